@@ -1,0 +1,43 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hoist::support {
+
+struct ProcessOptions {
+  /// The whole of its standard input.
+  std::string input = {};
+  /// Its working directory; by default, ours.
+  std::string directory = {};
+  /// `NAME=value` entries that add to, or replace, those of our environment.
+  std::vector<std::string> environment = {};
+  /// It is stopped after this long; 0 means never.
+  double timeout_seconds = 0;
+  /// It is stopped once this is true.
+  const std::atomic<bool>* cancel = nullptr;
+};
+
+struct ProcessResult {
+  /// The exit status, or 128 plus the signal that ended it.
+  int status = 0;
+  std::string out;
+  std::string err;
+  /// Whether the timeout or the cancel flag ended it.
+  bool stopped = false;
+
+  [[nodiscard]] bool succeeded() const { return status == 0 && !stopped; }
+};
+
+/// Runs `arguments[0]`, found on the PATH, with no shell, and waits for it.
+/// Throws `InputError` if it cannot be started.
+[[nodiscard]] ProcessResult run_process(const std::vector<std::string>& arguments,
+                                        const ProcessOptions& options = {});
+
+/// The path of an executable on the PATH.
+[[nodiscard]] std::optional<std::string> find_program(std::string_view name);
+
+}  // namespace hoist::support

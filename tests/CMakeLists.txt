@@ -1,0 +1,26 @@
+# Each tests/<layer>/*.cpp goes into hoist_test_<layer>. A CMakeLists.txt in that folder may add to it.
+
+add_library(hoist_doctest_main OBJECT harness/main.cpp)
+hoist_link(hoist_doctest_main doctest::doctest)
+
+add_library(hoist_harness STATIC harness/harness.cpp)
+hoist_link(hoist_harness hoist::support)
+target_include_directories(hoist_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(hoist_harness PRIVATE
+  HOIST_SOURCE_DIR="${hoist_SOURCE_DIR}" HOIST_COMMAND="${hoist_BINARY_DIR}/hoist")
+# Compiles several times faster than doctest's default assertions.
+target_compile_definitions(hoist_harness INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+foreach(layer IN LISTS HOIST_ENABLED_COMPONENTS)
+  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/*.cpp)
+  file(GLOB extras CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
+  if(sources)
+    add_executable(hoist_test_${layer} ${sources})
+    hoist_link(hoist_test_${layer} hoist::${layer} hoist::support hoist_harness hoist_doctest_main doctest::doctest)
+    add_test(NAME ${layer} COMMAND hoist_test_${layer})
+    set_tests_properties(${layer} PROPERTIES LABELS unit TIMEOUT 600)
+    if(extras)
+      add_subdirectory(${layer})
+    endif()
+  endif()
+endforeach()

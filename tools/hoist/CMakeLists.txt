@@ -1,0 +1,47 @@
+# The command. Each <layer>/<name>.cpp defines hoist::cli::add_<layer>_<name>(Commands&). Sources in
+# <layer>/*/ and common/<layer>/ are helpers. Both kinds are built only if their layer is enabled.
+
+set(sources common/command.cpp)
+set(declarations "")
+set(calls "")
+set(folders_with_extras "")
+foreach(layer IN LISTS HOIST_ALL_COMPONENTS)
+  if(NOT layer IN_LIST HOIST_ENABLED_COMPONENTS)
+    continue()
+  endif()
+  file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+    ${layer}/*.cpp common/${layer}/*.cpp)
+  list(APPEND sources ${layer_sources})
+  foreach(source IN LISTS layer_sources)
+    if(source MATCHES "^${layer}/([^/]+)\\.cpp$")
+      string(MAKE_C_IDENTIFIER "add_${layer}_${CMAKE_MATCH_1}" function)
+      string(APPEND declarations "void ${function}(Commands& commands);\n")
+      string(APPEND calls "  ${function}(commands);\n")
+    endif()
+  endforeach()
+  file(GLOB extras CONFIGURE_DEPENDS ${layer}/CMakeLists.txt)
+  if(extras)
+    list(APPEND folders_with_extras ${layer})
+  endif()
+endforeach()
+file(GLOB common_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} common/*.cpp)
+list(APPEND sources ${common_sources})
+list(REMOVE_DUPLICATES sources)
+configure_file(command_list.cpp.in command_list.cpp @ONLY)
+
+add_library(hoist_commands STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/command_list.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/command_list.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(hoist_commands PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+list(TRANSFORM HOIST_ENABLED_COMPONENTS PREPEND hoist:: OUTPUT_VARIABLE layers)
+hoist_link(hoist_commands ${layers})
+
+add_executable(hoist main.cpp)
+hoist_link(hoist hoist_commands hoist::support CLI11::CLI11)
+target_compile_definitions(hoist PRIVATE HOIST_VERSION="${hoist_VERSION}")
+# Every shared library costs start-up time, so drop those that no subcommand calls.
+target_link_options(hoist PRIVATE LINKER:--as-needed)
+set_target_properties(hoist PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${hoist_BINARY_DIR})
+
+foreach(layer IN LISTS folders_with_extras)
+  add_subdirectory(${layer})
+endforeach()
