@@ -1,0 +1,160 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "hoist/term/detail/node.hpp"
+#include "hoist/term/symbol.hpp"
+
+namespace hoist::term {
+
+enum class Kind : std::uint8_t {
+  call,      ///< `f(a, b)`, or the bare symbol `f`: a symbol's node
+  integer,   ///< `42`
+  real,      ///< `1.5`, `inf`, `nan`
+  string,    ///< `"text"`
+  list,      ///< `[a, b]`
+  apply,     ///< `head(a, b)` where the head, child 0, is no bare symbol
+  lambda,    ///< `fun x => body`: one child, under the binder
+  let,       ///< `let x = value in body`: two children, the second under the binder
+  variable,  ///< a bound variable, as its de Bruijn index: 0 is the nearest binder
+  local,     ///< a unique stand-in for a bound variable while its binder is open (see binders.hpp)
+  meta,      ///< in a pattern: `?x`, or `?b[x, y]` with children
+  meta_run,  ///< in a pattern: `?xs...`
+};
+
+}  // namespace hoist::term
+
+namespace hoist {
+
+/// An immutable, shared tree: a counted pointer to a pooled node. Copying is O(1). No operation uses
+/// stack in proportion to depth. A default-constructed or moved-from term is null: test it, assign it or
+/// drop it, but do not read it.
+///
+/// Counts are not atomic, so call `share()` before two threads hold the same nodes (a term in a `static`,
+/// too). Handing a term over to another thread whole needs nothing.
+class Term {
+ public:
+  using Kind = term::Kind;
+  using Symbol = term::Symbol;
+
+  constexpr Term() = default;
+  Term(const Term& other) noexcept : node_(other.node_) {
+    if (node_ != nullptr) term::detail::retain(node_);
+  }
+  Term(Term&& other) noexcept : node_(std::exchange(other.node_, nullptr)) {}
+  Term& operator=(Term other) noexcept {
+    std::swap(node_, other.node_);
+    return *this;
+  }
+  ~Term() {
+    if (node_ != nullptr && term::detail::drop(node_)) term::detail::destroy(node_);
+  }
+
+  [[nodiscard]] static Term call(Symbol symbol, std::span<const Term> arguments = {});
+  [[nodiscard]] static Term call(Symbol symbol, std::initializer_list<Term> arguments);
+  [[nodiscard]] static Term call(std::string_view name, std::initializer_list<Term> arguments = {});
+  [[nodiscard]] static Term integer(std::int64_t value);
+  [[nodiscard]] static Term real(double value);
+  [[nodiscard]] static Term string(std::string_view text);
+  [[nodiscard]] static Term list(std::span<const Term> elements);
+  [[nodiscard]] static Term list(std::initializer_list<Term> elements);
+  /// With no arguments, `head` itself; on a bare symbol, that symbol's node; else an `apply` node.
+  [[nodiscard]] static Term apply(const Term& head, std::span<const Term> arguments);
+  [[nodiscard]] static Term apply(const Term& head, std::initializer_list<Term> arguments);
+  /// `body` refers to the parameter as `variable(0)`. The name is only a hint to the printer.
+  [[nodiscard]] static Term lambda(Symbol name, Term body, Term type = {});
+  [[nodiscard]] static Term let(Symbol name, Term value, Term body);
+  [[nodiscard]] static Term variable(std::uint32_t index);
+  /// A leaf that equals no other.
+  [[nodiscard]] static Term fresh_local(Symbol name);
+  [[nodiscard]] static Term meta(Symbol name, std::span<const Term> arguments = {});
+  [[nodiscard]] static Term meta_run(Symbol name);
+
+  /// The same node over other children, which are moved from. Their number may differ for a call, a list
+  /// or an application. An application whose head has become a bare symbol turns into that symbol's node.
+  [[nodiscard]] Term rebuild(std::span<Term> children) const;
+  [[nodiscard]] Term with_child(std::size_t index, Term child) const;
+
+  explicit operator bool() const { return node_ != nullptr; }
+
+  [[nodiscard]] Kind kind() const {
+    return node_->head >= Symbol::first_id ? Kind::call : static_cast<Kind>(node_->head);
+  }
+  [[nodiscard]] bool is(Kind expected) const { return kind() == expected; }
+  [[nodiscard]] bool is(Symbol symbol) const { return node_->head == symbol.id(); }
+  [[nodiscard]] bool is(Symbol symbol, std::size_t arity) const { return is(symbol) && node_->arity == arity; }
+  /// A bare symbol: a call with no arguments.
+  [[nodiscard]] bool is_symbol() const { return node_->head >= Symbol::first_id && node_->arity == 0; }
+
+  /// A call's symbol id, or else the kind: equal for all nodes that one pattern's root can match.
+  [[nodiscard]] std::uint32_t head() const { return node_->head; }
+  /// The symbol of a call; the name of a binder, a local or a pattern variable; else the empty name.
+  [[nodiscard]] Symbol symbol() const {
+    return node_->head >= Symbol::first_id ? Symbol::from_id(node_->head) : payload_name();
+  }
+  [[nodiscard]] std::string_view name() const { return symbol().name(); }
+
+  [[nodiscard]] std::size_t arity() const { return node_->arity; }
+  [[nodiscard]] std::span<const Term> children() const {
+    return {reinterpret_cast<const Term*>(node_ + 1), node_->arity};
+  }
+  [[nodiscard]] const Term& operator[](std::size_t index) const { return children()[index]; }
+  /// Whether child `index` lies under this node's binder.
+  [[nodiscard]] bool binds(std::size_t index) const {
+    return node_->head == static_cast<std::uint32_t>(Kind::lambda) ||
+           (node_->head == static_cast<std::uint32_t>(Kind::let) && index == 1);
+  }
+
+  /// Each of these needs a node of its kind.
+  [[nodiscard]] std::int64_t as_integer() const;
+  [[nodiscard]] double as_real() const;
+  [[nodiscard]] std::string_view as_string() const;
+  [[nodiscard]] std::uint32_t index() const { return node_->loose - 1; }
+  /// A lambda's declared parameter type, or null. It is no child, but counts in equality.
+  /// `[N]T` is `array(N, T)`, and `(S, T)` is `tuple(S, T)`.
+  [[nodiscard]] const Term& parameter_type() const;
+
+  /// How many enclosing binders the term needs: one more than its greatest loose index, or 0 if closed.
+  [[nodiscard]] std::uint32_t loose() const { return node_->loose; }
+  /// The number of nodes when unfolded to a tree, saturating at 2^32 - 1.
+  [[nodiscard]] std::uint32_t size() const { return node_->size; }
+  /// Equal for equal terms. Valid in this process only.
+  [[nodiscard]] std::uint32_t hash() const { return node_->hash; }
+  [[nodiscard]] const void* identity() const { return node_; }
+  /// Whether anything else holds this node.
+  [[nodiscard]] bool is_shared() const { return node_->owners.load(std::memory_order_relaxed) != 1; }
+
+  /// Makes the counts of all its nodes atomic. Linear in the nodes not yet marked.
+  const Term& share() const;  // NOLINT(modernize-use-nodiscard): called for its effect
+
+  /// Equality up to bound names. `0.0` differs from `-0.0`, and a NaN equals any NaN. Linear in the
+  /// distinct nodes, and O(1) for nearly all unequal terms.
+  friend bool operator==(const Term& left, const Term& right) {
+    if (left.node_ == right.node_) return true;
+    return left && right && left.hash() == right.hash() && equal_nodes(left, right);
+  }
+
+ private:
+  friend struct term::detail::Access;
+  static bool equal_nodes(const Term& left, const Term& right);
+  [[nodiscard]] Symbol payload_name() const;
+
+  term::detail::Node* node_ = nullptr;
+};
+
+namespace term {
+/// A total order that is the same in every process: negative, zero (equal terms) or positive.
+[[nodiscard]] int compare(const Term& left, const Term& right);
+}  // namespace term
+
+}  // namespace hoist
+
+template <>
+struct std::hash<hoist::Term> {
+  std::size_t operator()(const hoist::Term& term) const noexcept { return term ? term.hash() : 0; }
+};

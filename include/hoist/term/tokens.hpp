@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hoist/support/source.hpp"
+
+namespace hoist::term {
+
+enum class TokenKind : std::uint8_t {
+  name,         ///< `map`, `x'`, `größe`; keywords too
+  quoted_name,  ///< any text between backticks, as a symbol
+  meta,         ///< `?x`
+  loose,        ///< `$0`: a variable whose binder is not in the text
+  integer,
+  real,
+  string,
+  punctuation,  ///< `( ) [ ] { } , ; : . ... = => -> <+ |> | + - * / % == != < <= > >= @`
+  invalid,      ///< a character that starts no token, or an unfinished string
+  end,
+};
+
+struct Token {
+  TokenKind kind;
+  std::uint32_t offset;
+  std::uint32_t length;
+};
+
+/// A cursor over the tokens of a term, a strategy or a pack. Comments run from `#` to the end of the line.
+/// Splitting never fails: what is no token is an `invalid` one, which `unexpected` describes.
+class Tokens {
+ public:
+  explicit Tokens(std::shared_ptr<const support::Source> source);
+
+  [[nodiscard]] const Token& peek(std::size_t ahead = 0) const;
+  /// Returns the current token and moves on; stays on the `end` token.
+  const Token& next();
+  /// Whether the token is the given punctuation or (unquoted) name.
+  [[nodiscard]] bool at(std::string_view spelling, std::size_t ahead = 0) const;
+  bool accept(std::string_view spelling);
+  const Token& expect(std::string_view spelling);
+  /// Throws an `InputError` at the current token: "expected <expected>, found ...". It names curly
+  /// quotes, `->` for `=>` and the like.
+  [[noreturn]] void unexpected(std::string_view expected) const;
+
+  [[nodiscard]] std::size_t position() const { return position_; }
+  void seek(std::size_t position) { position_ = position; }
+
+  [[nodiscard]] std::string_view text(const Token& token) const;
+  /// The text of a name, a string or a pattern variable, without quotes, escapes or the `?`.
+  [[nodiscard]] std::string value(const Token& token) const;
+  /// The blanks and comments between the token before and the current one: where `##` lines are.
+  [[nodiscard]] std::string_view leading_text() const;
+  /// Whether the current token is the first on its line.
+  [[nodiscard]] bool starts_line() const;
+
+  [[nodiscard]] support::Place place(const Token& token) const;
+  /// From the token at `position` to the last one consumed.
+  [[nodiscard]] support::Place place_since(std::size_t position) const;
+  [[nodiscard]] const std::shared_ptr<const support::Source>& source() const { return source_; }
+
+ private:
+  std::shared_ptr<const support::Source> source_;
+  std::string_view text_;
+  std::vector<Token> tokens_;
+  std::size_t position_ = 0;
+};
+
+}  // namespace hoist::term

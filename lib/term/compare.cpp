@@ -1,0 +1,94 @@
+#include <bit>
+#include <unordered_set>
+#include <vector>
+
+#include "hoist/term/term.hpp"
+#include "layout.hpp"
+#include "pair_hash.hpp"
+
+namespace hoist {
+namespace {
+
+/// Trees up to this size are compared by plain recursion, which allocates nothing.
+constexpr std::uint32_t small_tree = 128;
+
+template <class Value>
+int order_of(const Value& left, const Value& right) {
+  if (left == right) return 0;
+  return left < right ? -1 : 1;
+}
+
+/// The bits of a real, as an integer that sorts as the number does.
+std::int64_t sortable_bits(double value) {
+  const auto bits = std::bit_cast<std::int64_t>(value);
+  return bits < 0 ? bits ^ INT64_MAX : bits;
+}
+
+/// Compares all of two nodes but their children.
+int compare_labels(const Term& left, const Term& right) {
+  using term::Kind;
+  if (left.head() != right.head()) {
+    if (left.kind() != right.kind()) return order_of(left.kind(), right.kind());
+    return order_of(left.name(), right.name());
+  }
+  if (left.arity() != right.arity()) return order_of(left.arity(), right.arity());
+  switch (left.kind()) {
+    case Kind::integer:
+      return order_of(left.as_integer(), right.as_integer());
+    case Kind::real:
+      return order_of(sortable_bits(left.as_real()), sortable_bits(right.as_real()));
+    case Kind::string:
+      return order_of(left.as_string(), right.as_string());
+    case Kind::variable:
+      return order_of(left.index(), right.index());
+    case Kind::local:
+      return order_of(term::detail::payload_of<term::detail::Named>(left).serial,
+                      term::detail::payload_of<term::detail::Named>(right).serial);
+    case Kind::meta:
+    case Kind::meta_run:
+      return order_of(left.name(), right.name());
+    case Kind::lambda:
+      return term::compare(left.parameter_type(), right.parameter_type());
+    default:
+      return 0;
+  }
+}
+
+int compare_small(const Term& left, const Term& right) {
+  if (left.identity() == right.identity()) return 0;
+  int order = compare_labels(left, right);
+  for (std::size_t i = 0; order == 0 && i < left.arity(); ++i) order = compare_small(left[i], right[i]);
+  return order;
+}
+
+}  // namespace
+
+int term::compare(const Term& left, const Term& right) {
+  if (!left || !right) return order_of(static_cast<bool>(left), static_cast<bool>(right));
+  if (left.size() <= small_tree) return compare_small(left, right);
+  std::vector<std::pair<const Term*, const Term*>> pending{{&left, &right}};
+  // A pair that comes up again was equal, or the walk would have ended.
+  std::unordered_set<std::pair<const void*, const void*>, detail::PairHash> seen;
+  while (!pending.empty()) {
+    const Term& one = *pending.back().first;
+    const Term& other = *pending.back().second;
+    pending.pop_back();
+    if (one.identity() == other.identity()) continue;
+    if (one.size() <= small_tree) {
+      if (const int order = compare_small(one, other)) return order;
+      continue;
+    }
+    if ((one.is_shared() || other.is_shared()) && !seen.emplace(one.identity(), other.identity()).second) {
+      continue;
+    }
+    if (const int order = compare_labels(one, other)) return order;
+    for (std::size_t i = one.arity(); i-- > 0;) pending.emplace_back(&one[i], &other[i]);
+  }
+  return 0;
+}
+
+bool Term::equal_nodes(const Term& left, const Term& right) {
+  return left.size() == right.size() && term::compare(left, right) == 0;
+}
+
+}  // namespace hoist

@@ -1,0 +1,246 @@
+#include "hoist/term/term.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "layout.hpp"
+#include "pool.hpp"
+
+namespace hoist {
+namespace {
+
+using term::Kind;
+using term::detail::Access;
+using term::detail::children_of;
+using term::detail::Named;
+using term::detail::Node;
+using term::detail::payload_of;
+
+constexpr std::uint32_t head_of(Kind kind) { return static_cast<std::uint32_t>(kind); }
+
+constexpr std::uint64_t mix(std::uint64_t state, std::uint64_t value) {
+  const std::uint64_t product = (state ^ value) * 0x9E3779B97F4A7C15ULL;
+  return product ^ (product >> 29U);
+}
+
+/// A node over `children`, moved from unless they are const, with its payload still to be constructed.
+/// `seed` hashes the payload.
+template <class Child>
+Node* new_node(std::uint32_t head, std::span<Child> children, std::uint64_t seed = 0) {
+  void* memory = term::detail::allocate(children.size() + term::detail::payload_slots(head));
+  Term* slot = children_of(static_cast<Node*>(memory));
+  std::uint64_t hash = mix(seed, (std::uint64_t{head} << 32U) | 0x5bd1e995U);
+  std::uint64_t size = 1;
+  std::uint32_t loose = 0;
+  for (Child& child : children) {
+    hash = mix(hash, child.hash());
+    size += child.size();
+    loose = std::max(loose, child.loose());
+    new (slot++) Term(std::move(child));
+  }
+  // The size goes into the hash, or a long chain of one symbol would fall into a short cycle of hashes.
+  hash = mix(hash, size);
+  size = std::min<std::uint64_t>(size, std::numeric_limits<std::uint32_t>::max());
+  return new (memory) Node{1,
+                           head,
+                           static_cast<std::uint32_t>(children.size()),
+                           loose,
+                           static_cast<std::uint32_t>(hash >> 32U),
+                           static_cast<std::uint32_t>(size)};
+}
+
+template <class Payload>
+Term new_leaf(Kind kind, Payload payload, std::uint64_t seed) {
+  Node* node = new_node(head_of(kind), std::span<Term>(), seed);
+  new (&payload_of<Payload>(node)) Payload(std::move(payload));
+  return Access::adopt(node);
+}
+
+/// The last child is the one under the binder.
+Term new_binder(Kind kind, term::Symbol name, std::span<Term> children, Term type) {
+  const std::uint32_t outside = kind == Kind::let ? children.front().loose() : 0;
+  const std::uint32_t inside = children.back().loose();
+  Node* node = new_node(head_of(kind), children, type ? type.hash() : 0);
+  node->loose = std::max(outside, inside == 0 ? 0 : inside - 1);
+  new (&payload_of<Named>(node)) Named{name, 0, std::move(type)};
+  return Access::adopt(node);
+}
+
+template <class Element>
+std::span<const Element> as_span(std::initializer_list<Element> elements) {
+  return {elements.begin(), elements.size()};
+}
+
+}  // namespace
+
+void term::detail::destroy(Node* node) noexcept {
+  // Dead nodes wait in a list threaded through their own `hash` and `size`.
+  struct Link {
+    std::uint32_t low;
+    std::uint32_t high;
+  };
+  Node* waiting = nullptr;
+  const auto release = [&](Term& held) {
+    Node* child = Access::release(held);
+    if (!drop(child)) return;
+    const auto link = std::bit_cast<Link>(waiting);
+    child->hash = link.low;
+    child->size = link.high;
+    waiting = child;
+  };
+  while (true) {
+    for (Term& child : std::span(children_of(node), node->arity)) release(child);
+    if (node->head == head_of(Kind::string)) {
+      std::destroy_at(&payload_of<std::string>(node));
+    } else if (node->head == head_of(Kind::lambda) && payload_of<Named>(node).type) {
+      release(payload_of<Named>(node).type);
+    }
+    deallocate(node, node->arity + payload_slots(node->head));
+    if (waiting == nullptr) return;
+    node = waiting;
+    waiting = std::bit_cast<Node*>(Link{node->hash, node->size});
+  }
+}
+
+Term Term::call(Symbol symbol, std::span<const Term> arguments) {
+  return Access::adopt(new_node(symbol.id(), arguments));
+}
+
+Term Term::call(Symbol symbol, std::initializer_list<Term> arguments) {
+  return call(symbol, as_span(arguments));
+}
+
+Term Term::call(std::string_view name, std::initializer_list<Term> arguments) {
+  return call(Symbol(name), arguments);
+}
+
+Term Term::integer(std::int64_t value) {
+  return new_leaf(Kind::integer, value, mix(1, static_cast<std::uint64_t>(value)));
+}
+
+Term Term::real(double value) {
+  const double canonical = std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value;
+  return new_leaf(Kind::real, canonical, mix(1, std::bit_cast<std::uint64_t>(canonical)));
+}
+
+Term Term::string(std::string_view text) {
+  return new_leaf(Kind::string, std::string(text), std::hash<std::string_view>()(text));
+}
+
+Term Term::list(std::span<const Term> elements) {
+  return Access::adopt(new_node(head_of(Kind::list), elements));
+}
+
+Term Term::list(std::initializer_list<Term> elements) { return list(as_span(elements)); }
+
+Term Term::apply(const Term& head, std::span<const Term> arguments) {
+  if (arguments.empty()) return head;
+  if (head.is_symbol()) return call(head.symbol(), arguments);
+  std::vector<Term> children;
+  children.reserve(arguments.size() + 1);
+  children.push_back(head);
+  children.insert(children.end(), arguments.begin(), arguments.end());
+  return Access::adopt(new_node(head_of(Kind::apply), std::span(children)));
+}
+
+Term Term::apply(const Term& head, std::initializer_list<Term> arguments) {
+  return apply(head, as_span(arguments));
+}
+
+Term Term::lambda(Symbol name, Term body, Term type) {
+  return new_binder(Kind::lambda, name, {&body, 1}, std::move(type));
+}
+
+Term Term::let(Symbol name, Term value, Term body) {
+  std::array children{std::move(value), std::move(body)};
+  return new_binder(Kind::let, name, children, {});
+}
+
+Term Term::variable(std::uint32_t index) {
+  Node* node = new_node(head_of(Kind::variable), std::span<Term>(), index);
+  node->loose = index + 1;
+  return Access::adopt(node);
+}
+
+Term Term::fresh_local(Symbol name) {
+  static std::atomic<std::uint64_t> serials{1};
+  const std::uint64_t serial = serials.fetch_add(1, std::memory_order_relaxed);
+  return new_leaf(Kind::local, Named{name, serial, {}}, serial);
+}
+
+Term Term::meta(Symbol name, std::span<const Term> arguments) {
+  Node* node = new_node(head_of(Kind::meta), arguments, name.id());
+  new (&payload_of<Named>(node)) Named{name, 0, {}};
+  return Access::adopt(node);
+}
+
+Term Term::meta_run(Symbol name) { return new_leaf(Kind::meta_run, Named{name, 0, {}}, name.id()); }
+
+Term Term::rebuild(std::span<Term> children) const {
+  switch (kind()) {
+    case Kind::call:
+    case Kind::list:
+      return Access::adopt(new_node(node_->head, children));
+    case Kind::apply:
+      if (children.size() == 1) return std::move(children.front());
+      if (children.front().is_symbol()) {
+        return Access::adopt(new_node(children.front().head(), children.subspan(1)));
+      }
+      return Access::adopt(new_node(node_->head, children));
+    case Kind::lambda:
+    case Kind::let:
+      return new_binder(kind(), symbol(), children, payload_of<Named>(node_).type);
+    case Kind::meta:
+      return meta(symbol(), children);
+    default:
+      return *this;
+  }
+}
+
+Term Term::with_child(std::size_t index, Term child) const {
+  const auto replace_in = [&](std::span<Term> copy) {
+    std::ranges::copy(children(), copy.begin());
+    copy[index] = std::move(child);
+    return rebuild(copy);
+  };
+  if (std::array<Term, 4> few; arity() <= few.size()) return replace_in(std::span(few).first(arity()));
+  std::vector<Term> many(arity());
+  return replace_in(many);
+}
+
+std::int64_t Term::as_integer() const { return payload_of<std::int64_t>(node_); }
+double Term::as_real() const { return payload_of<double>(node_); }
+std::string_view Term::as_string() const { return payload_of<std::string>(node_); }
+
+const Term& Term::parameter_type() const {
+  static constinit const Term none;
+  return is(Kind::lambda) ? payload_of<Named>(node_).type : none;
+}
+
+term::Symbol Term::payload_name() const {
+  return term::detail::has_name(kind()) ? payload_of<Named>(node_).name : Symbol();
+}
+
+const Term& Term::share() const {
+  std::vector<const Term*> pending;
+  const auto mark = [&](const Term& term) {
+    if (!term) return;
+    const std::int32_t owners = term.node_->owners.load(std::memory_order_relaxed);
+    if (owners < 0) return;
+    term.node_->owners.store(-owners, std::memory_order_relaxed);
+    pending.push_back(&term);
+  };
+  mark(*this);
+  while (!pending.empty()) {
+    const Term& term = *pending.back();
+    pending.pop_back();
+    for (const Term& child : term.children()) mark(child);
+    mark(term.parameter_type());
+  }
+  return *this;
+}
+
+}  // namespace hoist
