@@ -219,7 +219,8 @@ class TermParser {
   Term read_loose() {
     const Token& token = tokens_.next();
     const auto index = convert<std::uint32_t>(token, std::string(tokens_.text(token).substr(1)), "32 bits");
-    if (index > greatest_loose_index) throw support::InputError(tokens_.place(token), "this index is too large");
+    if (index > greatest_loose_index)
+      throw support::InputError(tokens_.place(token), "this index is too large");
     return Term::variable(depth_ + index);
   }
 
@@ -249,7 +250,8 @@ class TermParser {
         return true;
       }
       const Token& token = tokens_.peek();
-      if (const Infix* infix = token.kind == TokenKind::punctuation ? find_infix(tokens_.text(token)) : nullptr) {
+      if (const Infix* infix =
+              token.kind == TokenKind::punctuation ? find_infix(tokens_.text(token)) : nullptr) {
         close_down_to(infix->tightness);
         tokens_.next();
         open(Form::infix, infix->tightness, starts_.back(), infix->symbol);

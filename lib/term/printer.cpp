@@ -137,7 +137,8 @@ class Printer {
     if (!plan_) return;
     const std::vector<std::size_t>& dependants = (*plan_)[binder].dependants;
     for (auto value = dependants.rbegin(); value != dependants.rend(); ++value) {
-      if (plan_->is_named(*value)) tasks_.push_back({.action = Action::define, .layout = layout, .value = *value});
+      if (plan_->is_named(*value))
+        tasks_.push_back({.action = Action::define, .layout = layout, .value = *value});
     }
   }
 
@@ -283,7 +284,8 @@ class Printer {
     later(term[0], infix.level, layout);
   }
 
-  void later_bracketed(std::string_view open, std::span<const Term> parts, std::string_view close, Layout layout) {
+  void later_bracketed(std::string_view open, std::span<const Term> parts, std::string_view close,
+                       Layout layout) {
     later(close);
     for (std::size_t i = parts.size(); i-- > 0;) {
       later(parts[i], Level::any, layout.nested());

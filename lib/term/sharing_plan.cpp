@@ -66,7 +66,8 @@ void SharingPlan::find_loose_indices(const Term& root) {
       for (const Term& child : term->children()) pending.emplace_back(&child, false);
       continue;
     }
-    std::uint64_t indices = term->is(Kind::variable) ? std::uint64_t{1} << std::min(term->index(), top_bit) : 0;
+    std::uint64_t indices =
+        term->is(Kind::variable) ? std::uint64_t{1} << std::min(term->index(), top_bit) : 0;
     for (std::size_t i = 0; i < term->arity(); ++i) {
       const std::uint64_t inner = loose_indices_.at((*term)[i].identity());
       indices |= term->binds(i) ? (inner >> 1U) | (inner & (std::uint64_t{1} << top_bit)) : inner;

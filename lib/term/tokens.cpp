@@ -24,7 +24,8 @@ struct Word : seq<Letter, star<sor<Letter, digit, one<'\''>>>> {};
 struct Exponent : seq<one<'e', 'E'>, opt<one<'+', '-'>>, plus<digit>> {};
 struct Fraction : seq<one<'.'>, not_at<one<'.'>>, star<digit>> {};
 template <char Quote>
-struct Quoted : seq<one<Quote>, star<sor<seq<one<'\\'>, not_one<'\n'>>, not_one<Quote, '\\', '\n'>>>, one<Quote>> {};
+struct Quoted
+    : seq<one<Quote>, star<sor<seq<one<'\\'>, not_one<'\n'>>, not_one<Quote, '\\', '\n'>>>, one<Quote>> {};
 
 struct Blank : sor<space, utf8::one<0xA0>, seq<one<'#'>, star<not_one<'\n'>>>> {};
 struct Name : seq<Word> {};
@@ -41,11 +42,11 @@ struct Invalid : sor<seq<one<'"', '`'>, star<not_one<'\n'>>>, utf8::any, any> {}
 template <TokenKind Kind, class Rule>
 struct Emit : seq<Rule> {};
 
-struct Text : star<sor<Emit<TokenKind::name, Name>, Emit<TokenKind::punctuation, Punctuation>, Blank,
-                       Emit<TokenKind::meta, Meta>, Emit<TokenKind::real, Real>,
-                       Emit<TokenKind::integer, Integer>, Emit<TokenKind::string, Quoted<'"'>>,
-                       Emit<TokenKind::quoted_name, Quoted<'`'>>, Emit<TokenKind::loose, Loose>,
-                       Emit<TokenKind::invalid, Invalid>>> {};
+struct Text
+    : star<sor<Emit<TokenKind::name, Name>, Emit<TokenKind::punctuation, Punctuation>, Blank,
+               Emit<TokenKind::meta, Meta>, Emit<TokenKind::real, Real>, Emit<TokenKind::integer, Integer>,
+               Emit<TokenKind::string, Quoted<'"'>>, Emit<TokenKind::quoted_name, Quoted<'`'>>,
+               Emit<TokenKind::loose, Loose>, Emit<TokenKind::invalid, Invalid>>> {};
 
 template <class Rule>
 struct Collect : nothing<Rule> {};
@@ -83,7 +84,8 @@ std::string_view advice_for(std::string_view found, std::string_view expected) {
       {"…", "write three full stops"},
       {"?", "a pattern variable needs a name, as in ?x"},
   }};
-  if (found == "->") return expected.find("=>") != std::string_view::npos ? "write => for ->" : "the arrow is =>";
+  if (found == "->")
+    return expected.find("=>") != std::string_view::npos ? "write => for ->" : "the arrow is =>";
   const auto* entry = std::ranges::find(advice, found, &std::pair<std::string_view, std::string_view>::first);
   return entry == advice.end() ? std::string_view() : entry->second;
 }
@@ -96,7 +98,7 @@ bool detail::is_plain_name(std::string_view text) {
 }
 
 Tokens::Tokens(std::shared_ptr<const support::Source> source)
-    : source_(std::move(source)), text_(source_->text()) {
+    : source_(std::move(source)), text_(source_->text) {
   token_grammar::Input input(text_.data(), text_.size(), "");
   tao::pegtl::parse<token_grammar::Text, token_grammar::Collect>(input, text_.data(), tokens_);
   // An error at the end belongs just after the last token, not on an empty line below it.
@@ -145,7 +147,8 @@ void Tokens::unexpected(std::string_view expected) const {
     message += token.kind == TokenKind::string ? "a string" : "a long word";
   } else {
     message += "'" + std::string(found) + "'";
-    if (auto advice = advice_for(found, expected); !advice.empty()) message += " (" + std::string(advice) + ")";
+    if (auto advice = advice_for(found, expected); !advice.empty())
+      message += " (" + std::string(advice) + ")";
   }
   throw support::InputError(place(token), message);
 }
@@ -181,11 +184,14 @@ std::string Tokens::value(const Token& token) const {
 }
 
 std::string_view Tokens::leading_text() const {
-  const std::size_t start = position_ == 0 ? 0 : tokens_[position_ - 1].offset + tokens_[position_ - 1].length;
+  const std::size_t start =
+      position_ == 0 ? 0 : tokens_[position_ - 1].offset + tokens_[position_ - 1].length;
   return text_.substr(start, peek().offset - start);
 }
 
-bool Tokens::starts_line() const { return position_ == 0 || leading_text().find('\n') != std::string_view::npos; }
+bool Tokens::starts_line() const {
+  return position_ == 0 || leading_text().find('\n') != std::string_view::npos;
+}
 
 support::Place Tokens::place(const Token& token) const { return {source_, token.offset, token.length}; }
 

@@ -14,7 +14,8 @@ namespace {
 /// The textbook definition, by recursion on the tree.
 template <class Replacement>
 Term plain_map_variables(const Term& term, std::uint32_t depth, const Replacement& replacement) {
-  if (term.is(hoist::term::Kind::variable)) return term.index() < depth ? term : replacement(term.index(), depth);
+  if (term.is(hoist::term::Kind::variable))
+    return term.index() < depth ? term : replacement(term.index(), depth);
   std::vector<Term> children;
   for (std::size_t i = 0; i < term.arity(); ++i) {
     children.push_back(plain_map_variables(term[i], depth + (term.binds(i) ? 1 : 0), replacement));
@@ -23,7 +24,8 @@ Term plain_map_variables(const Term& term, std::uint32_t depth, const Replacemen
 }
 
 Term plain_shift(const Term& term, std::uint32_t distance) {
-  return plain_map_variables(term, 0, [&](std::uint32_t index, std::uint32_t) { return Term::variable(index + distance); });
+  return plain_map_variables(
+      term, 0, [&](std::uint32_t index, std::uint32_t) { return Term::variable(index + distance); });
 }
 
 }  // namespace

@@ -75,9 +75,12 @@ TEST_CASE("syntax errors give their place and cause") {
   CHECK(parse_error("fun x -> x") == "<term>:1:7: error: expected '=>', found '->' (write => for ->)");
   CHECK(parse_error("“a”") ==
         "<term>:1:1: error: expected a term, found '“' (a curly quote; write a straight \")");
-  CHECK(parse_error("f(\"a)") == "<term>:1:3: error: expected a term, found a quote that is not closed on its line");
-  CHECK(parse_error("9223372036854775808") == "<term>:1:1: error: this number does not fit in a 64-bit integer");
+  CHECK(parse_error("f(\"a)") ==
+        "<term>:1:3: error: expected a term, found a quote that is not closed on its line");
+  CHECK(parse_error("9223372036854775808") ==
+        "<term>:1:1: error: this number does not fit in a 64-bit integer");
   CHECK(parse_error("f(?x)") == "<term>:1:3: error: a pattern variable belongs in a rule, not in a term");
   CHECK(parse_error("a b") == "<term>:1:3: error: expected an operator or the end of the term, found 'b'");
-  CHECK(parse_error("fun (x : " + std::string(300, '(')) == "<term>:1:210: error: a type may nest 200 deep at most");
+  CHECK(parse_error("fun (x : " + std::string(300, '(')) ==
+        "<term>:1:210: error: a type may nest 200 deep at most");
 }

@@ -22,15 +22,16 @@ Term inline_lets(const Term& term) {
 }  // namespace
 
 TEST_CASE("the usual spellings print as they were written") {
-  for (const char* text : {"map(fun x => g(f(x)), xs)", "a - (b - c) * -d", "(fun x y => x)(1, 2.0)", "neg(1)",
-                           "let x = [1, \"a\\n\"] in x / 2", "fun (a : [M][K](f32, i32)) b => a", "`fun`($0)",
-                           "f(?x, ?ys..., fun z => ?b[z])", "[]"}) {
+  for (const char* text : {"map(fun x => g(f(x)), xs)", "a - (b - c) * -d", "(fun x y => x)(1, 2.0)",
+                           "neg(1)", "let x = [1, \"a\\n\"] in x / 2", "fun (a : [M][K](f32, i32)) b => a",
+                           "`fun`($0)", "f(?x, ?ys..., fun z => ?b[z])", "[]"}) {
     CHECK(print(hoist::term::parse_pattern(text)) == text);
   }
 }
 
 TEST_CASE("a bound name never hides a symbol or an outer variable") {
-  const Term term = Term::lambda(hoist::term::Symbol("b"), Term::call("add", {parse("b"), Term::variable(0)}));
+  const Term term =
+      Term::lambda(hoist::term::Symbol("b"), Term::call("add", {parse("b"), Term::variable(0)}));
   CHECK(print(term) == "fun b1 => b + b1");
   const std::vector<std::string> scope{"x"};
   CHECK(print(parse("fun x => f(x, $0)"), {.scope = scope}) == "fun x1 => f(x1, x)");
@@ -46,7 +47,8 @@ TEST_CASE("printing round-trips, on one line and on many") {
 }
 
 TEST_CASE("long lines break at arguments") {
-  CHECK(print(parse("outer(first(a, b), second(c, d))"), {.width = 20}) == "outer(\n  first(a, b),\n  second(c, d))");
+  CHECK(print(parse("outer(first(a, b), second(c, d))"), {.width = 20}) ==
+        "outer(\n  first(a, b),\n  second(c, d))");
 }
 
 TEST_CASE("a limit cuts the text short") {

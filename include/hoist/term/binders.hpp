@@ -45,7 +45,8 @@ namespace hoist::term {
 
 /// Walks from the root. Where `replacement(subterm, binders above it)` is not null, it stands for the whole
 /// subterm; elsewhere the walk goes on into the children. A shared subterm is asked about once per depth.
-[[nodiscard]] Term replace(const Term& term, const std::function<Term(const Term&, std::uint32_t)>& replacement);
+[[nodiscard]] Term replace(const Term& term,
+                           const std::function<Term(const Term&, std::uint32_t)>& replacement);
 
 /// Calls `visit(subterm, binders above it)` in preorder, once per depth for a shared subterm. It returns
 /// whether to go on into the children.

@@ -42,7 +42,7 @@ class Term {
   using Kind = term::Kind;
   using Symbol = term::Symbol;
 
-  constexpr Term() = default;
+  constexpr Term() noexcept : node_(nullptr) {}
   Term(const Term& other) noexcept : node_(other.node_) {
     if (node_ != nullptr) term::detail::retain(node_);
   }
@@ -87,7 +87,9 @@ class Term {
   }
   [[nodiscard]] bool is(Kind expected) const { return kind() == expected; }
   [[nodiscard]] bool is(Symbol symbol) const { return node_->head == symbol.id(); }
-  [[nodiscard]] bool is(Symbol symbol, std::size_t arity) const { return is(symbol) && node_->arity == arity; }
+  [[nodiscard]] bool is(Symbol symbol, std::size_t arity) const {
+    return is(symbol) && node_->arity == arity;
+  }
   /// A bare symbol: a call with no arguments.
   [[nodiscard]] bool is_symbol() const { return node_->head >= Symbol::first_id && node_->arity == 0; }
 
@@ -144,7 +146,7 @@ class Term {
   static bool equal_nodes(const Term& left, const Term& right);
   [[nodiscard]] Symbol payload_name() const;
 
-  term::detail::Node* node_ = nullptr;
+  term::detail::Node* node_;
 };
 
 namespace term {
