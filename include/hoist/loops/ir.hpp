@@ -1,0 +1,203 @@
+#pragma once
+
+// One imperative IR, close to C: expressions, statements, functions and files are all `Node`s.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace hoist::loops {
+
+/// A C type. `name` is any type name (`float`, `uint8_t`, `struct sensor`), or empty if it is not known.
+struct Type {
+  std::string name = {};
+  int pointers = 0;
+  bool is_const = false;
+  bool is_restrict = false;
+  /// Above 1, a SIMD vector.
+  int lanes = 1;
+
+  friend bool operator==(const Type&, const Type&) = default;
+};
+
+/// `long`: the type of counters, sizes and subscripts. The passes reason about arithmetic in it alone.
+[[nodiscard]] Type index_type();
+
+/// The comments list a node's children.
+enum class Kind : std::uint8_t {
+  none,  ///< an absent child
+  integer,
+  real,
+  string,
+  variable,
+  counter,    ///< a loop's counter or a size: it has a range, and nothing assigns to it
+  element,    ///< array, subscript
+  unary,      ///< operand
+  binary,     ///< left, right
+  call,       ///< arguments...
+  cast,       ///< operand
+  select,     ///< condition, then, else
+  list,       ///< elements...: an initializer
+  vector_at,  ///< array, subscript: the `type.lanes` elements from there on, at any alignment
+  broadcast,  ///< scalar
+  shuffle,    ///< low, high: the `type.lanes` lanes from lane `integer` of the two vectors joined
+
+  block,     ///< statements...
+  declare,   ///< initial value or none, dimensions...
+  assign,    ///< target, value
+  evaluate,  ///< expression
+  branch,    ///< condition, block, block
+  while_loop,
+  for_loop,  ///< counter, begin, end, step, block
+  break_loop,
+  continue_loop,
+  return_value,  ///< value or none
+  comment,
+  verbatim,
+  prefetch,  ///< array, subscript
+  region,    ///< block: every thread runs it, and they share its parallel loop
+  function,  ///< block or none, parameters...
+  file,      ///< declarations, functions, comments and verbatim lines...
+};
+
+enum class Schedule : std::uint8_t {
+  sequential,
+  unrolled,
+  /// The iterations are independent, and become SIMD lanes where the body allows.
+  vector,
+  /// Sequential, and prefetches the arrays that it walks.
+  stream,
+  parallel,
+  /// Its iterations are shared out with those of the parallel loop directly around it.
+  collapsed,
+};
+
+enum class Storage : std::uint8_t {
+  automatic,
+  /// `static`, for a variable or a function.
+  internal,
+  /// Automatic, and aligned for vectors.
+  aligned,
+  /// A one-dimensional array that the pass `placeBuffers` puts on the heap.
+  heap,
+};
+
+/// The integers `low <= x <= high`. The extreme values stand for no bound.
+struct Range {
+  std::int64_t low = std::numeric_limits<std::int64_t>::min();
+  std::int64_t high = std::numeric_limits<std::int64_t>::max();
+
+  friend bool operator==(const Range&, const Range&) = default;
+};
+
+/// All of a node but its children.
+struct Label {
+  Kind kind = Kind::none;
+  /// A name, an operator, or the bytes of a string or a comment.
+  std::string text = {};
+  Type type = {};
+  /// A literal; or the number of elements of a variable that is a local array.
+  std::int64_t integer = 0;
+  double real = 0;
+  Range range = {};
+  Schedule schedule = Schedule::sequential;
+  Storage storage = Storage::automatic;
+};
+
+/// Nodes nest at most this deep, so that recursion over them is safe.
+inline constexpr std::size_t max_depth = 1000;
+
+/// An immutable, shared tree. Copying is O(1).
+class Node {
+ public:
+  /// The absent node.
+  Node();
+  /// Throws `std::length_error` past `max_depth`.
+  explicit Node(Label label, std::vector<Node> children = {});
+
+  [[nodiscard]] const Label& label() const { return data_->label; }
+  [[nodiscard]] Kind kind() const { return data_->label.kind; }
+  [[nodiscard]] bool is(Kind expected) const { return kind() == expected; }
+  [[nodiscard]] const std::string& text() const { return data_->label.text; }
+  [[nodiscard]] const Type& type() const { return data_->label.type; }
+  [[nodiscard]] const std::vector<Node>& children() const { return data_->children; }
+  [[nodiscard]] const Node& operator[](std::size_t index) const { return data_->children[index]; }
+  explicit operator bool() const { return !is(Kind::none); }
+
+  [[nodiscard]] Node with_children(std::vector<Node> children) const;
+  [[nodiscard]] Node with_child(std::size_t index, Node child) const;
+
+  /// The number of nodes when unfolded to a tree, saturating.
+  [[nodiscard]] std::uint32_t size() const { return data_->size; }
+  [[nodiscard]] const void* identity() const { return data_.get(); }
+
+  friend bool operator==(const Node& left, const Node& right);
+
+ private:
+  struct Data {
+    Label label;
+    std::vector<Node> children;
+    std::size_t hash = 0;
+    std::uint32_t size = 1;
+    std::uint32_t depth = 1;
+  };
+  std::shared_ptr<const Data> data_;
+};
+
+/// Whether `test` holds of the node or of any node below it. Asks in preorder, and stops at the first.
+bool any_node(const Node& node, const std::function<bool(const Node&)>& test);
+
+// Expressions. Names are written out as they are given: the caller sees to it that they are C identifiers.
+
+[[nodiscard]] Node integer(std::int64_t value, Type type = index_type());
+/// `type` is `float` or `double`. An infinity or a NaN needs `<math.h>`.
+[[nodiscard]] Node real(double value, Type type);
+[[nodiscard]] Node string(std::string bytes);
+[[nodiscard]] Node variable(std::string name, Type type = {});
+[[nodiscard]] Node counter(std::string name, Range range = {});
+/// `array[subscript]`.
+[[nodiscard]] Node element(Node array, Node subscript);
+/// `op` is one of `- + ! ~ & *`.
+[[nodiscard]] Node unary(std::string op, Node operand);
+/// `op` is a binary operator of C, or `min` or `max` of two indices. The passes take the left operand of
+/// those two for the usual result.
+[[nodiscard]] Node binary(std::string op, Node left, Node right);
+[[nodiscard]] Node call(std::string function, std::vector<Node> arguments, Type result = {});
+[[nodiscard]] Node cast(Type type, Node operand);
+[[nodiscard]] Node select(Node condition, Node then, Node otherwise);
+[[nodiscard]] Node list(std::vector<Node> elements);
+
+// Statements. Where a block is wanted, one statement will do.
+
+/// A block inside a block has braces only if it declares something.
+[[nodiscard]] Node block(std::vector<Node> statements);
+[[nodiscard]] Node declare(std::string name, Type type, Node initial = {}, std::vector<Node> dimensions = {},
+                           Storage storage = Storage::automatic);
+/// `op` is `=`, `+=` and so on.
+[[nodiscard]] Node assign(Node target, Node value, std::string op = "=");
+[[nodiscard]] Node evaluate(Node expression);
+[[nodiscard]] Node branch(Node condition, Node then, Node otherwise = {});
+[[nodiscard]] Node while_loop(Node condition, Node body);
+/// Declares `name`, a counter or a typed variable, and runs it from `begin` to just short of `end`:
+/// downwards if `step` is negative. `end` and `step` are evaluated on each iteration.
+[[nodiscard]] Node for_loop(Node name, Node begin, Node end, Node step, Node body,
+                            Schedule schedule = Schedule::sequential);
+[[nodiscard]] Node break_loop();
+[[nodiscard]] Node continue_loop();
+[[nodiscard]] Node return_value(Node value = {});
+/// Any text: it cannot end the comment.
+[[nodiscard]] Node comment(std::string text);
+/// Lines of C, such as `#include <math.h>`. Never give it a user's text.
+[[nodiscard]] Node verbatim(std::string lines);
+
+/// The parameters are `declare` nodes. With no body, a prototype.
+[[nodiscard]] Node function(std::string name, Type result, std::vector<Node> parameters, Node body,
+                            Storage storage = Storage::automatic);
+[[nodiscard]] Node file(std::vector<Node> items);
+
+}  // namespace hoist::loops

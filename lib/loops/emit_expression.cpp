@@ -1,0 +1,141 @@
+#include "emit_expression.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <string_view>
+#include <utility>
+
+#include "hoist/support/c_literal.hpp"
+
+namespace hoist::loops::detail {
+namespace {
+
+enum Precedence : int { conditional, logical, bitwise, comparison, shift, sum, product, prefix, postfix };
+
+Precedence binary_precedence(std::string_view op) {
+  if (op == "min" || op == "max") return postfix;
+  if (op == "*" || op == "/" || op == "%") return product;
+  if (op == "+" || op == "-") return sum;
+  if (op == "<<" || op == ">>") return shift;
+  if (op == "&" || op == "|" || op == "^") return bitwise;
+  if (op == "&&" || op == "||") return logical;
+  return comparison;
+}
+
+Precedence precedence(const Node& node) {
+  switch (node.kind()) {
+    case Kind::integer:
+      return node.label().integer < 0 ? prefix : postfix;
+    case Kind::real:
+      return std::signbit(node.label().real) ? prefix : postfix;
+    case Kind::unary:
+    case Kind::cast:
+    case Kind::vector_at:
+      return prefix;
+    case Kind::binary:
+      return binary_precedence(node.text());
+    case Kind::broadcast:
+      return sum;
+    case Kind::select:
+      return conditional;
+    default:
+      return postfix;
+  }
+}
+
+std::string operand(const Node& node, int least) {
+  return precedence(node) < least ? "(" + c_expression(node) + ")" : c_expression(node);
+}
+
+std::string comma_separated(const Node& node) {
+  std::string text;
+  for (const Node& child : node.children()) text += (text.empty() ? "" : ", ") + c_expression(child);
+  return text;
+}
+
+std::string integer_literal(std::int64_t value) {
+  return value == INT64_MIN ? "(-9223372036854775807 - 1)" : std::to_string(value);
+}
+
+std::string real_literal(const Node& node) {
+  const bool single = node.type().name == "float";
+  const double value = single ? static_cast<float>(node.label().real) : node.label().real;
+  if (std::isnan(value)) return "NAN";
+  if (std::isinf(value)) return value < 0 ? "-INFINITY" : "INFINITY";
+  std::array<char, 32> digits{};
+  char* const end = single ? std::to_chars(digits.begin(), digits.end(), static_cast<float>(value)).ptr
+                           : std::to_chars(digits.begin(), digits.end(), value).ptr;
+  std::string text(digits.begin(), end);
+  if (text.find_first_of(".e") == std::string::npos) text += ".0";
+  return single ? text + "f" : text;
+}
+
+std::string binary_expression(const Node& node) {
+  const std::string& op = node.text();
+  const Precedence own = binary_precedence(op);
+  if (own == postfix) return "hoist_" + op + "(" + comma_separated(node) + ")";
+  // Compilers warn of mixtures that C allows, such as `a || b && c`, `a & b + c` and `!a == b`.
+  const int least = own == logical ? comparison : own == bitwise || own == shift ? prefix : own + 1;
+  const bool chained = node[0].is(Kind::binary) && node[0].text() == op && own != comparison;
+  const bool negated = node[0].is(Kind::unary) && node[0].text() == "!" && own != logical;
+  const int left = negated ? postfix : chained || own >= sum ? own : least;
+  return operand(node[0], left) + " " + op + " " + operand(node[1], least);
+}
+
+std::string shuffle_expression(const Node& node) {
+  std::string text = "__builtin_shufflevector(" + comma_separated(node);
+  for (int lane = 0; lane < node.type().lanes; ++lane) {
+    text += ", " + std::to_string(node.label().integer + lane);
+  }
+  return text + ")";
+}
+
+}  // namespace
+
+std::string c_type(const Type& type) {
+  std::string text = type.is_const ? "const " : "";
+  text += type.lanes > 1 ? "hoist_" + type.name + "x" + std::to_string(type.lanes) : type.name;
+  text.append(static_cast<std::size_t>(type.pointers), '*');
+  return type.is_restrict ? text + " restrict" : text;
+}
+
+std::string c_expression(const Node& node) {
+  switch (node.kind()) {
+    case Kind::integer:
+      return integer_literal(node.label().integer);
+    case Kind::real:
+      return real_literal(node);
+    case Kind::string:
+      return support::c_string_literal(node.text());
+    case Kind::element:
+      return operand(node[0], postfix) + "[" + c_expression(node[1]) + "]";
+    case Kind::unary:  // `- -x` must not become `--x`
+      return node.text() + operand(node[0], node[0].is(Kind::vector_at) ? prefix : postfix);
+    case Kind::binary:
+      return binary_expression(node);
+    case Kind::call:
+      return node.text() + "(" + comma_separated(node) + ")";
+    case Kind::cast:
+      return "(" + c_type(node.type()) + ")" + operand(node[0], prefix);
+    case Kind::select:
+      return operand(node[0], logical) + " ? " + operand(node[1], logical) + " : " +
+             operand(node[2], logical);
+    case Kind::list:
+      return "{" + comma_separated(node) + "}";
+    case Kind::vector_at: {
+      Type pointer = node.type();
+      pointer.pointers = 1;
+      pointer.is_const = node[0].type().is_const;
+      return "*(" + c_type(pointer) + ")&" + c_expression(element(node[0], node[1]));
+    }
+    case Kind::broadcast:  // subtracting zero keeps the sign of -0.0, which adding it does not
+      return operand(node[0], sum) + " - (" + c_type(node.type()) + "){0}";
+    case Kind::shuffle:
+      return shuffle_expression(node);
+    default:
+      return node.text();
+  }
+}
+
+}  // namespace hoist::loops::detail
