@@ -18,6 +18,12 @@ include(cmake/Layers.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Programs.cmake)
 
+# Functions for users, installed with the package.
+file(GLOB HOIST_PUBLIC_MODULES CONFIGURE_DEPENDS cmake/public/*.cmake)
+foreach(module IN LISTS HOIST_PUBLIC_MODULES)
+  include(${module})
+endforeach()
+
 hoist_enable_components()
 
 if(HOIST_TESTS)
@@ -34,4 +40,10 @@ if(HOIST_EXAMPLES)
 endif()
 if(HOIST_BENCH)
   hoist_add_folders(bench)
+endif()
+if(HOIST_FUZZ)
+  add_subdirectory(fuzz)
+endif()
+if(HOIST_INSTALL)
+  include(cmake/Install.cmake)
 endif()

@@ -11,12 +11,18 @@ target_compile_definitions(hoist_harness PRIVATE
 # Compiles several times faster than doctest's default assertions.
 target_compile_definitions(hoist_harness INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
+add_custom_target(hoist_unit_tests)
+if(HOIST_TOOLS)
+  add_dependencies(hoist_unit_tests hoist)
+endif()
+
 foreach(layer IN LISTS HOIST_ENABLED_COMPONENTS)
   file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/*.cpp)
   file(GLOB extras CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
   if(sources)
     add_executable(hoist_test_${layer} ${sources})
     hoist_link(hoist_test_${layer} hoist::${layer} hoist::support hoist_harness hoist_doctest_main doctest::doctest)
+    add_dependencies(hoist_unit_tests hoist_test_${layer})
     add_test(NAME ${layer} COMMAND hoist_test_${layer})
     set_tests_properties(${layer} PROPERTIES LABELS unit TIMEOUT 600)
     if(extras)

@@ -1,7 +1,8 @@
 # The command. Each <layer>/<name>.cpp defines hoist::cli::add_<layer>_<name>(Commands&). Sources in
 # <layer>/*/ and common/<layer>/ are helpers. Both kinds are built only if their layer is enabled.
 
-set(sources common/command.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} common/*.cpp)
+list(REMOVE_ITEM sources common/command.cpp)
 set(declarations "")
 set(calls "")
 set(folders_with_extras "")
@@ -24,23 +25,27 @@ foreach(layer IN LISTS HOIST_ALL_COMPONENTS)
     list(APPEND folders_with_extras ${layer})
   endif()
 endforeach()
-file(GLOB common_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} common/*.cpp)
-list(APPEND sources ${common_sources})
-list(REMOVE_DUPLICATES sources)
 configure_file(command_list.cpp.in command_list.cpp @ONLY)
+
+# These two stand apart so that a test can link them with subcommands of its own.
+add_library(hoist_facade STATIC common/command.cpp)
+target_include_directories(hoist_facade PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(hoist_main OBJECT main.cpp)
+hoist_link(hoist_main hoist_facade hoist::support CLI11::CLI11)
+target_compile_definitions(hoist_main PRIVATE HOIST_VERSION="${hoist_VERSION}")
 
 add_library(hoist_commands STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/command_list.cpp)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/command_list.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(hoist_commands PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(hoist_commands PUBLIC hoist_facade)
 list(TRANSFORM HOIST_ENABLED_COMPONENTS PREPEND hoist:: OUTPUT_VARIABLE layers)
 hoist_link(hoist_commands ${layers})
 
-add_executable(hoist main.cpp)
-hoist_link(hoist hoist_commands hoist::support CLI11::CLI11)
-target_compile_definitions(hoist PRIVATE HOIST_VERSION="${hoist_VERSION}")
+add_executable(hoist $<TARGET_OBJECTS:hoist_main>)
+hoist_link(hoist hoist_commands)
 # Every shared library costs start-up time, so drop those that no subcommand calls.
 target_link_options(hoist PRIVATE LINKER:--as-needed)
-set_target_properties(hoist PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${hoist_BINARY_DIR})
+set_target_properties(hoist PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${hoist_BINARY_DIR} EXPORT_NAME command)
+add_executable(hoist::command ALIAS hoist)
 
 foreach(layer IN LISTS folders_with_extras)
   add_subdirectory(${layer})

@@ -16,6 +16,19 @@ namespace {
 
 using support::InputError;
 
+/// CLI11 splits an argument like `[a,b]` at its commas. A zero byte, which no argument can hold, hides the
+/// closing bracket from it. The result is in reverse, as CLI11 wants it.
+std::vector<std::string> shielded_arguments(int count, char** arguments) {
+  std::vector<std::string> words;
+  while (--count > 0) {
+    std::string& word = words.emplace_back(arguments[count]);
+    if (word.ends_with(']')) word += '\0';
+  }
+  return words;
+}
+
+std::string unshielded(const std::string& word) { return word.substr(0, word.find('\0')); }
+
 void store_value(const Parameter& parameter, const std::string& value) {
   const std::vector<std::string>& choices = parameter.choices;
   const bool allowed = choices.empty() || std::find(choices.begin(), choices.end(), value) != choices.end();
@@ -33,7 +46,7 @@ void declare(CLI::App& app, const Parameter& parameter) {
     return;
   }
   const CLI::callback_t store_all = [&parameter](const CLI::results_t& values) {
-    for (const std::string& value : values) store_value(parameter, value);
+    for (const std::string& value : values) store_value(parameter, unshielded(value));
     return true;
   };
   CLI::Option* option = app.add_option(parameter.names, store_all, parameter.help);
@@ -45,8 +58,6 @@ void declare(CLI::App& app, const Parameter& parameter) {
   }
   if (!parameter.is_repeated) return;
   option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  // CLI11 splits a value in square brackets at its commas if extra arguments are allowed. That would
-  // break a list term, so only positionals allow them.
   if (!option->nonpositional()) option->expected(1, -1)->allow_extra_args();
 }
 
@@ -88,7 +99,7 @@ int report_usage(const CLI::App& root, const std::string& problem) {
   }
   if (extras.empty()) throw InputError({}, problem, see_help);
 
-  const std::string& word = extras.front();
+  const std::string word = unshielded(extras.front());
   std::vector<std::string> known = subcommand_names(*app);
   const char* kind = word.size() > 1 && word[0] == '-' ? "unknown option '"
                      : known.empty()                   ? "unexpected argument '"
@@ -113,7 +124,7 @@ int dispatch(int count, char** arguments) {
   const Command* chosen = nullptr;
   for (const Command& command : commands.all) declare(app, command, chosen);
   try {
-    app.parse(count, arguments);
+    app.parse(shielded_arguments(count, arguments));
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {

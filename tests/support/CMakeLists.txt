@@ -1,0 +1,6 @@
+if(HOIST_TOOLS)
+  add_executable(hoist_frame frame/commands.cpp)
+  hoist_link(hoist_frame hoist_main hoist_facade hoist::support)
+  add_dependencies(hoist_test_support hoist_frame)
+  target_compile_definitions(hoist_test_support PRIVATE HOIST_FRAME="$<TARGET_FILE:hoist_frame>")
+endif()
