@@ -1,0 +1,414 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "hoist/core/limits.hpp"
+#include "hoist/core/observer.hpp"
+#include "hoist/core/result.hpp"
+#include "hoist/core/traversal.hpp"
+
+namespace hoist {
+
+class Context;
+
+/// A reference to an object that a run's rules find by its type: the user's own state, a `Traversal`
+/// that holds state, or the scope at the root.
+class StateRef {
+ public:
+  template <class T>
+  requires(!std::is_same_v<std::remove_const_t<T>, StateRef>) StateRef(T& object)
+      : type_(&detail::type_tag<T>), object_(const_cast<std::remove_const_t<T>*>(&object)) {}
+
+  /// The object if it is a `T`, or null.
+  template <class T>
+  [[nodiscard]] T* get() const {
+    const bool fits = type_ == &detail::type_tag<T> || type_ == &detail::type_tag<std::remove_const_t<T>>;
+    return fits ? static_cast<T*>(object_) : nullptr;
+  }
+
+ private:
+  const void* type_;
+  void* object_;
+};
+
+/// A node above the current one, as it was when the traversal went into its child `index`.
+template <class P>
+struct Ancestor {
+  const P& node;
+  std::size_t index;
+};
+
+namespace detail {
+
+enum class Hearing : std::uint8_t { nothing, asides, everything };
+
+/// Who listens to a run.
+struct Audience {
+  std::span<ObserverBase* const> observers{};
+  Hearing hearing = Hearing::nothing;
+  std::size_t root_level = 0;
+  std::uint64_t standing = 0;  // steps and reuses heard and not undone
+};
+
+struct StateList {
+  std::span<const StateRef> objects{};
+  const StateList* outer = nullptr;
+};
+
+/// How often rules have looked at the context. A result that needed no look holds anywhere.
+struct Reads {
+  std::uint64_t scope = 0;
+  std::uint64_t position = 0;
+};
+
+struct Focus;
+struct Activation;
+struct Reporter;
+
+/// What the combinators keep in a context.
+struct RunState {
+  Audience audience;
+  std::vector<Level> levels;
+  std::uint64_t last_stamp = 1;
+  const StateList* states = nullptr;
+  Reads reads;
+  std::uint64_t fresh_names = 0;
+  Focus* focus = nullptr;
+  Activation* activation = nullptr;
+
+  Explanation explanation;
+  std::uint64_t explanations = 0;  // how many have been kept
+  std::uint64_t blame_trail = 0;   // a bit for each failed sequence, outermost lowest: which side failed
+  Failure callable_failure;
+
+  [[nodiscard]] std::uint64_t scope_key() const { return levels.empty() ? 1 : levels.back().scope; }
+  void push_level(const void* parent, const void* type, std::size_t index, bool new_scope = false) {
+    ++last_stamp;
+    levels.push_back({parent, type, index, last_stamp, new_scope ? last_stamp : scope_key()});
+  }
+  /// Forgets a reason given since `explanations` was `mark`: the failure that it explained was overcome.
+  void drop_explanation_since(std::uint64_t mark) {
+    if (explanations == mark) return;
+    explanation.reason.clear();
+    explanations = mark;
+  }
+};
+
+inline RunState& state_of(Context& context);
+
+inline thread_local Context* ambient_context = nullptr;
+
+template <class P>
+inline Traversal<P> stateless_traversal{};
+
+[[noreturn, gnu::cold]] inline void misuse(const char* message) {
+  std::fputs(message, stderr);
+  std::abort();
+}
+
+}  // namespace detail
+
+/// The state of a run, as rules and strategies see it: where they are, the limits, and the observers.
+class Context : public Limits {
+ public:
+  /// The run of this thread, or null outside any.
+  [[nodiscard]] static Context* current() { return detail::ambient_context; }
+
+  // Where the rule is. Known to a rule that takes the context, and to a strategy that says it reads it.
+
+  [[nodiscard]] Path path() {
+    ++state_.reads.position;
+    return Path(state_.levels);
+  }
+  /// The number of ancestors.
+  [[nodiscard]] std::size_t depth() { return path().size(); }
+  /// The root is ancestor 0, and the parent is ancestor `depth() - 1`.
+  template <class P>
+  [[nodiscard]] Ancestor<P> ancestor(std::size_t level) {
+    if (level >= depth() || state_.levels[level].type != &detail::type_tag<P>) {
+      detail::misuse("hoist: Context::ancestor: no ancestor of that type at that level\n");
+    }
+    return {*static_cast<const P*>(state_.levels[level].parent), state_.levels[level].index};
+  }
+  /// Null at the root.
+  template <class P>
+  [[nodiscard]] const P* parent() {
+    if (depth() == 0 || state_.levels.back().type != &detail::type_tag<P>) return nullptr;
+    return static_cast<const P*>(state_.levels.back().parent);
+  }
+  /// The scope that `Traversal<P>::enter` and `leave` keep. Name either `P` or its `Scope` type.
+  template <class T>
+  [[nodiscard]] const auto& scope() {
+    ++state_.reads.scope;
+    if constexpr (HasScope<T>) {
+      return state<const typename Traversal<T>::Scope>();
+    } else {
+      return state<const T>();
+    }
+  }
+  template <class P>
+  [[nodiscard]] Traversal<P>& traversal();
+
+  /// The object of type `T` in `RunOptions::state`, or null.
+  template <class T>
+  [[nodiscard]] T* find_state() const {
+    for (const detail::StateList* list = state_.states; list != nullptr; list = list->outer) {
+      for (const StateRef& object : list->objects) {
+        if (T* found = object.get<T>()) return found;
+      }
+    }
+    return nullptr;
+  }
+  /// The same, for an object that must be there.
+  template <class T>
+  [[nodiscard]] T& state() const {
+    T* found = find_state<T>();
+    if (found == nullptr) detail::misuse("hoist: Context::state: pass the object in RunOptions::state\n");
+    return *found;
+  }
+
+  /// `stem_1`, `stem_2`, ...: a name that this run has not given before.
+  [[nodiscard]] std::string fresh(std::string_view stem) {
+    return std::string(stem).append("_").append(std::to_string(++state_.fresh_names));
+  }
+  /// The next such name for which `is_taken` is false.
+  template <class IsTaken>
+  [[nodiscard]] std::string fresh(std::string_view stem, const IsTaken& is_taken) {
+    std::string name = fresh(stem);
+    while (is_taken(name)) name = fresh(stem);
+    return name;
+  }
+
+  // What a strategy reports.
+
+  /// A rule has rewritten the current node: spends fuel and tells the observers. Return what it returns.
+  template <class P>
+  Outcome<P> step(Name rule, const P& before, std::type_identity_t<P> after);
+  /// A rule has failed on the current node. Return what it returns: `failed`, or `stopped` if the run has.
+  template <class P>
+  [[nodiscard]] Status miss(Name rule, const P& node) {
+    if (alerts() == 0) [[likely]] {
+      return Status::failed;
+    }
+    return report_miss(rule, node);
+  }
+  /// Offers the reason for a miss. The highest rank is kept, and the first among equals.
+  void explain(Name rule, const Reason& reason, int rank = 0) {
+    if (!reason || (state_.explanation.reason && state_.explanation.rank >= rank)) return;
+    state_.explanation = {rule, reason, rank};
+    ++state_.explanations;
+  }
+
+  /// Whether observers hear of steps here, so that each must be reported at its path.
+  [[nodiscard]] bool observed() const { return state_.audience.hearing == detail::Hearing::everything; }
+  /// Whether an observer wants `miss` called for each rule that is tried.
+  [[nodiscard]] bool wants_misses() const { return (alerts() & misses_alert) != 0 && observed(); }
+  /// A point to `undo` to. A strategy that fails must leave no step standing.
+  [[nodiscard]] std::uint64_t mark() const { return state_.audience.standing; }
+  void undo(std::uint64_t mark) {
+    if (state_.audience.standing != mark) report_undo(mark);
+  }
+  /// The current node takes the result that it had earlier. Spends nothing.
+  template <class P>
+  void reuse(const P& before, const P& after) {
+    if (!observed()) return;
+    ++state_.audience.standing;
+    tell<P>([&](Observer<P>& observer) { observer.on_reuse({Name(), heard_path(), before, after}); });
+  }
+
+ private:
+  friend detail::RunState& detail::state_of(Context& context);
+  friend class detail::RunScope;
+  friend class NamedSection;
+  friend struct detail::Reporter;
+
+  Context() = default;
+
+  [[nodiscard]] Path heard_path() const {
+    return Path(std::span(state_.levels).subspan(state_.audience.root_level));
+  }
+  template <class P, class Tell>
+  void tell(const Tell& tell_one) {
+    for (ObserverBase* observer : state_.audience.observers) {
+      if (observer->program_type() == &detail::type_tag<P>) tell_one(static_cast<Observer<P>&>(*observer));
+    }
+  }
+  template <class P>
+  [[gnu::noinline]] void report_step(Name rule, const P& before, const P& after) {
+    if (observed()) {
+      ++state_.audience.standing;
+      tell<P>([&](Observer<P>& observer) { observer.on_step({rule, heard_path(), before, after}); });
+    } else {
+      tell<P>([&](Observer<P>& observer) { observer.on_aside(rule, before, after); });
+    }
+  }
+  template <class P>
+  [[gnu::noinline, gnu::cold]] Status report_miss(Name rule, const P& node) {
+    if (stopped()) return Status::stopped;
+    if (wants_misses()) {
+      tell<P>([&](Observer<P>& observer) {
+        if (observer.wants_misses()) observer.on_miss(rule, heard_path(), node);
+      });
+    }
+    return Status::failed;
+  }
+  [[gnu::noinline]] void report_undo(std::uint64_t mark) {
+    const std::uint64_t count = std::exchange(state_.audience.standing, mark) - mark;
+    for (ObserverBase* observer : state_.audience.observers) observer->on_undo(count);
+  }
+
+  detail::RunState state_;
+};
+
+namespace detail {
+
+inline RunState& state_of(Context& context) { return context.state_; }
+
+template <class P>
+Traversal<P>& traversal_of(Context& context) {
+  if constexpr (std::is_empty_v<Traversal<P>>) {
+    return stateless_traversal<P>;
+  } else {
+    return context.state<Traversal<P>>();
+  }
+}
+
+/// Tells observers of what has been paid for already.
+struct Reporter {
+  template <class P>
+  static void step(Context& context, Name rule, const P& before, const P& after) {
+    context.report_step(rule, before, after);
+  }
+};
+
+/// Gives a variable another value for a while.
+template <class T>
+class Override {
+ public:
+  Override(T& variable, std::type_identity_t<T> value)
+      : variable_(variable), outer_(std::exchange(variable, value)) {}
+  Override(const Override&) = delete;
+  Override& operator=(const Override&) = delete;
+  ~Override() { variable_ = outer_; }
+
+ private:
+  T& variable_;
+  T outer_;
+};
+
+}  // namespace detail
+
+template <class P>
+Traversal<P>& Context::traversal() {
+  if constexpr (detail::KeepsOwnScope<P>) ++state_.reads.scope;
+  return detail::traversal_of<P>(*this);
+}
+
+template <class P>
+Outcome<P> Context::step(Name rule, const P& before, std::type_identity_t<P> after) {
+  note(rule);
+  if (!spend()) return Status::stopped;
+  if constexpr (requires(Traversal<P> & traversal) { traversal.carry(before, std::move(after)); }) {
+    after = detail::traversal_of<P>(*this).carry(before, std::move(after));
+  }
+  if (state_.audience.hearing != detail::Hearing::nothing) [[unlikely]] {
+    report_step(rule, before, after);
+  }
+  return Outcome<P>(std::move(after));
+}
+
+/// While it lives, observers hear nothing; fuel is still spent. For strategies in a rule's conditions.
+class Mute {
+ public:
+  explicit Mute(Context& context)
+      : hearing_(detail::state_of(context).audience.hearing, detail::Hearing::nothing) {}
+
+ private:
+  detail::Override<detail::Hearing> hearing_;
+};
+
+/// Tells observers that a named strategy runs, from here to `leave`.
+class NamedSection {
+ public:
+  NamedSection(Context& context, Name name) : name_(name) {
+    if (!context.observed()) return;
+    observers_ = context.state_.audience.observers;
+    for (ObserverBase* observer : observers_) observer->on_enter(name, context.heard_path());
+  }
+  NamedSection(const NamedSection&) = delete;
+  NamedSection& operator=(const NamedSection&) = delete;
+  ~NamedSection() { leave(Status::stopped); }
+
+  void leave(Status status) {
+    for (ObserverBase* observer : std::exchange(observers_, {})) observer->on_leave(name_, status);
+  }
+
+ private:
+  Name name_;
+  std::span<ObserverBase* const> observers_;
+};
+
+namespace detail {
+
+template <class Enter>
+bool changes_scope(const Enter& enter) {
+  if constexpr (std::is_void_v<decltype(enter())>) {
+    enter();
+    return true;
+  } else {
+    return enter();
+  }
+}
+
+template <class P>
+void descend(Context& context, const P& parent, std::size_t index) {
+  bool new_scope = false;
+  if constexpr (HasScope<P>) {
+    auto& scope = context.state<typename Traversal<P>::Scope>();
+    new_scope = changes_scope([&] { return traversal_of<P>(context).enter(parent, index, scope); });
+  } else if constexpr (KeepsOwnScope<P>) {
+    new_scope = changes_scope([&] { return traversal_of<P>(context).enter(parent, index); });
+  }
+  state_of(context).push_level(std::addressof(parent), &type_tag<P>, index, new_scope);
+}
+
+template <class P>
+void ascend(Context& context) {
+  std::vector<Level>& levels = state_of(context).levels;
+  [[maybe_unused]] const P& parent = *static_cast<const P*>(levels.back().parent);
+  [[maybe_unused]] const std::size_t index = levels.back().index;
+  levels.pop_back();
+  if constexpr (HasScope<P>) {
+    traversal_of<P>(context).leave(parent, index, context.state<typename Traversal<P>::Scope>());
+  } else if constexpr (KeepsOwnScope<P>) {
+    traversal_of<P>(context).leave(parent, index);
+  }
+}
+
+}  // namespace detail
+
+/// While it lives, the context is at child `index` of `parent`: for a traversal of your own.
+template <class P>
+class Descent {
+ public:
+  Descent(Context& context, const P& parent, std::size_t index) : context_(context) {
+    detail::descend(context, parent, index);
+  }
+  Descent(const Descent&) = delete;
+  Descent& operator=(const Descent&) = delete;
+  ~Descent() { detail::ascend<P>(context_); }
+
+ private:
+  Context& context_;
+};
+
+}  // namespace hoist

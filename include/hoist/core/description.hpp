@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "hoist/core/failure.hpp"
+
+namespace hoist {
+
+/// How tightly the operator around a strategy binds.
+enum class Binding : std::uint8_t { none, choice, sequence };
+
+/// Where a strategy prints itself, in the syntax of packs.
+class Description {
+ public:
+  /// Keeps only as much as a `Failure` holds, and allocates nothing.
+  Description() = default;
+  explicit Description(std::string& whole) : whole_(&whole) {}
+
+  [[gnu::noinline]] Description& operator<<(std::string_view text) {
+    if (whole_ != nullptr) {
+      whole_->append(text);
+    } else {
+      size_ += text.copy(start_.data() + size_, start_.size() - size_);
+    }
+    return *this;
+  }
+  Description& operator<<(std::size_t number) {
+    if (number >= 10) *this << number / 10;
+    return *this << std::string_view("0123456789").substr(number % 10, 1);
+  }
+
+  /// `name(argument, ...)`, where an argument is a strategy, a number or text.
+  template <class... Arguments>
+  void call(std::string_view name, const Arguments&... arguments) {
+    *this << name;
+    std::string_view separator = "(";
+    ((*this << separator, separator = ", ", operand(arguments, Binding::none)), ...);
+    *this << ")";
+  }
+  /// `left symbol right`, in parentheses if the operator around it binds tighter.
+  template <class Left, class Right>
+  void infix(const Left& left, std::string_view symbol, const Right& right, Binding binding) {
+    const bool parenthesised = around_ > binding;
+    if (parenthesised) *this << "(";
+    operand(left, binding);
+    *this << symbol;
+    operand(right, binding);
+    if (parenthesised) *this << ")";
+  }
+  template <class Operand>
+  void operand(const Operand& value, Binding around = Binding::none) {
+    around_ = around;
+    if constexpr (requires { value.describe(*this); }) {
+      if (size_ < start_.size()) value.describe(*this);
+    } else {
+      *this << value;
+    }
+  }
+
+  [[nodiscard]] std::string_view start() const { return {start_.data(), size_}; }
+
+ private:
+  std::string* whole_ = nullptr;
+  std::array<char, Failure::longest_name + 1> start_{};
+  std::size_t size_ = 0;
+  Binding around_ = Binding::none;
+};
+
+namespace detail {
+
+/// Finds the part of a strategy that failed, after the event, so that failing itself costs nothing.
+struct Blame {
+  const Failure& callable_failure;
+  std::uint64_t trail;
+  int trail_length = 64;
+  Name within{};
+  Description culprit{};
+
+  template <class S>
+  void assign(const S& strategy) {
+    if constexpr (requires { strategy.blame(*this); }) {
+      strategy.blame(*this);
+    } else {
+      strategy.describe(culprit);
+    }
+  }
+};
+
+}  // namespace detail
+}  // namespace hoist

@@ -1,0 +1,215 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "hoist/core/detail/cycle_finder.hpp"
+#include "hoist/core/detail/frame_stack.hpp"
+#include "hoist/core/detail/memo.hpp"
+#include "hoist/core/protocol.hpp"
+
+namespace hoist::detail {
+
+/// `repeat(topdown(s))` for a pure `s` that does not read the context, without going back to the root.
+///
+/// `s` has failed on all that lies to the left of the current node, and on its ancestors. A step leaves the
+/// former as it is, so only the ancestors whose patterns reach down to the step are tried again.
+template <class P>
+class Normaliser {
+ public:
+  template <class S>
+  Normaliser(const S& strategy, Context& context)
+      : strategy_(strategy),
+        subject_(&strategy),
+        depth_at_([](const void* subject, const P& node) {
+          return hoist::depth_at(*static_cast<const S*>(subject), node);
+        }),
+        context_(context),
+        traversal_(traversal_of<P>(context)),
+        memo_(context, true),
+        stack_(context, context.observed()),
+        cycles_(true) {}
+
+  [[gnu::noinline]] Outcome<P> run(const P& root) {
+    if (!stack_.make_room()) return Status::stopped;
+    stack_.push(root);
+    Status status = settle(strategy_.apply(root, context_));
+    while (status != Status::stopped) {
+      // `repeat` ends at a success without change: what remains is to rebuild the open nodes.
+      const bool ending = status == Status::unchanged;
+      if (!ending && stack_.top().index < stack_.top().arity) {
+        status = visit_child();
+        continue;
+      }
+      Outcome<P> outcome = close(!ending);
+      if (stack_.empty()) return outcome;
+      leave_child(std::move(outcome));
+    }
+    return Status::stopped;
+  }
+
+ private:
+  static constexpr std::size_t nowhere = ~std::size_t{0};
+
+  struct Frame : OpenNode<P> {
+    explicit Frame(P opened) : OpenNode<P>{std::move(opened)} {}
+
+    std::optional<P> key;  // the node as it came, if it is shared and has been replaced
+    typename Memo<P>::Ticket ticket;
+    std::size_t horizon = 0;  // a step at a lesser level than this can make `s` succeed here or above
+    std::size_t shallowest_step = nowhere;
+    bool shared = false;
+    bool replaced = false;
+    bool again = false;  // in the result of a step, where normal forms come by a second time
+  };
+
+  /// As `settle`.
+  Status visit_child() {
+    if (!stack_.make_room()) return Status::stopped;
+    const std::size_t level = stack_.size();
+    stack_.move_to(level);
+    Frame& parent = stack_.top();
+    const P& child = traversal_.child(parent.node, parent.index);
+    const bool shared = memo_.may_recur(child);
+    if (const auto* entry = shared ? memo_.find(child) : nullptr; entry != nullptr && fits_here(*entry)) {
+      if (entry->result) lower(parent.shallowest_step, level + entry->shallowest_step);
+      leave_child(memo_.reuse(*entry, child));
+      return Status::failed;
+    }
+    const auto ticket = memo_.begin();
+    Outcome<P> outcome = strategy_.apply(child, context_);
+    if (outcome.failed() && traversal_.arity(child) == 0) {
+      leave_child(Status::unchanged);
+      return Status::failed;
+    }
+    Frame& frame = stack_.push(child);
+    frame.ticket = ticket;
+    frame.shared = shared;
+    frame.again = parent.again;
+    return settle(std::move(outcome));
+  }
+
+  /// An earlier result may stand for its steps only if no ancestor would have seen them.
+  bool fits_here(const typename Memo<P>::Entry& entry) {
+    if (!entry.result) return true;
+    if (entry.shallowest_step == 0 && reshapes(stack_.top())) return false;
+    return stack_.top().horizon <= stack_.size() + entry.shallowest_step;
+  }
+
+  void leave_child(Outcome<P> outcome) {
+    stack_.move_to(stack_.size() - 1);
+    if (outcome.changed()) stack_.set_child(std::move(*outcome));
+    ++stack_.top().index;
+  }
+
+  /// Takes the outcome of `s` on the top node, and makes all the steps that follow there and above.
+  /// `failed`: `s` now fails on every open node. `unchanged`: it has succeeded without change.
+  Status settle(Outcome<P> outcome) {
+    while (outcome.changed()) {
+      replace(std::move(*outcome));
+      if (!cycles_.advance(context_, stack_.top().node, stack_.size() - 1)) return Status::stopped;
+      outcome = retry_ancestors();
+      if (outcome.failed()) outcome = strategy_.apply(stack_.top().node, context_);
+    }
+    if (outcome.failed()) {
+      const std::size_t level = stack_.size() - 1;
+      Frame& frame = stack_.top();
+      const Depth depth = frame.arity > 0 ? depth_at_(subject_, frame.node) : 0;
+      frame.horizon = depth == unbounded ? nowhere : level + depth;
+      if (level > 0 && stack_[level - 1].horizon > frame.horizon) frame.horizon = stack_[level - 1].horizon;
+    }
+    return outcome.status();
+  }
+
+  void replace(P node) {
+    while (stack_.size() > 1 && reshapes(stack_[stack_.size() - 2])) {
+      node = stack_.preview(stack_.size() - 2, std::move(node));
+      cut_back_to(stack_.size() - 2);
+    }
+    Frame& frame = stack_.top();
+    if (frame.shared && !frame.replaced) frame.key.emplace(std::move(frame.node));
+    stack_.restart(std::move(node));
+    frame.replaced = true;
+    frame.again = true;
+    frame.shallowest_step = stack_.size() - 1;
+  }
+
+  bool reshapes([[maybe_unused]] const Frame& frame) {
+    if constexpr (requires { traversal_.may_reshape(frame.node, frame.index); }) {
+      return traversal_.may_reshape(frame.node, frame.index);
+    } else {
+      return false;
+    }
+  }
+
+  /// Tries `s` on the ancestors that can see the top node, outermost first. One that changes becomes the top.
+  Outcome<P> retry_ancestors() {
+    const std::size_t level = stack_.size() - 1;
+    std::size_t outermost = level;
+    for (; outermost > 0 && stack_[outermost - 1].horizon > level; --outermost) {
+      previews_.push_back(
+          stack_.preview(outermost - 1, previews_.empty() ? stack_.top().node : previews_.back()));
+    }
+    for (; !previews_.empty(); ++outermost, previews_.pop_back()) {
+      stack_.move_to(outermost);
+      Outcome<P> outcome = strategy_.apply(previews_.back(), context_);
+      if (outcome.failed()) continue;
+      previews_.clear();
+      if (outcome.changed()) cut_back_to(outermost);
+      return outcome;
+    }
+    stack_.move_to(level);
+    return Status::failed;
+  }
+
+  void cut_back_to(std::size_t level) {
+    stack_.move_to(level);
+    while (stack_.size() > level + 1) stack_.pop();
+  }
+
+  /// Pops the top frame. If it is `normal`, `s` fails everywhere in it.
+  Outcome<P> close(bool normal) {
+    const std::size_t level = stack_.size() - 1;
+    stack_.move_to(level);
+    Frame& frame = stack_.top();
+    Outcome<P> outcome = stack_.has_new_children() ? Outcome<P>(stack_.rebuild())
+                         : frame.replaced          ? Outcome<P>(std::move(frame.node))
+                                                   : Outcome<P>(Status::unchanged);
+    if (normal && level > 0 && (frame.shared || (frame.again && !outcome.changed() && memo_.enabled()))) {
+      remember(frame, level, outcome);
+    }
+    if (level > 0) lower(stack_[level - 1].shallowest_step, frame.shallowest_step);
+    stack_.pop();
+    cycles_.leave(level);
+    return outcome;
+  }
+
+  void remember(const Frame& frame, std::size_t level, Outcome<P>& outcome) {
+    const P& key = frame.key ? *frame.key : frame.node;
+    if (auto* added = memo_.finish(frame.ticket, key, outcome, frame.again)) {
+      added->shallowest_step = frame.shallowest_step - level;
+    } else if (const auto* earlier = outcome.changed() ? memo_.find(key) : nullptr) {
+      // The steps had to be made again for an ancestor to see, but the result stays shared.
+      if (earlier->result) outcome = Outcome<P>(P(*earlier->result));
+    }
+  }
+
+  static void lower(std::size_t& bound, std::size_t value) {
+    if (value < bound) bound = value;
+  }
+
+  StrategyRef<P> strategy_;
+  const void* subject_;
+  Depth (*depth_at_)(const void*, const P&);
+  Context& context_;
+  Traversal<P>& traversal_;
+  Memo<P> memo_;
+  FrameStack<P, Frame> stack_;
+  CycleFinder<P> cycles_;
+  std::vector<P> previews_;  // ancestors as they are by now, innermost first
+};
+
+}  // namespace hoist::detail

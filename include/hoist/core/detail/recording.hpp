@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "hoist/core/context.hpp"
+
+namespace hoist::detail {
+
+/// Holds a strategy's events back, so that observers can hear them later, or on another thread.
+template <class P>
+class Recording final : public Observer<P> {
+ public:
+  /// Records what happens in `apply`, at and below the current node.
+  template <class Apply>
+  Outcome<P> record(Context& context, const Apply& apply) {
+    ObserverBase* const self = this;
+    RunState& state = state_of(context);
+    const Override<Audience> audience(state.audience, {{&self, 1}, Hearing::everything, state.levels.size()});
+    return apply();
+  }
+
+  /// Tells the context's observers, as if it were happening at the current node.
+  void replay(Context& context) const {
+    RunState& state = state_of(context);
+    const std::size_t root = state.levels.size();
+    std::size_t next_index = 0;
+    for (const Event& event : events_) {
+      state.levels.resize(root + event.kept);
+      for (; next_index < event.end_of_path; ++next_index)
+        state.push_level(nullptr, nullptr, indices_[next_index]);
+      tell(context, event);
+    }
+    state.levels.resize(root);
+  }
+
+  [[nodiscard]] bool wants_misses() const override { return true; }
+  void on_step(const Step<P>& step) override {
+    add(Kind::step, step.rule, step.path, &step.before, &step.after);
+  }
+  void on_reuse(const Step<P>& step) override { add(Kind::reuse, {}, step.path, &step.before, &step.after); }
+  void on_aside(Name rule, const P& before, const P& after) override {
+    add(Kind::aside, rule, std::nullopt, &before, &after);
+  }
+  void on_miss(Name rule, Path path, const P& node) override { add(Kind::miss, rule, path, &node); }
+  void on_enter(Name strategy, Path path) override { add(Kind::enter, strategy, path); }
+  void on_leave(Name strategy, Status status) override { add(Kind::leave, strategy).status = status; }
+  void on_undo(std::uint64_t count) override { add(Kind::undo, {}).count = count; }
+
+ private:
+  enum class Kind : std::uint8_t { step, reuse, aside, miss, enter, leave, undo };
+
+  struct Event {
+    Kind kind;
+    Name name;
+    std::size_t kept;         // of the path before
+    std::size_t end_of_path;  // in indices_
+    std::optional<P> before{};
+    std::optional<P> after{};
+    Status status = Status::failed;
+    std::uint64_t count = 0;
+  };
+
+  Event& add(Kind kind, Name name, std::optional<Path> path = std::nullopt, const P* before = nullptr,
+             const P* after = nullptr) {
+    std::size_t kept = depth_;
+    if (path) {
+      kept = path->kept_since(std::exchange(stamp_, path->stamp()));
+      depth_ = path->size();
+      for (std::size_t level = kept; level < depth_; ++level) indices_.push_back((*path)[level]);
+    }
+    events_.push_back({kind, name, kept, indices_.size()});
+    if (before != nullptr) events_.back().before.emplace(*before);
+    if (after != nullptr) events_.back().after.emplace(*after);
+    return events_.back();
+  }
+
+  static void tell(Context& context, const Event& event) {
+    Audience& audience = state_of(context).audience;
+    switch (event.kind) {
+      case Kind::step:
+      case Kind::aside: {
+        const Override<Hearing> as(audience.hearing,
+                                   event.kind == Kind::step ? audience.hearing : Hearing::asides);
+        Reporter::step(context, event.name, *event.before, *event.after);
+        break;
+      }
+      case Kind::reuse:
+        context.reuse(*event.before, *event.after);
+        break;
+      case Kind::miss:
+        static_cast<void>(context.miss(event.name, *event.before));
+        break;
+      case Kind::enter: {
+        const Path path(std::span(state_of(context).levels).subspan(audience.root_level));
+        for (ObserverBase* observer : audience.observers) observer->on_enter(event.name, path);
+        break;
+      }
+      case Kind::leave:
+        for (ObserverBase* observer : audience.observers) observer->on_leave(event.name, event.status);
+        break;
+      case Kind::undo:
+        context.undo(context.mark() - event.count);
+        break;
+    }
+  }
+
+  std::vector<Event> events_;
+  std::vector<std::size_t> indices_;
+  std::uint64_t stamp_ = 0;
+  std::size_t depth_ = 0;
+};
+
+}  // namespace hoist::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <utility>
+
+#include "hoist/core/detail/normaliser.hpp"
+#include "hoist/core/detail/walker.hpp"
+#include "hoist/core/repeat.hpp"
+
+namespace hoist {
+namespace detail {
+
+/// The equation itself, for a strategy that may succeed anywhere after any step. Of a pure one, it still
+/// remembers the subterms on which it failed without a look at the context.
+template <class P>
+[[gnu::noinline]] Outcome<P> norm_from_the_root(StrategyRef<P> strategy, Properties properties, const P& root,
+                                                Context& context) {
+  Memo<P> memo(context, properties.pure);
+  WalkMachine<P> topdown(Plan{Down::or_else, Quantifier::one, Up::nothing}, strategy, strategy, context, memo,
+                         properties.pure, needs_position<P>(context, properties));
+  Outcome<P> first = topdown.walk(root, true);
+  if (!first.changed()) return first.stopped() ? Status::stopped : Status::unchanged;
+  return repeat_from(std::move(first), context, properties.pure,
+                     [&](const P& current) { return topdown.walk(current, true); });
+}
+
+template <class S>
+struct Norm : StrategyBase<Norm<S>, typename S::Program> {
+  Properties known;
+  S strategy;
+
+  template <class P>
+  Outcome<P> apply(const P& root, Context& context) const {
+    if constexpr (check_traversal<P>()) {
+      if (known.pure && !known.reads_context) return Normaliser<P>(strategy, context).run(root);
+      return norm_from_the_root(StrategyRef<P>(strategy), known, root, context);
+    } else {
+      return Status::failed;
+    }
+  }
+  [[nodiscard]] Properties properties() const { return known; }
+  void describe(Description& out) const { out.call("norm", strategy); }
+};
+
+}  // namespace detail
+
+/// `norm(s) = repeat(topdown(s))`: leftmost outermost, until `s` fails everywhere. Never fails.
+/// If `s` is pure and does not read the context, a step costs only the ancestors that its rules can see
+/// from (`Rule::depth`, `Rule::on`). Otherwise each step searches from the root.
+template <class S>
+[[nodiscard]] detail::Norm<detail::Lifted<S>> norm(S strategy) {
+  auto lifted = as_strategy(std::move(strategy));
+  return {{}, lifted.properties().at_any_depth(), std::move(lifted)};
+}
+
+}  // namespace hoist

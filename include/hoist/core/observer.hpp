@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "hoist/core/name.hpp"
+#include "hoist/core/result.hpp"
+#include "hoist/core/traversal.hpp"
+
+namespace hoist {
+namespace detail {
+
+/// One edge on the way from the root to the current node.
+struct Level {
+  const void* parent;
+  const void* type;
+  std::size_t index;
+  std::uint64_t stamp;  // grows with every descent of the run
+  std::uint64_t scope;  // the stamp of the last descent that changed the scope
+};
+
+}  // namespace detail
+
+/// The child indices from the root to the current node. A view: valid during the call that it is given to.
+class Path {
+ public:
+  Path() = default;
+  explicit Path(std::span<const detail::Level> levels) : levels_(levels) {}
+
+  [[nodiscard]] std::size_t size() const { return levels_.size(); }
+  [[nodiscard]] bool empty() const { return levels_.empty(); }
+  std::size_t operator[](std::size_t level) const { return levels_[level].index; }
+  [[nodiscard]] std::vector<std::size_t> indices() const {
+    std::vector<std::size_t> all;
+    all.reserve(size());
+    for (const detail::Level& level : levels_) all.push_back(level.index);
+    return all;
+  }
+
+  /// Keep this to compare a later path of the same run with this one.
+  [[nodiscard]] std::uint64_t stamp() const { return empty() ? 0 : levels_.back().stamp; }
+  /// How many leading indices the run has not left since the path with that stamp. The common prefix is
+  /// at least that long. Costs the number of the other indices, so a deep chain costs O(1) a step.
+  [[nodiscard]] std::size_t kept_since(std::uint64_t stamp) const {
+    std::size_t kept = size();
+    while (kept > 0 && levels_[kept - 1].stamp > stamp) --kept;
+    return kept;
+  }
+
+ private:
+  std::span<const detail::Level> levels_;
+};
+
+/// The subterm at `path` was `before`, and is now `after`.
+template <class P>
+struct Step {
+  Name rule;
+  Path path;
+  const P& before;
+  const P& after;
+};
+
+/// The events that do not depend on the program's type. Derive from `Observer<P>`.
+class ObserverBase {
+ public:
+  virtual ~ObserverBase() = default;
+
+  /// A named strategy starts, and ends. The calls nest; an exception leaves with `stopped`.
+  virtual void on_enter(Name /*strategy*/, Path /*path*/) {}
+  virtual void on_leave(Name /*strategy*/, Status /*status*/) {}
+  /// The last `count` steps and reuses that still stood are taken back.
+  virtual void on_undo(std::uint64_t /*count*/) {}
+  /// An exception is leaving the run, in place of `on_finish`. Must not throw.
+  virtual void on_abandon() {}
+  /// Asked once, as the run starts: whether to call `on_miss`, which slows the run.
+  [[nodiscard]] virtual bool wants_misses() const { return false; }
+
+  [[nodiscard]] const void* program_type() const { return program_type_; }
+
+ private:
+  template <class P>
+  friend class Observer;
+  explicit ObserverBase(const void* program_type) : program_type_(program_type) {}
+
+  const void* program_type_;
+};
+
+/// Hears what a run does to a program of type `P`. Applying the steps and reuses to the input, less those
+/// undone, gives the result. To end the run from here, call `Context::current()->stop(...)`.
+template <class P>
+class Observer : public ObserverBase {
+ public:
+  Observer() : ObserverBase(&detail::type_tag<P>) {}
+
+  virtual void on_start(const P& /*input*/, std::string_view /*strategy*/) {}
+  virtual void on_finish(const RewriteResult<P>& /*result*/) {}
+  /// A rule fired. A change that a plain callable made without a rule is a step of the rule "<callable>".
+  virtual void on_step(const Step<P>& /*step*/) {}
+  /// A shared subterm took the result that it had earlier. `rule` is empty.
+  virtual void on_reuse(const Step<P>& /*step*/) {}
+  /// A rule fired on a term that is not part of the program, in a strategy that user code called there.
+  /// It takes no part in replay or undo.
+  virtual void on_aside(Name /*rule*/, const P& /*before*/, const P& /*after*/) {}
+  /// A rule, or a whole rule set, was tried on `node` and failed.
+  virtual void on_miss(Name /*rule*/, Path /*path*/, const P& /*node*/) {}
+};
+
+}  // namespace hoist
