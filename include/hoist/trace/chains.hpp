@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <hoist/trace/detail/id_table.hpp>
+
+namespace hoist::trace {
+
+using ChainId = std::uint32_t;
+
+/// Sequences of numbers that share their prefixes: paths, or stacks of strategies. Equal sequences have the
+/// same id, and a prefix's id is the lower.
+class Chains {
+ public:
+  static constexpr ChainId empty = 0;
+
+  /// `chain` with `value` added at its end.
+  ChainId extend(ChainId chain, std::uint32_t value);
+
+  [[nodiscard]] std::size_t count() const { return links_.size(); }
+  [[nodiscard]] std::uint32_t length(ChainId chain) const { return links_[chain].length; }
+  [[nodiscard]] std::uint32_t last(ChainId chain) const { return links_[chain].value; }
+  /// `chain` without its last value.
+  [[nodiscard]] ChainId parent(ChainId chain) const { return links_[chain].parent; }
+  /// At most the first `length` values. Linear in those that are dropped.
+  [[nodiscard]] ChainId prefix(ChainId chain, std::size_t length) const;
+  /// The longest shared prefix. Linear in the values after it.
+  [[nodiscard]] ChainId common(ChainId left, ChainId right) const;
+  /// The values, but for the first `skipped`.
+  [[nodiscard]] std::vector<std::uint32_t> values(ChainId chain, std::size_t skipped = 0) const;
+
+ private:
+  struct Link {
+    ChainId parent = empty;
+    std::uint32_t value = 0;
+    std::uint32_t length = 0;
+  };
+
+  std::vector<Link> links_ = {Link{}};
+  detail::IdTable table_;
+};
+
+}  // namespace hoist::trace

@@ -1,0 +1,161 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include <hoist/core/traversal.hpp>
+#include <hoist/trace/form.hpp>
+#include <hoist/trace/nodes.hpp>
+
+namespace hoist::trace {
+
+/// Specialise this to say how a trace holds one node of a `P`; its children are those of `Traversal<P>`.
+///
+///     static constexpr std::string_view name = "expr";
+///     static Form describe(const P&);
+///     static P build(const Form&, std::span<P> children);  // optional: lets the trace be replayed
+///
+/// Both functions may take a `Traversal<P>&` as their first argument, to reach an arena. Without a codec,
+/// forms are worked out from `Traversal<P>::print`, which costs a node's whole text for each node.
+template <class P>
+struct Codec {};
+
+template <class P>
+concept HasCodec = requires {
+  Codec<P>::name;
+};
+
+namespace detail {
+
+/// The form that gives `text` around the texts of the children.
+Form infer_form(std::string_view text, std::span<const std::string> children);
+
+}  // namespace detail
+
+/// Adds programs to a table of nodes. With `Traversal::identity`, a node that was seen before costs one
+/// lookup; it is kept alive, so that its identity is not used again.
+template <class P>
+class Encoder {
+  static_assert(HasCodec<P> || HasPrinter<P>,
+                "hoist: to trace a P, write Traversal<P>::print, or specialise hoist::trace::Codec<P>");
+
+ public:
+  Encoder(Nodes& nodes, Traversal<P>& traversal) : nodes_(nodes), traversal_(traversal) {}
+
+  NodeId encode(const P& root) {
+    frames_.clear();
+    finished_.clear();
+    visit(root);
+    while (!frames_.empty()) {
+      Frame& frame = frames_.back();
+      const std::size_t done = finished_.size() - frame.first_child;
+      if (done < frame.arity) {
+        visit(P(traversal_.child(frame.node, done)));
+        continue;
+      }
+      const NodeId id = nodes_.add(form_of(frame.node), std::span(finished_).last(done));
+      finished_.resize(frame.first_child);
+      finished_.push_back(id);
+      if constexpr (HasIdentity<P>) {
+        const std::uint64_t identity = identity_of(traversal_, frame.node);
+        known_.try_emplace(identity, std::move(frame.node), id);
+      }
+      frames_.pop_back();
+    }
+    return finished_.back();
+  }
+
+  FormId form_of(const P& node) { return nodes_.add_form(describe(node)); }
+
+ private:
+  struct Frame {
+    P node;
+    std::size_t arity;
+    std::size_t first_child;
+  };
+
+  void visit(const P& node) {
+    if constexpr (HasIdentity<P>) {
+      const auto found = known_.find(identity_of(traversal_, node));
+      if (found != known_.end()) return finished_.push_back(found->second.second);
+    }
+    frames_.push_back({node, traversal_.arity(node), finished_.size()});
+  }
+
+  Form describe(const P& node) {
+    if constexpr (requires { Codec<P>::describe(traversal_, node); }) {
+      return Codec<P>::describe(traversal_, node);
+    } else if constexpr (HasCodec<P>) {
+      return Codec<P>::describe(node);
+    } else {
+      std::vector<std::string> children;
+      for (std::size_t index = 0; index < traversal_.arity(node); ++index) {
+        children.emplace_back(traversal_.print(traversal_.child(node, index)));
+      }
+      return detail::infer_form(traversal_.print(node), children);
+    }
+  }
+
+  Nodes& nodes_;
+  Traversal<P>& traversal_;
+  std::unordered_map<std::uint64_t, std::pair<P, NodeId>> known_;
+  std::vector<Frame> frames_;
+  std::vector<NodeId> finished_;
+};
+
+/// Builds programs from a table of nodes by `Codec<P>::build`, each node once.
+template <HasCodec P>
+class Decoder {
+ public:
+  Decoder(const Nodes& nodes, Traversal<P>& traversal) : nodes_(nodes), traversal_(traversal) {}
+  explicit Decoder(const Nodes& nodes) : Decoder(nodes, stateless()) {}
+
+  /// Valid as long as the decoder.
+  const P& decode(NodeId root) {
+    std::vector<NodeId> pending = {root};
+    while (!pending.empty()) {
+      const NodeId node = pending.back();
+      const std::size_t waiting = pending.size();
+      if (!built_.contains(node)) {
+        for (const NodeId child : nodes_.children(node)) {
+          if (!built_.contains(child)) pending.push_back(child);
+        }
+        if (pending.size() > waiting) continue;
+        built_.emplace(node, build(node));
+      }
+      pending.pop_back();
+    }
+    return built_.at(root);
+  }
+
+ private:
+  static Traversal<P>& stateless() {
+    static_assert(std::is_empty_v<Traversal<P>>, "hoist: pass the Traversal, since it holds state");
+    static Traversal<P> traversal;
+    return traversal;
+  }
+
+  P build(NodeId node) {
+    std::vector<P> children;
+    for (const NodeId child : nodes_.children(node)) children.push_back(built_.at(child));
+    if constexpr (requires { Codec<P>::build(traversal_, nodes_.form(node), std::span(children)); }) {
+      return Codec<P>::build(traversal_, nodes_.form(node), std::span(children));
+    } else {
+      return Codec<P>::build(nodes_.form(node), std::span(children));
+    }
+  }
+
+  const Nodes& nodes_;
+  Traversal<P>& traversal_;
+  std::unordered_map<NodeId, P> built_;
+};
+
+}  // namespace hoist::trace

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace hoist::trace::detail {
+
+constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
+  hash = (hash ^ value) * 0x9E3779B97F4A7C15ULL;
+  return hash ^ (hash >> 32U);
+}
+
+/// Interns values that its owner keeps in a vector, at eight bytes a slot.
+class IdTable {
+ public:
+  /// The id for which `equals` holds; otherwise `fresh`, which is added.
+  template <class Equals>
+  std::uint32_t intern(std::uint64_t full_hash, std::uint32_t fresh, const Equals& equals) {
+    if (2 * used_ >= slots_.size()) grow();
+    const auto hash = static_cast<std::uint32_t>(full_hash);
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t at = hash & mask;
+    for (; slots_[at].id != vacant; at = (at + 1) & mask) {
+      if (slots_[at].hash == hash && equals(slots_[at].id)) return slots_[at].id;
+    }
+    slots_[at] = {hash, fresh};
+    ++used_;
+    return fresh;
+  }
+
+ private:
+  static constexpr std::uint32_t vacant = UINT32_MAX;
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::uint32_t id = vacant;
+  };
+
+  void grow() {
+    std::vector<Slot> larger(std::max<std::size_t>(64, 2 * slots_.size()));
+    const std::size_t mask = larger.size() - 1;
+    for (const Slot& slot : slots_) {
+      if (slot.id == vacant) continue;
+      std::size_t at = slot.hash & mask;
+      while (larger[at].id != vacant) at = (at + 1) & mask;
+      larger[at] = slot;
+    }
+    slots_.swap(larger);
+  }
+
+  std::vector<Slot> slots_;
+  std::size_t used_ = 0;
+};
+
+}  // namespace hoist::trace::detail

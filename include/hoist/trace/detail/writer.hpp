@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <hoist/core/observer.hpp>
+#include <hoist/trace/header.hpp>
+#include <hoist/trace/nodes.hpp>
+
+namespace hoist::trace::detail {
+
+/// The half of a `Recorder` that does not depend on the program's type. It keeps its own copy of the
+/// program, so that the events that it writes always fit together.
+class Writer {
+ public:
+  /// Given a level of a path and the form that the copy has there: the real node, if its form differs.
+  using Reshaped = std::function<std::optional<NodeId>(std::size_t, FormId)>;
+
+  Writer(const std::string& path, bool unbuffered);
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+  ~Writer();
+
+  Nodes& nodes();
+  void start(Header header, NodeId input);
+  void enter(Name strategy);
+  void leave();
+  void tried(Name rule, std::uint64_t times);
+  /// Ends the time that counts for the next event. Writing is not counted.
+  void pause_clock();
+  /// A step, or a reuse if `rule` is empty. `reshaped` may be empty.
+  void change(Name rule, Path path, NodeId before, NodeId after, std::uint64_t fresh_names,
+              const Reshaped& reshaped);
+  void nested(Name rule, NodeId before, NodeId after);
+  void undo(std::uint64_t count);
+  void finish(RunOutcome outcome, const std::string& message, std::optional<NodeId> result);
+
+  /// Why the file could not be written; empty while all is well.
+  [[nodiscard]] const std::string& error() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace hoist::trace::detail

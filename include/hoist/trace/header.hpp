@@ -1,0 +1,57 @@
+#pragma once
+
+// What a trace says about its run as a whole: its first line, and its last.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hoist::trace {
+
+/// The version that this release writes. It reads this one and all before it.
+inline constexpr std::uint32_t format_version = 1;
+
+struct PackText {
+  /// A built-in name or a path.
+  std::string name;
+  /// Absent for a built-in pack.
+  std::optional<std::string> text = {};
+  /// It was loaded by name, and not only imported.
+  bool in_scope = true;
+};
+
+struct Header {
+  /// As it was written.
+  std::string strategy;
+  /// The start of the input, for people.
+  std::string input = {};
+  /// The name of the codec that wrote the nodes; empty if they came from a printer.
+  std::string codec = {};
+  /// The packs that were loaded.
+  std::vector<PackText> packs = {};
+  /// Whether events carry times. Without them, the same run gives the same bytes.
+  bool timed = false;
+};
+
+enum class RunOutcome : std::uint8_t {
+  success,
+  failure,
+  stopped,    ///< by a limit, a cycle or cancellation
+  abandoned,  ///< by an exception
+  incomplete  ///< the trace has no end record
+};
+
+[[nodiscard]] std::string_view to_string(RunOutcome outcome);
+
+struct Ending {
+  RunOutcome outcome = RunOutcome::incomplete;
+  /// Why the run did not succeed.
+  std::string message = {};
+  /// How often each rule was tried.
+  std::map<std::string, std::uint64_t> tried = {};
+};
+
+}  // namespace hoist::trace

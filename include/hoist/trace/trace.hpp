@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <hoist/trace/chains.hpp>
+#include <hoist/trace/header.hpp>
+#include <hoist/trace/nodes.hpp>
+
+namespace hoist::trace {
+
+enum class EventKind : std::uint8_t {
+  step,   ///< a rule was applied
+  reuse,  ///< a shared subterm took its earlier result
+  edit,   ///< the program changed without a rule, as when a rebuilt node takes another shape
+  nested  ///< a rule was applied inside another, to a term that is no part of the program
+};
+
+[[nodiscard]] std::string_view to_string(EventKind kind);
+
+/// A point in the run: 0 is the input, and `m` is just after `events[m - 1]`.
+using Moment = std::uint32_t;
+
+struct Event {
+  EventKind kind = EventKind::step;
+  /// It belongs to a branch that failed.
+  bool undone = false;
+  /// An index into `Trace::names`.
+  std::uint32_t rule = 0;
+  /// In `Trace::paths`.
+  ChainId path = Chains::empty;
+  /// In `Trace::stacks`: the named strategies around it, outermost first, as indices into `Trace::names`.
+  ChainId strategies = Chains::empty;
+  NodeId before = 0;
+  NodeId after = 0;
+  /// The moment whose program it changed: the one before, unless that was undone.
+  Moment previous = 0;
+  /// Kept steps count from 1. Any other event has the number of the last kept step before it.
+  std::uint32_t step = 0;
+  /// How many fresh names the run had given out before it, if its rule took any.
+  std::uint64_t fresh_names = 0;
+  /// The size of the whole program after it.
+  std::uint64_t size = 0;
+  /// Since the event before, if the trace is timed.
+  std::uint64_t nanoseconds = 0;
+  std::uint64_t line = 0;
+
+  [[nodiscard]] bool is_kept_step() const { return kind == EventKind::step && !undone; }
+};
+
+/// A whole trace in memory. `Player` gives its programs; `read_stats` counts without loading one.
+struct Trace {
+  std::string file;
+  Header header;
+  Ending ending;
+  /// Why the trace is incomplete, if it is.
+  std::string warning;
+
+  Nodes nodes;
+  Chains paths;
+  Chains stacks;
+  std::vector<std::string> names;
+
+  /// Missing only if the trace was cut off before its input was whole.
+  std::optional<NodeId> input;
+  /// What the end record gives as the result of a successful run.
+  std::optional<NodeId> result;
+  std::vector<Event> events;
+  /// The moment just after each kept step.
+  std::vector<Moment> steps;
+  /// The moment after the last kept event.
+  Moment last = 0;
+
+  [[nodiscard]] const Event& event_before(Moment moment) const { return events[moment - 1]; }
+  /// The input for 0; otherwise the moment after step `number` and the reuses and edits that follow it.
+  /// Throws `InputError` if there is no such step.
+  [[nodiscard]] Moment after_step(std::size_t number) const;
+  /// `root`, or the indices of the children, as in `1.0.2`. A long path loses its start.
+  [[nodiscard]] std::string path_text(ChainId path) const;
+  /// Such as `step 3: mapFusion at 1.0`.
+  [[nodiscard]] std::string describe(const Event& event) const;
+};
+
+/// Reads a file, or standard input for `-`. A trace that was cut off is read up to its last whole event.
+/// Throws `InputError`, with the line, for anything else that is wrong.
+[[nodiscard]] Trace read(const std::string& path);
+[[nodiscard]] Trace read(std::istream& stream, const std::string& name);
+
+/// `splitJoin` for `splitJoin(4)`.
+[[nodiscard]] std::string_view without_arguments(std::string_view rule);
+
+/// A trace's text made safe for a terminal: control characters become escapes.
+[[nodiscard]] std::string printable(std::string_view text);
+
+}  // namespace hoist::trace

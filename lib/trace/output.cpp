@@ -1,0 +1,167 @@
+#include "output.hpp"
+
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+#include <hoist/support/diagnostic.hpp>
+
+#include "text.hpp"
+
+namespace hoist::trace::detail {
+namespace {
+
+constexpr std::size_t write_block_bytes = std::size_t{1} << 16U;
+/// A short run loses nothing if it crashes; a long one is not slowed by a system call for each step.
+constexpr std::uint64_t unbuffered_records = 4096;
+
+}  // namespace
+
+Output::Output(std::string path, bool unbuffered, const Nodes& nodes)
+    : path_(std::move(path)),
+      file_(path_ == "-" ? stdout : std::fopen(path_.c_str(), "wbe")),
+      unbuffered_(unbuffered),
+      nodes_(nodes) {
+  if (file_ != nullptr) return;
+  fail();
+  throw support::InputError(error_);
+}
+
+Output::~Output() { close(); }
+
+void Output::fail() {
+  if (error_.empty()) error_ = "cannot write the trace '" + path_ + "': " + std::strerror(errno);
+}
+
+void Output::flush() {
+  if (error_.empty() && file_ != nullptr) {
+    if (std::fwrite(buffer_.data(), 1, buffer_.size(), file_) != buffer_.size() || std::fflush(file_) != 0)
+      fail();
+  }
+  buffer_.clear();
+}
+
+void Output::close() {
+  flush();
+  std::FILE* file = std::exchange(file_, nullptr);
+  if (file != nullptr && file != stdout && std::fclose(file) != 0) fail();
+}
+
+void Output::header(const Header& header) {
+  timed_ = header.timed;
+  buffer_ += R"({"format":"hoist-trace")";
+  member("version", format_version);
+  buffer_ += R"(,"strategy":)" + json_string(header.strategy) + R"(,"input":)" + json_string(header.input);
+  if (!header.codec.empty()) buffer_ += R"(,"codec":)" + json_string(header.codec);
+  if (header.timed) buffer_ += R"(,"timed":true)";
+  append_list(buffer_ += R"(,"packs":)", header.packs, [&](const PackText& pack) {
+    buffer_ += R"({"name":)" + json_string(pack.name);
+    if (!pack.in_scope) buffer_ += R"(,"in_scope":false)";
+    if (pack.text) buffer_ += R"(,"text":)" + json_string(*pack.text);
+    buffer_ += '}';
+  });
+  end_record();
+}
+
+std::uint32_t Output::number_of(NodeId root) {
+  form_numbers_.resize(nodes_.forms().size());
+  node_numbers_.resize(nodes_.count());
+  for (pending_.assign(1, root); !pending_.empty();) {
+    const NodeId node = pending_.back();
+    if (node_numbers_[node] == 0) {
+      const auto children = nodes_.children(node);
+      for (auto child = children.rbegin(); child != children.rend(); ++child) {
+        if (node_numbers_[*child] == 0) pending_.push_back(*child);
+      }
+      if (pending_.back() != node) continue;
+      add_node(node);
+    }
+    pending_.pop_back();
+  }
+  return node_numbers_[root] - 1;
+}
+
+void Output::add_node(NodeId node) {
+  std::uint32_t& form = form_numbers_[nodes_.form_id(node)];
+  if (form == 0) {
+    form = ++forms_numbered_;
+    new_forms_ += (new_forms_.empty() ? "" : ",") + json_form(nodes_.form(node));
+  }
+  append_number(new_nodes_ += new_nodes_.empty() ? "[" : ",[", form - 1);
+  for (const NodeId child : nodes_.children(node)) append_number(new_nodes_ += ',', node_numbers_[child] - 1);
+  new_nodes_ += ']';
+  node_numbers_[node] = ++nodes_numbered_;
+  // Lines stay short, so that a reader needs little memory.
+  if (new_nodes_.size() + new_forms_.size() >= write_block_bytes / 4) write_nodes();
+}
+
+void Output::write_nodes() {
+  if (new_nodes_.empty()) return;
+  buffer_ += R"({"event":"nodes")";
+  member("first", std::exchange(nodes_written_, nodes_numbered_));
+  if (!new_forms_.empty()) buffer_.append(R"(,"forms":[)").append(new_forms_).append("]");
+  buffer_.append(R"(,"nodes":[)").append(new_nodes_).append("]}\n");
+  new_forms_.clear();
+  new_nodes_.clear();
+  if (buffer_.size() >= write_block_bytes) flush();
+}
+
+void Output::begin_record(std::string_view event) {
+  write_nodes();
+  buffer_.append(R"({"event":")").append(event).append("\"");
+}
+
+void Output::member(std::string_view key, std::uint64_t value) {
+  append_number(buffer_.append(",\"").append(key).append("\":"), value);
+}
+
+void Output::end_record() {
+  buffer_ += "}\n";
+  if (++records_ <= unbuffered_records || unbuffered_ || buffer_.size() >= write_block_bytes) flush();
+}
+
+void Output::start(std::uint32_t program, std::uint64_t size) {
+  begin_record("start");
+  member("program", program);
+  member("size", size);
+  end_record();
+}
+
+void Output::change(const ChangeRecord& record) {
+  begin_record(to_string(record.kind));
+  if (record.kind == EventKind::step || record.kind == EventKind::nested) {
+    buffer_.append(R"(,"rule":)").append(json_string(record.rule));
+  }
+  if (record.up > 0) member("up", record.up);
+  if (!record.down.empty()) append_numbers(buffer_ += R"(,"down":)", record.down);
+  if (record.leave > 0) member("leave", record.leave);
+  if (!record.enter.empty()) append_strings(buffer_ += R"(,"enter":)", record.enter);
+  member("before", record.before);
+  member("after", record.after);
+  member("size", record.size);
+  if (record.fresh_names > 0) member("fresh", record.fresh_names);
+  if (timed_) member("ns", record.nanoseconds);
+  end_record();
+}
+
+void Output::undo(const UndoRecord& record) {
+  begin_record("undo");
+  member("count", record.count);
+  append_counts(buffer_ += R"(,"rules":)", record.rules);
+  if (record.reuses > 0) member("reuses", record.reuses);
+  if (record.edits > 0) member("edits", record.edits);
+  member("size", record.size);
+  end_record();
+}
+
+void Output::end(const Ending& ending, std::optional<std::uint32_t> result) {
+  begin_record("end");
+  buffer_ += R"(,"outcome":)" + json_string(to_string(ending.outcome));
+  if (result) member("result", *result);
+  if (!ending.message.empty()) buffer_ += R"(,"message":)" + json_string(ending.message);
+  append_counts(buffer_ += R"(,"tried":)", ending.tried);
+  end_record();
+  close();
+}
+
+}  // namespace hoist::trace::detail

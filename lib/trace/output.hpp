@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include <hoist/trace/header.hpp>
+#include <hoist/trace/nodes.hpp>
+
+#include "records.hpp"
+
+namespace hoist::trace::detail {
+
+/// Turns records into the lines of a file. After an error it writes nothing more.
+class Output {
+ public:
+  Output(std::string path, bool unbuffered, const Nodes& nodes);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  void header(const Header& header);
+  /// The node's number in the file. Its parts that are new go out ahead of the next record.
+  std::uint32_t number_of(NodeId root);
+  void start(std::uint32_t program, std::uint64_t size);
+  void change(const ChangeRecord& record);
+  void undo(const UndoRecord& record);
+  /// Closes the file.
+  void end(const Ending& ending, std::optional<std::uint32_t> result);
+
+  [[nodiscard]] const std::string& error() const { return error_; }
+
+ private:
+  void add_node(NodeId node);
+  void write_nodes();
+  void begin_record(std::string_view event);
+  void member(std::string_view key, std::uint64_t value);
+  void end_record();
+  void flush();
+  void close();
+  void fail();
+
+  std::string path_;
+  std::FILE* file_;
+  bool unbuffered_;
+  bool timed_ = false;
+  std::string buffer_;
+  std::string error_;
+  std::uint64_t records_ = 0;
+
+  const Nodes& nodes_;
+  /// For each id, its number in the file plus one; 0 if it is not there yet.
+  std::vector<std::uint32_t> form_numbers_;
+  std::vector<std::uint32_t> node_numbers_;
+  std::uint32_t forms_numbered_ = 0;
+  std::uint32_t nodes_numbered_ = 0;
+  std::uint32_t nodes_written_ = 0;
+  std::string new_forms_;
+  std::string new_nodes_;
+  std::vector<NodeId> pending_;
+};
+
+}  // namespace hoist::trace::detail

@@ -1,0 +1,136 @@
+#include <hoist/trace/trace.hpp>
+
+#include <algorithm>
+#include <array>
+#include <istream>
+#include <utility>
+
+#include <hoist/support/diagnostic.hpp>
+
+#include "lines.hpp"
+#include "names.hpp"
+#include "records.hpp"
+#include "text.hpp"
+
+namespace hoist::trace {
+namespace {
+
+class TraceLoader final : public detail::RecordSink {
+ public:
+  explicit TraceLoader(Trace& trace) : trace_(trace) {}
+
+  void form(const Form& form) override { forms_.push_back(trace_.nodes.add_form(form)); }
+
+  void node(std::uint32_t form, std::span<const std::uint32_t> children) override {
+    children_.clear();
+    for (const std::uint32_t child : children) children_.push_back(nodes_[child]);
+    nodes_.push_back(trace_.nodes.add(forms_[form], children_));
+  }
+
+  void start(std::uint32_t program, std::uint64_t /*size*/) override { trace_.input = nodes_[program]; }
+  void result(std::uint32_t program) override { trace_.result = nodes_[program]; }
+
+  void change(const detail::ChangeRecord& record) override {
+    path_ = trace_.paths.prefix(path_, trace_.paths.length(path_) - record.up);
+    for (const std::uint32_t index : record.down) path_ = trace_.paths.extend(path_, index);
+    stack_ = trace_.stacks.prefix(stack_, trace_.stacks.length(stack_) - record.leave);
+    for (const std::string& name : record.enter) stack_ = trace_.stacks.extend(stack_, intern(name));
+    trace_.events.push_back({.kind = record.kind,
+                             .rule = intern(record.rule),
+                             .path = path_,
+                             .strategies = stack_,
+                             .before = nodes_[record.before],
+                             .after = nodes_[record.after],
+                             .previous = trace_.last,
+                             .fresh_names = record.fresh_names,
+                             .size = record.size,
+                             .nanoseconds = record.nanoseconds,
+                             .line = record.line});
+    if (record.kind != EventKind::nested) trace_.last = static_cast<Moment>(trace_.events.size());
+  }
+
+  void undo(const detail::UndoRecord& record) override {
+    for (std::uint64_t left = record.count; left > 0; --left) {
+      Event& event = trace_.events[trace_.last - 1];
+      event.undone = true;
+      trace_.last = event.previous;
+    }
+  }
+
+ private:
+  std::uint32_t intern(std::string_view name) { return detail::intern_name(name, trace_.names, name_table_); }
+
+  Trace& trace_;
+  /// From the file's numbers to ids.
+  std::vector<FormId> forms_;
+  std::vector<NodeId> nodes_;
+  std::vector<NodeId> children_;
+  detail::IdTable name_table_;
+  ChainId path_ = Chains::empty;
+  ChainId stack_ = Chains::empty;
+};
+
+}  // namespace
+
+std::string_view to_string(EventKind kind) {
+  static constexpr std::array<std::string_view, 4> names = {"step", "reuse", "edit", "nested"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view to_string(RunOutcome outcome) {
+  static constexpr std::array<std::string_view, 5> names = {"success", "failure", "stopped", "abandoned",
+                                                            "incomplete"};
+  return names.at(static_cast<std::size_t>(outcome));
+}
+
+std::string_view without_arguments(std::string_view rule) {
+  const std::size_t open = rule.find('(');
+  return open > 0 && rule.ends_with(')') ? rule.substr(0, open) : rule;
+}
+
+Moment Trace::after_step(std::size_t number) const {
+  if (number > steps.size()) {
+    throw support::InputError(file + " has no step " + std::to_string(number) + ": the last is " +
+                              std::to_string(steps.size()));
+  }
+  if (number == 0) return 0;
+  return number == steps.size() ? last : event_before(steps[number]).previous;
+}
+
+std::string Trace::path_text(ChainId path) const {
+  static constexpr std::size_t longest = 40;
+  const std::size_t depth = paths.length(path);
+  return detail::path_text(paths.values(path, depth - std::min(depth, longest)), depth);
+}
+
+std::string Trace::describe(const Event& event) const {
+  const std::string rule = printable(names[event.rule]);
+  const std::string place = " at " + path_text(event.path);
+  if (event.is_kept_step()) return "step " + std::to_string(event.step) + ": " + rule + place;
+  const std::string heading = (event.undone ? "undone " : "") + std::string(to_string(event.kind)) +
+                              (event.kind == EventKind::nested ? " step" : "") + " (line " +
+                              std::to_string(event.line) + ')';
+  if (event.kind == EventKind::nested) return heading + ": " + rule;
+  return heading + (rule.empty() ? "" : ": " + rule) + place;
+}
+
+Trace read(std::istream& stream, const std::string& name) {
+  Trace trace;
+  trace.file = name;
+  TraceLoader loader(trace);
+  detail::RunSummary summary = detail::read_records(stream, name, loader);
+  trace.header = std::move(summary.header);
+  trace.ending = std::move(summary.ending);
+  trace.warning = std::move(summary.warning);
+  Moment moment = 0;
+  for (Event& event : trace.events) {
+    ++moment;
+    if (event.is_kept_step()) trace.steps.push_back(moment);
+    event.step = static_cast<std::uint32_t>(trace.steps.size());
+  }
+  return trace;
+}
+
+Trace read(const std::string& path) { return read(*detail::open_input(path), path); }
+
+}  // namespace hoist::trace

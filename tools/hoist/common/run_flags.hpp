@@ -1,0 +1,58 @@
+// What every command that runs a strategy shares: limits, Ctrl-C, the trace, and the exit status.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <hoist/core/options.hpp>
+#include <hoist/trace/recorder.hpp>
+
+#include "common/command.hpp"
+
+namespace hoist::cli {
+
+///     flags.add_to(command);  // where the command is declared
+///     RewriteResult<Term> result = hoist::run(strategy, input, flags.start<Term>());
+///     if (!result) return report_failure(result);
+class RunFlags {
+ public:
+  /// Adds `--trace`, `--timings`, `--fuel` and `--deadline`.
+  void add_to(Command& command);
+
+  /// The options for one run over a `P`. Opens the trace and starts the deadline's clock.
+  template <class P>
+  [[nodiscard]] RunOptions start(trace::RecordOptions record = {}) {
+    RunOptions options = limits();
+    if (!tracing()) return options;
+    record.timings = timings_;
+    recorder_ = std::make_unique<trace::Recorder<P>>(trace_, std::move(record));
+    options.observers.push_back(recorder_.get());
+    return options;
+  }
+  /// The options for a run that is not traced.
+  [[nodiscard]] RunOptions limits() const;
+  [[nodiscard]] bool tracing() const { return !trace_.empty(); }
+
+ private:
+  std::string trace_;
+  bool timings_ = false;
+  std::optional<std::uint64_t> fuel_;
+  std::optional<double> deadline_seconds_;
+  std::unique_ptr<ObserverBase> recorder_;
+};
+
+/// Prints why a run stopped, with the rules that were firing. Returns `exit_limit`.
+int report_stop(const Stop& stop);
+/// Prints which strategy failed. Returns `exit_failed`.
+int report_failure(const Failure& failure);
+
+/// For a result that is no success: prints why, and returns the exit status.
+template <class P>
+int report_failure(const RewriteResult<P>& result) {
+  return result.stopped() ? report_stop(result.stop()) : report_failure(result.failure());
+}
+
+}  // namespace hoist::cli

@@ -1,0 +1,53 @@
+#include "common/run_flags.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <iostream>
+
+#include <hoist/support/diagnostic.hpp>
+
+namespace hoist::cli {
+namespace {
+
+// Enough for real work, yet rules that grow a term for ever stop before memory, or the disk, is full.
+constexpr std::uint64_t default_fuel = 100'000'000;
+constexpr std::uint64_t default_traced_fuel = 10'000'000;
+
+}  // namespace
+
+void RunFlags::add_to(Command& command) {
+  command.option("--trace", trace_, "Write every step to this file, for `hoist trace`").value_name("F");
+  command.flag("--timings", timings_, "Record in the trace how long each step took");
+  command
+      .option("--fuel", fuel_,
+              "Stop after N rule applications and recursive calls (default 100000000; a tenth with --trace)")
+      .value_name("N");
+  command.option("--deadline", deadline_seconds_, "Stop after this long").value_name("SECONDS");
+}
+
+RunOptions RunFlags::limits() const {
+  if (timings_ && !tracing()) throw support::InputError("--timings needs --trace");
+  RunOptions options{.fuel = fuel_.value_or(tracing() ? default_traced_fuel : default_fuel),
+                     .cancel = &cancel_flag()};
+  if (deadline_seconds_) {
+    if (*deadline_seconds_ < 0) throw support::InputError("--deadline takes a number of seconds, 0 or more");
+    const std::chrono::duration<double> wait(std::min(*deadline_seconds_, 1e9));
+    options.deadline =
+        std::chrono::steady_clock::now() + std::chrono::duration_cast<std::chrono::nanoseconds>(wait);
+  }
+  return options;
+}
+
+int report_stop(const Stop& stop) {
+  const char* fix =
+      stop.reason == StopReason::fuel ? "if the run should be this long, give it more with --fuel" : "";
+  std::cerr << support::Diagnostic{.message = stop.message(), .fix = fix}.render();
+  return exit_limit;
+}
+
+int report_failure(const Failure& failure) {
+  std::cerr << support::Diagnostic{.message = failure.message()}.render();
+  return exit_failed;
+}
+
+}  // namespace hoist::cli

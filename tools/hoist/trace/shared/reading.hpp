@@ -1,0 +1,24 @@
+// What the `hoist trace` commands share.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include <hoist/trace/trace.hpp>
+
+namespace hoist::cli {
+
+/// Prints a warning, unless it is empty.
+void warn_about_trace(const std::string& warning);
+
+/// Reads a trace, and warns if it is incomplete.
+trace::Trace open_trace(const std::string& path);
+
+/// The program after a step, or the last program.
+trace::NodeId program_after(trace::Trace& trace, std::optional<std::size_t> step);
+
+/// A whole program, with a final newline. A term is printed so that `hoist rewrite` reads it.
+std::string program_text(const trace::Trace& trace, trace::NodeId program);
+
+}  // namespace hoist::cli
