@@ -39,6 +39,9 @@ class RuleSet {
 
   [[nodiscard]] std::span<const Entry> entries() const;
 
+  /// The same rules, without keeping them alive: for a function that their own conditions call.
+  [[nodiscard]] RuleSet borrowed() const;
+
   struct Compiled;
   [[nodiscard]] const Compiled& compiled() const { return *compiled_; }
 
