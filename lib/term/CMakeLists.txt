@@ -1,1 +1,1 @@
-hoist_add_layer(term DEPENDS support PRIVATE_LIBRARIES taocpp::pegtl)
+hoist_add_layer(term DEPENDS core support PRIVATE_LIBRARIES taocpp::pegtl)

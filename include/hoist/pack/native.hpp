@@ -27,7 +27,8 @@ struct CompilerOptions {
   std::string cache_directory = {};
 };
 
-/// Builds each choice of rules with the system's C++ compiler when it is first used, and caches it by content.
+/// Builds each choice of rules with the system's C++ compiler when it is first used, and caches it by
+/// content.
 [[nodiscard]] std::shared_ptr<NativeCode> compile_natively(CompilerOptions options = {});
 
 /// The C++ file that `hoist generate` writes. It defines

@@ -11,7 +11,8 @@ Code::Kind for_count(Code::Kind family, std::size_t count) {
 
 Code encode(const Instruction& instruction) {
   using Operation = Instruction::Operation;
-  Code code{Code::Kind::jump, instruction.spends_fuel ? std::uint8_t{1} : std::uint8_t{0}, instruction.result};
+  Code code{Code::Kind::jump, instruction.spends_fuel ? std::uint8_t{1} : std::uint8_t{0},
+            instruction.result};
   const std::size_t count = instruction.operands.size();
   std::copy_n(instruction.operands.begin(), std::min(count, code.operands.size()), code.operands.begin());
   code.value = native::make_value(instruction.tag, 0);
@@ -63,7 +64,8 @@ std::vector<std::size_t> append(const Procedure& procedure, std::vector<Code>& c
       labels.resize(std::max<std::size_t>(labels.size(), instruction.label + 1));
       labels[instruction.label] = code.size();
     } else if (instruction.operation == Instruction::Operation::finish && previous != nullptr &&
-               previous->operation == Instruction::Operation::constant && previous->result == instruction.operands[0]) {
+               previous->operation == Instruction::Operation::constant &&
+               previous->result == instruction.operands[0]) {
       code.back().kind = Code::Kind::finish_constant;
       code.back().fuel = encode(instruction).fuel;
     } else {
@@ -106,7 +108,8 @@ Bytecode::Bytecode(const Program& program) {
         here.value = native::make_value(least.first, static_cast<std::uint32_t>(table));
         here.extent = greatest.first - least.first + 1;
         tables.resize(table + here.extent, &here + 1);
-        for (const auto& [tag, label] : source.targets) tables[table + tag - least.first] = destination(label);
+        for (const auto& [tag, label] : source.targets)
+          tables[table + tag - least.first] = destination(label);
       } else if (source.operation <= Operation::expect_different) {
         here.target = destination(source.label);
       }

@@ -16,7 +16,8 @@
 namespace hoist::pack {
 namespace engine {
 
-/// A value that is made when it is first needed, by one thread. If making it throws, the next use tries again.
+/// A value that is made when it is first needed, by one thread. If making it throws, the next use tries
+/// again.
 template <class T>
 class Lazy {
  public:

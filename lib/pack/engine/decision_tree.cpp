@@ -9,8 +9,8 @@ namespace {
 
 class TreeBuilder {
  public:
-  TreeBuilder(std::span<const Skeleton> skeletons, const std::vector<bool>& is_certain, const Positions& positions,
-              std::vector<Decision>& decisions)
+  TreeBuilder(std::span<const Skeleton> skeletons, const std::vector<bool>& is_certain,
+              const Positions& positions, std::vector<Decision>& decisions)
       : skeletons_(skeletons),
         is_certain_(is_certain),
         positions_(positions),
@@ -49,8 +49,10 @@ class TreeBuilder {
     while (!is_decided && matched < rows.size() && rows[matched].tests.empty()) {
       is_decided = is_certain_[rows[matched++].rule];
     }
-    std::uint32_t next = is_decided || matched == rows.size() ? on_failure : test(rows.subspan(matched), on_failure);
-    while (matched-- > 0) next = add({.kind = Decision::Kind::attempt, .next = next, .rule = rows[matched].rule});
+    std::uint32_t next =
+        is_decided || matched == rows.size() ? on_failure : test(rows.subspan(matched), on_failure);
+    while (matched-- > 0)
+      next = add({.kind = Decision::Kind::attempt, .next = next, .rule = rows[matched].rule});
     return next;
   }
 
@@ -77,7 +79,8 @@ class TreeBuilder {
         const Skeleton::Test* wanted = row.test_of(position);
         if (wanted == nullptr && any_arity) ++indifferent;
         if (wanted == nullptr || wanted->shape.any_arity != any_arity) continue;
-        if (case_of.try_emplace(wanted->shape, cases.size()).second) cases.push_back({wanted->shape, wanted->pattern, 0});
+        if (case_of.try_emplace(wanted->shape, cases.size()).second)
+          cases.push_back({wanted->shape, wanted->pattern, 0});
       }
     }
     if (indifferent * cases.size() > copies_left_) return try_in_groups(rows, on_failure);
@@ -104,7 +107,8 @@ class TreeBuilder {
     }
     Row rest = row;
     std::erase(rest.tests, wanted);
-    for (const std::uint32_t child : wanted->children) rest.tests.push_back(&skeletons_[row.rule].tests[child]);
+    for (const std::uint32_t child : wanted->children)
+      rest.tests.push_back(&skeletons_[row.rule].tests[child]);
     if (!wanted->shape.any_arity) return branches[case_of.at(wanted->shape)].push_back(std::move(rest));
     for (auto same_head = case_of.lower_bound({wanted->shape.head});
          same_head != case_of.end() && same_head->first.head == wanted->shape.head; ++same_head) {
@@ -144,7 +148,8 @@ DecisionTree::DecisionTree(std::span<const Skeleton> skeletons, const std::vecto
 
 void DecisionTree::index_cases() {
   std::size_t count = 0;
-  for (const Decision& decision : decisions_) count += decision.cases.size() > few_cases ? decision.cases.size() : 0;
+  for (const Decision& decision : decisions_)
+    count += decision.cases.size() > few_cases ? decision.cases.size() : 0;
   slots_.resize(std::bit_ceil(3 * count));
   for (std::uint32_t at = 0; at < decisions_.size(); ++at) {
     if (decisions_[at].cases.size() <= few_cases) continue;
@@ -156,7 +161,8 @@ void DecisionTree::index_cases() {
 
 std::size_t DecisionTree::slot_of(std::uint32_t decision, const Shape& shape) const {
   constexpr std::uint64_t golden = 0x9E3779B97F4A7C15ULL;
-  const std::uint64_t key = (shape.detail ^ (shape.detail >> 32U)) * golden + (std::uint64_t{decision} << 20U) + shape.head;
+  const std::uint64_t key =
+      (shape.detail ^ (shape.detail >> 32U)) * golden + (std::uint64_t{decision} << 20U) + shape.head;
   for (std::size_t slot = (key * golden) >> 32U;; ++slot) {
     slot &= slots_.size() - 1;
     const Slot& held = slots_[slot];

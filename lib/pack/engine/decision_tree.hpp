@@ -43,7 +43,8 @@ class DecisionTree {
   static constexpr std::uint32_t failure = 0;
 
   /// `is_certain[rule]`: the rule applies whenever its skeleton matches, so later ones are unreachable.
-  DecisionTree(std::span<const Skeleton> skeletons, const std::vector<bool>& is_certain, const Positions& positions);
+  DecisionTree(std::span<const Skeleton> skeletons, const std::vector<bool>& is_certain,
+               const Positions& positions);
 
   [[nodiscard]] std::uint32_t root() const { return root_; }
   [[nodiscard]] const Decision& operator[](std::uint32_t decision) const { return decisions_[decision]; }
@@ -77,7 +78,8 @@ class DecisionTree {
     for (const Decision::Case& option : decision.cases) {
       if (option.shape.head != subject.head()) continue;
       const bool is_call = subject.is(term::Kind::call);
-      if (option.shape.any_arity || option.shape.detail == (is_call ? subject.arity() : Shape::of(subject).detail)) {
+      if (option.shape.any_arity ||
+          option.shape.detail == (is_call ? subject.arity() : Shape::of(subject).detail)) {
         return option.target;
       }
     }

@@ -37,7 +37,8 @@ class CodeText {
   std::string text_;
 };
 
-void write_matcher_test(const Decision& test, std::vector<unsigned>& head_numbers, unsigned& head_count, CodeText& out) {
+void write_matcher_test(const Decision& test, std::vector<unsigned>& head_numbers, unsigned& head_count,
+                        CodeText& out) {
   out.line("  node = children[", test.place.parent, "][", test.place.index, "];");
   out.line("  children[", test.position, "] = children_of(node);");
   std::map<unsigned, std::vector<const Decision::Case*>> by_head;
@@ -49,7 +50,8 @@ void write_matcher_test(const Decision& test, std::vector<unsigned>& head_number
   }
   out.line("  switch (head_number(matching, node)) {");
   for (const auto& [number, options] : by_head) {
-    const bool is_number = options.front()->pattern->is(term::Kind::integer) || options.front()->pattern->is(term::Kind::real);
+    const bool is_number =
+        options.front()->pattern->is(term::Kind::integer) || options.front()->pattern->is(term::Kind::real);
     out.line("    case ", number, ": switch (", is_number ? "bits_of(node)" : "node->arity", ") {");
     std::uint32_t otherwise = test.next;
     for (const Decision::Case* option : options) {
@@ -68,14 +70,16 @@ std::vector<unsigned> write_matcher(const DecisionTree& tree, CodeText& out) {
   std::vector<unsigned> head_numbers;
   unsigned head_count = 0;
   out.line("static bool match(const Matching& matching) {");
-  out.line("  const Node* const** children = matching.children;\n  const Node* node;\n  goto d", tree.root(), ";");
+  out.line("  const Node* const** children = matching.children;\n  const Node* node;\n  goto d", tree.root(),
+           ";");
   for (auto at = static_cast<std::uint32_t>(tree.size()); at-- > 0;) {
     const Decision& decision = tree[at];
     out.line("d", at, ":");
     if (decision.kind == Decision::Kind::test) {
       write_matcher_test(decision, head_numbers, head_count, out);
     } else if (decision.kind == Decision::Kind::attempt) {
-      out.line("  if (matching.attempt(matching.state, ", decision.rule, ")) return true;\n  goto d", decision.next, ";");
+      out.line("  if (matching.attempt(matching.state, ", decision.rule, ")) return true;\n  goto d",
+               decision.next, ";");
     } else if (decision.kind == Decision::Kind::alternatives) {
       out.line("  goto d", decision.first, ";");
     } else {
@@ -95,7 +99,8 @@ class FunctionWriter {
 
   [[nodiscard]] std::string signature() const {
     std::string text = "static Value f" + std::to_string(function_) + "(Registers& m";
-    for (std::uint32_t i = 0; i < std::min(procedure_.arity, native::register_arguments); ++i) text += ", Value " + slot(i);
+    for (std::uint32_t i = 0; i < std::min(procedure_.arity, native::register_arguments); ++i)
+      text += ", Value " + slot(i);
     return text + ")";
   }
 
@@ -110,8 +115,10 @@ class FunctionWriter {
 
   void write() {
     out_.line(signature(), " {\n  Value* const heap = m.heap;");
-    for (std::uint32_t i = std::min(procedure_.arity, native::register_arguments); i < procedure_.slot_count; ++i) {
-      out_.line("  Value ", slot(i), i < procedure_.arity ? " = m.arguments[" + std::to_string(i) + "];" : ";");
+    for (std::uint32_t i = std::min(procedure_.arity, native::register_arguments); i < procedure_.slot_count;
+         ++i) {
+      out_.line("  Value ", slot(i),
+                i < procedure_.arity ? " = m.arguments[" + std::to_string(i) + "];" : ";");
     }
     out_.line("start:");
     for (const Instruction& instruction : procedure_.code) write(instruction);
@@ -138,15 +145,17 @@ class FunctionWriter {
         return;
       case Operation::dispatch:
         out_.line("  switch (tag_of(", first, ")) {");
-        for (const auto& [tag, label] : instruction.targets) out_.line("    case ", tag, ": goto l", label, ";");
+        for (const auto& [tag, label] : instruction.targets)
+          out_.line("    case ", tag, ": goto l", label, ";");
         return out_.line("  }");
       case Operation::expect_equal:
       case Operation::expect_different:
-        return out_.line("  if (", instruction.operation == Operation::expect_equal ? "!" : "", "are_equal(m, ", first,
-                         ", ", slot(instruction.operands[1]), ")) goto l", instruction.label, ";");
+        return out_.line("  if (", instruction.operation == Operation::expect_equal ? "!" : "",
+                         "are_equal(m, ", first, ", ", slot(instruction.operands[1]), ")) goto l",
+                         instruction.label, ";");
       case Operation::constant:
-        return out_.line("  ", slot(instruction.result), " = make_value(", native::tag_of(instruction.value), ", ",
-                         native::address_of(instruction.value), ");");
+        return out_.line("  ", slot(instruction.result), " = make_value(", native::tag_of(instruction.value),
+                         ", ", native::address_of(instruction.value), ");");
       case Operation::make:
         return write_make(instruction);
       case Operation::call:
@@ -172,13 +181,15 @@ class FunctionWriter {
     for (std::size_t i = 0; i < make.operands.size(); ++i) {
       out_.line("  (heap + m.top)[", i, "] = ", slot(make.operands[i]), ";");
     }
-    out_.line("  ", slot(make.result), " = make_value(", make.tag, ", m.top);\n  m.top += ", make.operands.size(), ";");
+    out_.line("  ", slot(make.result), " = make_value(", make.tag,
+              ", m.top);\n  m.top += ", make.operands.size(), ";");
   }
 
   void write_call(const Instruction& call) {
     const std::size_t in_registers = std::min<std::size_t>(call.operands.size(), native::register_arguments);
     const auto pass_in_memory = [&](std::size_t from, std::size_t to) {
-      for (std::size_t i = from; i < to; ++i) out_.line("  m.arguments[", i, "] = ", slot(call.operands[i]), ";");
+      for (std::size_t i = from; i < to; ++i)
+        out_.line("  m.arguments[", i, "] = ", slot(call.operands[i]), ";");
     };
     pass_in_memory(in_registers, call.operands.size());
     if (call.spends_fuel) {
@@ -195,7 +206,8 @@ class FunctionWriter {
 
   void write_loop(const Instruction& call) {
     out_.line("  {");
-    for (std::uint32_t i = 0; i < call.operands.size(); ++i) out_.line("  const Value a", i, " = ", slot(call.operands[i]), ";");
+    for (std::uint32_t i = 0; i < call.operands.size(); ++i)
+      out_.line("  const Value a", i, " = ", slot(call.operands[i]), ";");
     for (std::uint32_t i = 0; i < call.operands.size(); ++i) out_.line("  ", slot(i), " = a", i, ";");
     out_.line("  }\n  goto start;");
   }
@@ -231,7 +243,8 @@ GeneratedModule generate_module(const RuleSet::Compiled& rules) {
 }
 
 std::string_view native_interface_text() {
-  static constexpr std::pair<const char*, std::string_view> files[] = {  // NOLINT(*-avoid-c-arrays)
+  static constexpr std::pair<const char*, std::string_view> files[] = {
+      // NOLINT(*-avoid-c-arrays)
 #include "native_interface.inc"
   };
   return files[0].second;

@@ -10,8 +10,9 @@
 
 namespace hoist::pack::engine {
 
-/// The machine's memory: a nursery that is filled by moving a pointer, and two old spaces. A copying collector
-/// suits rewriting, where nearly all nodes die young; and since no node changes, no old one refers to a young.
+/// The machine's memory: a nursery that is filled by moving a pointer, and two old spaces. A copying
+/// collector suits rewriting, where nearly all nodes die young; and since no node changes, no old one refers
+/// to a young.
 class Heap {
  public:
   using Visit = std::function<void(Value* first, Value* last)>;
@@ -39,7 +40,8 @@ class Heap {
   [[nodiscard]] bool equal(Value left, Value right, std::size_t budget = ~std::size_t{0});
 
  private:
-  std::size_t evacuate(std::uint32_t from, std::uint32_t from_end, const std::function<void(const Visit&)>& visit_roots);
+  std::size_t evacuate(std::uint32_t from, std::uint32_t from_end,
+                       const std::function<void(const Visit&)>& visit_roots);
 
   native::Registers& registers_;
   const Tags& tags_;

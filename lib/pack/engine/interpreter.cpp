@@ -54,42 +54,48 @@ template <std::size_t Count>
   goto* handlers[static_cast<std::size_t>(code->kind)]
 
 // After a call's arguments are in the callee's slots.
-#define HOIST_ENTER(Count, is_tail)                                                        \
-  steps_left -= code->fuel;                                                                \
-  if (Probing || steps_left < 0) [[unlikely]] {                                            \
-    std::copy_n(slots, operand_count<Count>(*code), &arguments[0]);                        \
-    in_outermost_frame = (is_tail) && slots == stack + 1;                                  \
-    goto interrupt;                                                                        \
-  }                                                                                        \
+#define HOIST_ENTER(Count, is_tail)                                 \
+  steps_left -= code->fuel;                                         \
+  if (Probing || steps_left < 0) [[unlikely]] {                     \
+    std::copy_n(slots, operand_count<Count>(*code), &arguments[0]); \
+    in_outermost_frame = (is_tail) && slots == stack + 1;           \
+    goto interrupt;                                                 \
+  }                                                                 \
   HOIST_GO_TO(code->target)
 
-#define HOIST_FAMILY(suffix, Count)                              \
-  expect##suffix : HOIST_GO_TO(expect<Count>(code, slots, nodes)); \
+#define HOIST_FAMILY(suffix, Count)                                        \
+  expect##suffix : HOIST_GO_TO(expect<Count>(code, slots, nodes));         \
   call##suffix : copy_operands<Count>(*code, slots, slots + code->extent); \
-  slots += code->extent;                                         \
-  slots[-1] = std::bit_cast<Value>(code);                        \
-  HOIST_ENTER(Count, false);                                     \
-  tail_call##suffix : copy_operands<Count>(*code, slots, slots); \
+  slots += code->extent;                                                   \
+  slots[-1] = std::bit_cast<Value>(code);                                  \
+  HOIST_ENTER(Count, false);                                               \
+  tail_call##suffix : copy_operands<Count>(*code, slots, slots);           \
   HOIST_ENTER(Count, true)
 
-#define HOIST_MAKE(suffix, Count)                                                                  \
-  make##suffix : if (top + operand_count<Count>(*code) > limit) [[unlikely]] {                     \
-    if (Probing || !try_collect(slots, code->source)) return std::nullopt;                         \
-  }                                                                                                \
-  for (std::size_t i = 0; i < operand_count<Count>(*code); ++i) {                                  \
-    nodes[top + i] = slots[Count == many ? code->source->operands[i] : code->operands[i]];         \
-  }                                                                                                \
-  slots[code->result] = code->value | top;                                                         \
-  top += static_cast<unsigned>(operand_count<Count>(*code));                                       \
+#define HOIST_MAKE(suffix, Count)                                                          \
+  make##suffix : if (top + operand_count<Count>(*code) > limit) [[unlikely]] {             \
+    if (Probing || !try_collect(slots, code->source)) return std::nullopt;                 \
+  }                                                                                        \
+  for (std::size_t i = 0; i < operand_count<Count>(*code); ++i) {                          \
+    nodes[top + i] = slots[Count == many ? code->source->operands[i] : code->operands[i]]; \
+  }                                                                                        \
+  slots[code->result] = code->value | top;                                                 \
+  top += static_cast<unsigned>(operand_count<Count>(*code));                               \
   HOIST_GO_TO(code + 1)
 
 template <bool Probing>
 std::optional<Value> Machine::interpret(std::uint32_t function, Value* stack, [[maybe_unused]] Probe* probe) {
   // In the order of `Code::Kind`.
   static const std::array<void*, static_cast<std::size_t>(Code::Kind::halt) + 1> handlers{
-      &&expect0, &&expect1, &&expect2, &&expect3, &&expect_many, &&call0, &&call1, &&call2, &&call3, &&call_many,
-      &&tail_call0, &&tail_call1, &&tail_call2, &&tail_call3, &&tail_call_many, &&constant, &&make1, &&make2,
-      &&make3, &&make_many, &&jump, &&dispatch, &&expect_equal, &&expect_different, &&finish, &&finish_constant, &&halt};
+      &&expect0,    &&expect1,         &&expect2,
+      &&expect3,    &&expect_many,     &&call0,
+      &&call1,      &&call2,           &&call3,
+      &&call_many,  &&tail_call0,      &&tail_call1,
+      &&tail_call2, &&tail_call3,      &&tail_call_many,
+      &&constant,   &&make1,           &&make2,
+      &&make3,      &&make_many,       &&jump,
+      &&dispatch,   &&expect_equal,    &&expect_different,
+      &&finish,     &&finish_constant, &&halt};
   const Bytecode& bytecode = code_.bytecode;
   Value* const nodes = heap;
   std::int64_t steps_left = countdown;

@@ -10,8 +10,10 @@
 
 // Defined only under the address sanitizer, which must be told when the stack changes.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
-extern "C" [[gnu::weak]] void __sanitizer_start_switch_fiber(void** saved, const void* bottom, std::size_t size);
-extern "C" [[gnu::weak]] void __sanitizer_finish_switch_fiber(void* saved, const void** bottom, std::size_t* size);
+extern "C" [[gnu::weak]] void __sanitizer_start_switch_fiber(void** saved, const void* bottom,
+                                                             std::size_t size);
+extern "C" [[gnu::weak]] void __sanitizer_finish_switch_fiber(void* saved, const void** bottom,
+                                                              std::size_t* size);
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace hoist::pack {
@@ -39,12 +41,14 @@ void run_switched_function() {
   }
   try {
     std::optional<StackLimit> limit;
-    if (Context* context = Context::current()) limit.emplace(*context, large_stack->data() + stack_margin_bytes);
+    if (Context* context = Context::current())
+      limit.emplace(*context, large_stack->data() + stack_margin_bytes);
     current_switch->function(current_switch->argument);
   } catch (...) {
     current_switch->exception = std::current_exception();
   }
-  if (__sanitizer_start_switch_fiber != nullptr) __sanitizer_start_switch_fiber(nullptr, outer_bottom, outer_size);
+  if (__sanitizer_start_switch_fiber != nullptr)
+    __sanitizer_start_switch_fiber(nullptr, outer_bottom, outer_size);
 }
 
 /// Gives back the pages that a deep recursion has touched, and keeps those near the top.
@@ -84,7 +88,8 @@ void detail::call_on_large_stack(void (*function)(void*), void* argument) {
     }
     setcontext(&callee);
   }
-  if (__sanitizer_finish_switch_fiber != nullptr) __sanitizer_finish_switch_fiber(sanitizer_state, nullptr, nullptr);
+  if (__sanitizer_finish_switch_fiber != nullptr)
+    __sanitizer_finish_switch_fiber(sanitizer_state, nullptr, nullptr);
   current_switch = nullptr;
   trim_large_stack();
   if (call.exception) std::rethrow_exception(call.exception);

@@ -41,7 +41,8 @@ Machine::Machine(const RuleSet::Compiled& rules, Context& context)
     serve_native_code(self, [](Machine& machine) { return machine.try_collect(nullptr, nullptr); });
   };
   poll = [](Registers& self, unsigned rule, unsigned function) {
-    serve_native_code(self, [=](Machine& machine) { return machine.try_poll(rule, function, machine.roots); });
+    serve_native_code(self,
+                      [=](Machine& machine) { return machine.try_poll(rule, function, machine.roots); });
   };
   equal = [](Registers& self, Value left, Value right) {
     bool are_equal = false;
@@ -87,8 +88,8 @@ bool Machine::settle_fuel() {
   return context_.spend(used) && context_.poll_now();
 }
 
-/// The stack deepens by one frame a step at most, so allowing fewer steps than there is room for frames spares
-/// the running code any test of its own.
+/// The stack deepens by one frame a step at most, so allowing fewer steps than there is room for frames
+/// spares the running code any test of its own.
 bool Machine::allow_more_steps(const Value* stack_top) {
   constexpr std::size_t spare_frames = 4;
   const std::size_t frame_values = code_.program->greatest_slot_count + 2;
@@ -101,7 +102,8 @@ bool Machine::allow_more_steps(const Value* stack_top) {
     stop(StopReason::depth, "the rules nest calls too deeply");
     return false;
   }
-  const std::uint64_t steps = std::min({longest_stretch, frames - spare_frames, context_.fuel_left(), next_probe_ - spent_});
+  const std::uint64_t steps =
+      std::min({longest_stretch, frames - spare_frames, context_.fuel_left(), next_probe_ - spent_});
   allowance_ = countdown = static_cast<std::int64_t>(steps);
   return true;
 }
@@ -139,7 +141,8 @@ bool Machine::watch(Probe& probe, const Code& code, bool is_outermost) {
   const auto is_same = [&](const Value& argument) {
     return heap_.equal(argument, arguments[&argument - probe.arguments.data()], comparing_budget);
   };
-  probe.found_cycle = is_outermost && code.source->function == probe.function && std::ranges::all_of(probe.arguments, is_same);
+  probe.found_cycle = is_outermost && code.source->function == probe.function &&
+                      std::ranges::all_of(probe.arguments, is_same);
   return !probe.found_cycle;
 }
 
@@ -156,7 +159,8 @@ bool Machine::try_collect(Value* frame, const Instruction* making) {
     }
   });
   if (!fits) {
-    stop(StopReason::size, "the term needs more than " + std::to_string(heap_.most_live_bytes() >> 20U) + " MiB");
+    stop(StopReason::size,
+         "the term needs more than " + std::to_string(heap_.most_live_bytes() >> 20U) + " MiB");
   }
   return fits;
 }

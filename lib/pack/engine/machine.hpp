@@ -12,11 +12,12 @@
 
 namespace hoist::pack::engine {
 
-/// One run of `innermost` for first-order rules. The term is copied into a heap of its own as it is normalised,
-/// by the interpreter or by native code, and the normal form is copied out.
+/// One run of `innermost` for first-order rules. The term is copied into a heap of its own as it is
+/// normalised, by the interpreter or by native code, and the normal form is copied out.
 ///
 /// The running code keeps no record of its steps. To name the rules when a limit is reached, and to find
-/// cycles, the machine now and then *probes*: it runs the current call for a few steps, watches, and discards it.
+/// cycles, the machine now and then *probes*: it runs the current call for a few steps, watches, and discards
+/// it.
 class Machine : public native::Registers {
  public:
   Machine(const RuleSet::Compiled& rules, Context& context);
@@ -35,7 +36,8 @@ class Machine : public native::Registers {
 
   // machine.cpp: limits and memory.
   /// `rule` is about to call `function` on `arguments`.
-  [[nodiscard]] bool try_poll(std::optional<std::uint32_t> rule, std::uint32_t function, const Value* stack_top);
+  [[nodiscard]] bool try_poll(std::optional<std::uint32_t> rule, std::uint32_t function,
+                              const Value* stack_top);
   [[nodiscard]] bool settle_fuel();
   [[nodiscard]] bool allow_more_steps(const Value* stack_top);
   [[nodiscard]] bool probe_finds_cycle(std::uint32_t function);

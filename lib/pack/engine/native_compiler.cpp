@@ -20,7 +20,8 @@ std::string environment_value(const char* name) {
 
 std::string default_cache_directory() {
   if (std::string chosen = environment_value("HOIST_CACHE"); !chosen.empty()) return chosen;
-  if (const std::string caches = environment_value("XDG_CACHE_HOME"); !caches.empty()) return caches + "/hoist";
+  if (const std::string caches = environment_value("XDG_CACHE_HOME"); !caches.empty())
+    return caches + "/hoist";
   const std::string home = environment_value("HOME");
   return home.empty() ? "" : home + "/.cache/hoist";
 }
@@ -42,7 +43,8 @@ class SystemCompiler final : public NativeCode {
   const void* load(const std::string& definitions) override {
     const std::string source = std::string(engine::native_interface_text()) + definitions +
                                "extern \"C\" const Module* const hoist_module = &module;\n";
-    const std::string cached = options_.cache_directory + '/' + support::sha256(options_.compiler + '\n' + source) + ".so";
+    const std::string cached =
+        options_.cache_directory + '/' + support::sha256(options_.compiler + '\n' + source) + ".so";
     const bool has_cache = !options_.cache_directory.empty();
     if (const void* module = has_cache && is_intact(cached) ? open_module(cached) : nullptr) return module;
 
@@ -53,7 +55,8 @@ class SystemCompiler final : public NativeCode {
     if (module == nullptr) module = open_module(built);
     if (module == nullptr) {
       const char* reason = dlerror();  // NOLINT(concurrency-mt-unsafe): its state is per thread
-      throw support::InputError(std::string("cannot load the compiled rules: ") + (reason != nullptr ? reason : built));
+      throw support::InputError(std::string("cannot load the compiled rules: ") +
+                                (reason != nullptr ? reason : built));
     }
     return module;
   }
@@ -66,8 +69,8 @@ class SystemCompiler final : public NativeCode {
     if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
     try {
       const std::string bytes = support::read_bytes(path);
-      return bytes.size() > digest_length &&
-             bytes.ends_with(support::sha256(std::string_view(bytes).substr(0, bytes.size() - digest_length)));
+      return bytes.size() > digest_length && bytes.ends_with(support::sha256(std::string_view(bytes).substr(
+                                                 0, bytes.size() - digest_length)));
     } catch (const support::InputError&) {
       return false;
     }
@@ -86,8 +89,9 @@ class SystemCompiler final : public NativeCode {
   }
 
   [[nodiscard]] std::string find_compiler() const {
-    const std::vector<std::string> candidates =
-        options_.compiler.empty() ? std::vector<std::string>{"c++", "g++", "clang++"} : std::vector{options_.compiler};
+    const std::vector<std::string> candidates = options_.compiler.empty()
+                                                    ? std::vector<std::string>{"c++", "g++", "clang++"}
+                                                    : std::vector{options_.compiler};
     for (const std::string& candidate : candidates) {
       if (const auto path = support::find_program(candidate)) return *path;
     }
@@ -97,13 +101,15 @@ class SystemCompiler final : public NativeCode {
                               "install one, name it in HOIST_CXX, or leave out --native");
   }
 
-  [[nodiscard]] std::string build(const support::TemporaryDirectory& scratch, const std::string& source) const {
+  [[nodiscard]] std::string build(const support::TemporaryDirectory& scratch,
+                                  const std::string& source) const {
     const std::string compiler = find_compiler();
     std::string library = scratch.file("rules.so");
     const support::ProcessResult result =
-        support::run_process({compiler, "-std=c++17", "-O2", "-fno-tree-vectorize", "-w", "-shared", "-fPIC", "-o", library,
-                              scratch.write("rules.cpp", source)});
-    if (!result.succeeded()) throw support::InputError(compiler + " could not build the rules:\n" + result.err);
+        support::run_process({compiler, "-std=c++17", "-O2", "-fno-tree-vectorize", "-w", "-shared", "-fPIC",
+                              "-o", library, scratch.write("rules.cpp", source)});
+    if (!result.succeeded())
+      throw support::InputError(compiler + " could not build the rules:\n" + result.err);
     return library;
   }
 

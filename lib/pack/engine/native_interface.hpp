@@ -45,7 +45,9 @@ struct Node {
   unsigned others[3];
 };
 
-inline const Node* const* children_of(const Node* node) { return reinterpret_cast<const Node* const*>(node + 1); }
+inline const Node* const* children_of(const Node* node) {
+  return reinterpret_cast<const Node* const*>(node + 1);
+}
 
 inline Value bits_of(const Node* node) {
   Value bits = 0;

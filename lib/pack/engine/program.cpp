@@ -20,7 +20,8 @@ std::uint64_t head_and_arity(const Term& term) { return std::uint64_t{term.head(
 
 }  // namespace
 
-Tags::Tags(const Tags* base) : base_(base), widths_(base != nullptr ? base->widths_ : std::vector<std::uint32_t>{0}) {
+Tags::Tags(const Tags* base)
+    : base_(base), widths_(base != nullptr ? base->widths_ : std::vector<std::uint32_t>{0}) {
   first_ = static_cast<std::uint32_t>(widths_.size());
 }
 

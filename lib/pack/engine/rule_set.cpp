@@ -49,7 +49,8 @@ std::unique_ptr<const engine::StepCode> RuleSet::Compiled::make_step_code() cons
   }
   std::unique_ptr<const engine::StepCode> code;
   engine::on_large_stack([&] {
-    code = std::make_unique<engine::StepCode>(engine::StepCode{{skeletons, is_certain, positions}, std::move(finishes)});
+    code = std::make_unique<engine::StepCode>(
+        engine::StepCode{{skeletons, is_certain, positions}, std::move(finishes)});
   });
   return code;
 }
@@ -67,7 +68,8 @@ const engine::LoadedModule& RuleSet::Compiled::native_module() const {
   return native_module_.get([this] {
     engine::GeneratedModule generated = engine::generate_module(*this);
     const auto* module = static_cast<const native::Module*>(options.native->load(generated.definitions));
-    return std::make_unique<engine::LoadedModule>(engine::LoadedModule{module, std::move(generated.head_numbers)});
+    return std::make_unique<engine::LoadedModule>(
+        engine::LoadedModule{module, std::move(generated.head_numbers)});
   });
 }
 
@@ -96,9 +98,12 @@ class RuleAttempt {
  private:
   void match_natively() {
     const engine::LoadedModule& loaded = rules_.native_module();
-    const auto attempt = [](void* self, unsigned rule) { return static_cast<RuleAttempt*>(self)->try_rule(rule); };
-    loaded.module->match({reinterpret_cast<const native::Node* const**>(children_), loaded.head_numbers.data(),
-                         static_cast<unsigned>(loaded.head_numbers.size()), attempt, this});
+    const auto attempt = [](void* self, unsigned rule) {
+      return static_cast<RuleAttempt*>(self)->try_rule(rule);
+    };
+    loaded.module->match({reinterpret_cast<const native::Node* const**>(children_),
+                          loaded.head_numbers.data(), static_cast<unsigned>(loaded.head_numbers.size()),
+                          attempt, this});
   }
 
   /// True ends the search.
@@ -164,7 +169,8 @@ class RulesOnce : public StrategyBase<RulesOnce, Term> {
     if (bytes <= std::size_t{32} << 10) {
       return RuleAttempt(*rules_, term, context, static_cast<const Term**>(__builtin_alloca(bytes))).run();
     }
-    return RuleAttempt(*rules_, term, context, std::vector<const Term*>(rules_->positions.size()).data()).run();
+    return RuleAttempt(*rules_, term, context, std::vector<const Term*>(rules_->positions.size()).data())
+        .run();
   }
 
   [[nodiscard]] Properties properties() const { return rules_->properties; }

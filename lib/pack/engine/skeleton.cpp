@@ -20,10 +20,14 @@ bool is_plain_variable(const Term& pattern) { return pattern.is(Kind::meta) && p
 /// The shape that whatever matches the pattern has, if there is one.
 std::optional<Shape> required_shape(const Term& pattern, const Rule& rule) {
   if (pattern.is(Kind::meta) || pattern.is(Kind::meta_run)) return std::nullopt;
-  if (pattern.is(Kind::apply) && (pattern[0].is(Kind::meta) || pattern[0].is(Kind::meta_run))) return std::nullopt;
-  const Laws* laws = pattern.is(Kind::call) && pattern.arity() != 0 ? rule.laws_of(pattern.symbol()) : nullptr;
-  if (laws != nullptr && laws->unit) return std::nullopt;
-  const bool has_run = std::ranges::any_of(pattern.children(), [](const Term& child) { return child.is(Kind::meta_run); });
+  if (pattern.is(Kind::apply) && (pattern[0].is(Kind::meta) || pattern[0].is(Kind::meta_run)))
+    return std::nullopt;
+  const Laws* laws =
+      pattern.is(Kind::call) && pattern.arity() != 0 ? rule.laws_of(pattern.symbol()) : nullptr;
+  // Below the root, any term is an operator's node if its other operand may be the unit.
+  if (laws != nullptr && laws->unit && &pattern != &rule.left) return std::nullopt;
+  const bool has_run =
+      std::ranges::any_of(pattern.children(), [](const Term& child) { return child.is(Kind::meta_run); });
   if (has_run && pattern.is(Kind::apply)) return std::nullopt;
   if (has_run || laws != nullptr) return Shape{pattern.head(), true, 0};
   return Shape::of(pattern);
@@ -60,7 +64,6 @@ Skeleton::Skeleton(const Rule& rule, Positions& positions) {
   for (std::size_t next = 0; next < pending.size(); ++next) {
     const auto [pattern, position, parent_test, level] = pending[next];
     if (is_plain_variable(*pattern)) {
-      if (pattern->name() == "_") continue;
       const auto [first, is_new] = first_positions.try_emplace(pattern->symbol(), position);
       if (is_new) {
         variables.emplace_back(pattern->symbol(), position);
@@ -69,7 +72,8 @@ Skeleton::Skeleton(const Rule& rule, Positions& positions) {
       }
       continue;
     }
-    const std::optional<Shape> shape = tests.size() < most_tests ? required_shape(*pattern, rule) : std::nullopt;
+    const std::optional<Shape> shape =
+        tests.size() < most_tests ? required_shape(*pattern, rule) : std::nullopt;
     const Kind kind = pattern->kind();
     is_exact = is_exact && shape && !shape->any_arity &&
                (kind == Kind::call || kind == Kind::list || kind == Kind::integer || kind == Kind::real);

@@ -25,7 +25,8 @@ std::optional<Value> Machine::copy_in(const Term& root) {
     if (frame.next_child < term.arity()) {
       const Term& child = term[frame.next_child++];
       const bool is_shared = child.arity() != 0 && child.is_shared();
-      if (const auto place = is_shared ? places.find(child.identity()) : places.end(); place != places.end()) {
+      if (const auto place = is_shared ? places.find(child.identity()) : places.end();
+          place != places.end()) {
         *roots++ = remembered_[place->second];
       } else {
         frames.push_back({&child, 0, is_shared});

@@ -12,8 +12,11 @@ using Operation = Instruction::Operation;
 /// Whether a call in a condition normalises its argument under these very rules.
 bool normalises_with(const RuleSet::Compiled& rules, const Function& function) {
   const RuleSet* called = function.innermost_of ? function.innermost_of() : nullptr;
-  const auto same_rule = [](const RuleSet::Entry& one, const RuleSet::Entry& other) { return one.rule == other.rule; };
-  return called != nullptr && (&called->compiled() == &rules || std::ranges::equal(called->entries(), rules.entries, same_rule));
+  const auto same_rule = [](const RuleSet::Entry& one, const RuleSet::Entry& other) {
+    return one.rule == other.rule;
+  };
+  return called != nullptr &&
+         (&called->compiled() == &rules || std::ranges::equal(called->entries(), rules.entries, same_rule));
 }
 
 const Function* strategy_called(const Rule& rule, const Term& term) {
@@ -52,9 +55,10 @@ bool suits_machine(const RuleSet::Compiled& rules, const Rule& rule, const Condi
     return suits_machine(rules, rule, value[0]) && suits_machine(rules, rule, value[1]);
   }
   // A variable must be bound to a normal form; with laws, one bound before is compared by them.
-  const bool binds_variable = condition.pattern && condition.pattern.is(term::Kind::meta) && condition.pattern.arity() == 0;
-  return (!condition.pattern || (binds_variable && rule.laws.empty())) && strategy_called(rule, value) != nullptr &&
-         suits_machine(rules, rule, value);
+  const bool binds_variable =
+      condition.pattern && condition.pattern.is(term::Kind::meta) && condition.pattern.arity() == 0;
+  return (!condition.pattern || (binds_variable && rule.laws.empty())) &&
+         strategy_called(rule, value) != nullptr && suits_machine(rules, rule, value);
 }
 
 bool suits_machine(const RuleSet::Compiled& rules) {
@@ -75,7 +79,8 @@ class ProcedureWriter {
  public:
   using Constants = std::map<std::vector<Value>, Value>;
 
-  ProcedureWriter(const RuleSet::Compiled& rules, Program& program, Constants& constants, Procedure& procedure)
+  ProcedureWriter(const RuleSet::Compiled& rules, Program& program, Constants& constants,
+                  Procedure& procedure)
       : rules_(rules),
         tree_(rules.step_code().tree),
         program_(program),
@@ -113,7 +118,8 @@ class ProcedureWriter {
 
   void return_to(Mark earlier) {
     next_slot_ = earlier.next_slot;
-    for (; known_order_.size() > earlier.known_count; known_order_.pop_back()) known_.erase(known_order_.back());
+    for (; known_order_.size() > earlier.known_count; known_order_.pop_back())
+      known_.erase(known_order_.back());
   }
 
   static std::vector<Value> key_of(Operation operation, std::uint32_t tag, std::vector<Operand> operands) {
@@ -122,7 +128,8 @@ class ProcedureWriter {
   }
 
   void remember(std::vector<Value> key, Operand operand) {
-    if (const auto [entry, is_new] = known_.try_emplace(std::move(key), operand); is_new) known_order_.push_back(entry);
+    if (const auto [entry, is_new] = known_.try_emplace(std::move(key), operand); is_new)
+      known_order_.push_back(entry);
   }
 
   std::uint32_t new_label() { return label_count_++; }
@@ -194,11 +201,13 @@ class ProcedureWriter {
     const std::uint32_t subject = slot_of_position_[decision.position];
     std::vector<Decision::Case> cases = decision.cases;
     // Data mostly goes on, and ends once: a leaf is the less likely case.
-    std::ranges::stable_partition(cases, [](const Decision::Case& option) { return option.pattern->arity() != 0; });
+    std::ranges::stable_partition(cases,
+                                  [](const Decision::Case& option) { return option.pattern->arity() != 0; });
     const std::uint32_t otherwise = new_label();
     std::vector<std::pair<std::uint32_t, std::uint32_t>> targets;
     targets.reserve(cases.size());
-    for (const Decision::Case& option : cases) targets.emplace_back(program_.tags.add(*option.pattern), new_label());
+    for (const Decision::Case& option : cases)
+      targets.emplace_back(program_.tags.add(*option.pattern), new_label());
     if (cases.size() > longest_chain) {
       emit({.operation = Operation::dispatch, .operands = {subject}, .targets = targets});
       emit({.operation = Operation::jump, .label = otherwise});
@@ -235,7 +244,8 @@ class ProcedureWriter {
       write_comparison(equal, left, right, on_failure);
     };
     variables_.clear();
-    for (const auto& [name, position] : rules_.skeletons[index].variables) variables_[name] = slot_of_position_[position];
+    for (const auto& [name, position] : rules_.skeletons[index].variables)
+      variables_[name] = slot_of_position_[position];
     for (const auto& [one, other] : rules_.skeletons[index].repeats) {
       expect(true, slot_of_position_[one], slot_of_position_[other]);
     }
@@ -249,7 +259,8 @@ class ProcedureWriter {
       const Operand value = evaluate(condition.value, false);
       if (!condition.pattern) {
         expect(true, value, evaluate(Term::call("true").share(), false));
-      } else if (const auto [bound, is_new] = variables_.try_emplace(condition.pattern.symbol(), value); !is_new) {
+      } else if (const auto [bound, is_new] = variables_.try_emplace(condition.pattern.symbol(), value);
+                 !is_new) {
         expect(true, bound->second, value);
       }
     }
@@ -263,7 +274,10 @@ class ProcedureWriter {
   void write_comparison(bool equal, Operand left, Operand right, std::uint32_t on_failure) {
     if (is_constant(left)) std::swap(left, right);
     if (equal && is_constant(right) && native::address_of(right) == 0) {
-      emit({.operation = Operation::expect, .operands = {in_slot(left)}, .tag = native::tag_of(right), .label = on_failure});
+      emit({.operation = Operation::expect,
+            .operands = {in_slot(left)},
+            .tag = native::tag_of(right),
+            .label = on_failure});
     } else {
       const Operation operation = equal ? Operation::expect_equal : Operation::expect_different;
       emit({.operation = operation, .operands = in_slots({left, right}), .label = on_failure});
@@ -303,7 +317,11 @@ class ProcedureWriter {
     if (const auto found = known_.find(key); found != known_.end()) return found->second;
     std::vector<std::uint32_t> slots = in_slots(operands);
     const std::uint32_t result = new_slot();
-    emit({.operation = operation, .operands = std::move(slots), .result = result, .tag = tag, .function = program_.function_of(tag)});
+    emit({.operation = operation,
+          .operands = std::move(slots),
+          .result = result,
+          .tag = tag,
+          .function = program_.function_of(tag)});
     remember(std::move(key), result);
     return result;
   }

@@ -73,7 +73,8 @@ class FileReader {
   }
 
   [[noreturn]] void unexpected(const std::string& expected) const {
-    const std::string found = peek().kind == Word::Kind::end ? "the end of the file" : quoted(peek().place.text());
+    const std::string found =
+        peek().kind == Word::Kind::end ? "the end of the file" : quoted(peek().place.text());
     throw InputError(peek().place, "expected " + expected + ", found " + found);
   }
 
@@ -91,10 +92,12 @@ class FileReader {
   void include(const Word& name) {
     constexpr int deepest_include = 200;
     std::string file(name.text);
-    std::ranges::transform(file, file.begin(), [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
+    std::ranges::transform(file, file.begin(),
+                           [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
     const std::string path = beside(*source_, file + ".rec");
     if (!all_.files.insert(path).second) return;
-    if (depth_ == deepest_include) throw InputError(name.place, "specifications include each other too deeply");
+    if (depth_ == deepest_include)
+      throw InputError(name.place, "specifications include each other too deeply");
     FileReader(read_file(path, name.place), all_, depth_ + 1).read();
   }
 
@@ -122,7 +125,8 @@ class FileReader {
     const Word& sort = expect_name("a sort");
     if (!all_.sorts.contains(sort.text)) {
       const std::vector<std::string> known(all_.sorts.begin(), all_.sorts.end());
-      throw InputError(sort.place, "unknown sort " + quoted(sort.text), support::did_you_mean(sort.text, known));
+      throw InputError(sort.place, "unknown sort " + quoted(sort.text),
+                       support::did_you_mean(sort.text, known));
     }
     return std::string(sort.text);
   }
@@ -152,9 +156,11 @@ class FileReader {
     bound_.clear();
     const SortedTerm left = read_term(Variables::bind);
     rule->place = left.first_word->place;
-    if (left.term.is(term::Kind::meta)) throw InputError(rule->place, "a rule's left side cannot be a bare variable");
-    rule->name = std::string(left.term.name()) + '@' + std::filesystem::path(rule->place.source->name).filename().string() +
-                 ':' + std::to_string(line_of(rule->place));
+    if (left.term.is(term::Kind::meta))
+      throw InputError(rule->place, "a rule's left side cannot be a bare variable");
+    rule->name = std::string(left.term.name()) + '@' +
+                 std::filesystem::path(rule->place.source->name).filename().string() + ':' +
+                 std::to_string(line_of(rule->place));
     expect("->");
     rule->left = left.term.share();
     rule->right = of_sort(read_term(Variables::use), left.sort).share();
@@ -171,7 +177,8 @@ class FileReader {
   /// Counts on from the rule before, since `Place::line` scans the whole text.
   std::size_t line_of(const support::Place& place) {
     if (place.source != counted_.source || place.offset < counted_.offset) counted_ = {place.source, 0, 1};
-    const std::string_view since = std::string_view(place.source->text).substr(counted_.offset, place.offset - counted_.offset);
+    const std::string_view since =
+        std::string_view(place.source->text).substr(counted_.offset, place.offset - counted_.offset);
     counted_.line += static_cast<std::size_t>(std::ranges::count(since, '\n'));
     counted_.offset = place.offset;
     return counted_.line;
@@ -183,13 +190,15 @@ class FileReader {
     if (!equal && !accept("<>")) unexpected("'=' or '<>'");
     const Term right = of_sort(read_term(Variables::use), left.sort);
     const term::Symbol normalise = all_.functions.back()->name;
-    const Term test = Term::call(equal ? "eq" : "ne", {Term::call(normalise, {left.term}), Term::call(normalise, {right})});
+    const Term test =
+        Term::call(equal ? "eq" : "ne", {Term::call(normalise, {left.term}), Term::call(normalise, {right})});
     return {{}, test.share(), left.first_word->place};
   }
 
   static Term of_sort(const SortedTerm& found, std::string_view expected) {
     if (found.sort != expected) {
-      throw InputError(found.first_word->place, "expected a term of sort " + quoted(expected) + ", found one of sort " + quoted(found.sort));
+      throw InputError(found.first_word->place, "expected a term of sort " + quoted(expected) +
+                                                    ", found one of sort " + quoted(found.sort));
     }
     return found.term;
   }
@@ -217,9 +226,11 @@ class FileReader {
   }
 
   SortedTerm variable(const Word& name, Variables variables) {
-    if (variables == Variables::refuse) throw InputError(name.place, "a term to evaluate cannot have the variable " + quoted(name.text));
+    if (variables == Variables::refuse)
+      throw InputError(name.place, "a term to evaluate cannot have the variable " + quoted(name.text));
     if (variables == Variables::bind) bound_.insert(name.text);
-    if (!bound_.contains(name.text)) throw InputError(name.place, "the variable " + quoted(name.text) + " is not on the left side");
+    if (!bound_.contains(name.text))
+      throw InputError(name.place, "the variable " + quoted(name.text) + " is not on the left side");
     // With a prefix, no name means anything special in a pattern.
     return {Term::meta(term::Symbol('v' + std::string(name.text))), variables_.at(name.text), &name};
   }
@@ -230,16 +241,20 @@ class FileReader {
       std::vector<std::string> known;
       for (const auto& entry : all_.operators) known.push_back(entry.first);
       for (const auto& entry : variables_) known.emplace_back(entry.first);
-      if (variables_.contains(name.text)) throw InputError(name.place, "the variable " + quoted(name.text) + " takes no arguments");
-      throw InputError(name.place, "unknown name " + quoted(name.text), support::did_you_mean(name.text, known));
+      if (variables_.contains(name.text))
+        throw InputError(name.place, "the variable " + quoted(name.text) + " takes no arguments");
+      throw InputError(name.place, "unknown name " + quoted(name.text),
+                       support::did_you_mean(name.text, known));
     }
     const Declarations::Operator& declared = found->second;
     if (const std::size_t count = declared.parameters.size(); count != arguments.size()) {
       throw InputError(name.place, quoted(name.text) + " takes " + std::to_string(count) +
-                                       (count == 1 ? " argument, not " : " arguments, not ") + std::to_string(arguments.size()));
+                                       (count == 1 ? " argument, not " : " arguments, not ") +
+                                       std::to_string(arguments.size()));
     }
     std::vector<Term> children;
-    for (const SortedTerm& argument : arguments) children.push_back(of_sort(argument, declared.parameters[children.size()]));
+    for (const SortedTerm& argument : arguments)
+      children.push_back(of_sort(argument, declared.parameters[children.size()]));
     return {Term::call(declared.symbol, children), declared.result, &name};
   }
 
@@ -282,6 +297,8 @@ Specification load(const support::SourcePtr& source, RuleSet::Options options) {
   return {std::move(rules), std::move(all.terms)};
 }
 
-Specification load(const std::string& path, RuleSet::Options options) { return load(read_file(path), std::move(options)); }
+Specification load(const std::string& path, RuleSet::Options options) {
+  return load(read_file(path), std::move(options));
+}
 
 }  // namespace hoist::pack::rec

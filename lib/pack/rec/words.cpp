@@ -27,8 +27,8 @@ struct IncludeStart : seq<TAO_PEGTL_STRING("#include"), plus<blank>, one<'"'>> {
 struct FileName : plus<not_one<'"', '\n'>> {};
 struct Include : seq<IncludeStart, at<FileName, one<'"'>>, Emit<Word::Kind::include, FileName>, one<'"'>> {};
 struct Comment : seq<one<'#', '%'>, star<not_one<'\n'>>> {};
-struct Text : star<sor<Emit<Word::Kind::name, Name>, Emit<Word::Kind::mark, Mark>, space, utf8::one<0xA0>, Include,
-                       Comment, Emit<Word::Kind::invalid, sor<utf8::any, any>>>> {};
+struct Text : star<sor<Emit<Word::Kind::name, Name>, Emit<Word::Kind::mark, Mark>, space, utf8::one<0xA0>,
+                       Include, Comment, Emit<Word::Kind::invalid, sor<utf8::any, any>>>> {};
 
 template <class Rule>
 struct Collect : nothing<Rule> {};
@@ -39,7 +39,8 @@ struct Collect<Emit<Kind, Rule>> {
   static void apply(const Input& input, const support::SourcePtr& source, std::vector<Word>& words) {
     const auto offset = static_cast<std::size_t>(input.begin() - source->text.data());
     const std::size_t gap = words.empty() ? 0 : words.back().place.offset;
-    const bool starts_line = std::string_view(source->text).substr(gap, offset - gap).find('\n') != std::string::npos;
+    const bool starts_line =
+        std::string_view(source->text).substr(gap, offset - gap).find('\n') != std::string::npos;
     std::string_view text = input.string_view();
     if (text == ";") text = ",";
     if (text == "-><-") text = "=";
@@ -65,7 +66,8 @@ std::string from_latin1(std::string_view bytes) {
 void paste_words(const support::SourcePtr& source, int depth, int& pastes_left, std::vector<Word>& all) {
   constexpr int deepest_include = 32;
   std::vector<Word> words;
-  tao::pegtl::memory_input<tao::pegtl::tracking_mode::lazy, tao::pegtl::eol::lf, const char*> input(source->text, "");
+  tao::pegtl::memory_input<tao::pegtl::tracking_mode::lazy, tao::pegtl::eol::lf, const char*> input(
+      source->text, "");
   tao::pegtl::parse<word_grammar::Text, word_grammar::Collect>(input, source, words);
   for (Word& word : words) {
     if (word.kind != Word::Kind::include) {
