@@ -1,0 +1,71 @@
+#pragma once
+
+// A program after type checking: first order, with functions and derived primitives expanded.
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "hoist/array/detail/primitive.hpp"
+#include "hoist/array/infer.hpp"
+
+namespace hoist::array::detail {
+
+/// Equal expressions are one object, so what a program holds twice can be computed once.
+///
+/// A variable is known by its *level*, `integer`: one more than the highest level that is free in the
+/// function that binds it. That makes two copies of a function equal wherever they stand.
+///
+/// Operands are the primitive's arguments that are no sizes, but for:
+///   `map`     the array, the variable, the body
+///   `reduce`  the array, the element's variable, the body, the initial value, the accumulator's variable
+///   `indices` its length. Under `ifold` that may be any integer, and the length in its type means nothing
+struct Expr {
+  Primitive primitive = Primitive::constant;
+  Type type = {};
+  std::vector<const Expr*> operands = {};
+  std::vector<Size> sizes = {};
+  Schedule schedule = Schedule::none;
+  /// A constant, a variable's level, or a parameter's position.
+  std::int64_t integer = 0;
+  double real = 0;
+  /// The symbol that was called. For a `map` or a `reduce`, the names of its variables, as hints alone.
+  std::string name = {};
+  std::string accumulator_name = {};
+
+  /// A bit for the level of each free variable.
+  std::uint64_t free = 0;
+  std::uint32_t depth = 1;
+  /// It is only arithmetic that cannot go wrong, so it may be computed where it is not needed.
+  bool is_speculable = true;
+  bool has_conditional = false;
+
+  [[nodiscard]] const Expr& operator[](std::size_t index) const { return *operands[index]; }
+  [[nodiscard]] bool is(Primitive expected) const { return primitive == expected; }
+};
+
+class ExprPool {
+ public:
+  /// The one object that equals `expr`.
+  const Expr* intern(Expr expr);
+
+ private:
+  std::deque<Expr> exprs_;
+  std::unordered_multimap<std::size_t, const Expr*> by_hash_;
+};
+
+struct Program {
+  Signature signature;
+  const Expr* body = nullptr;
+  ExprPool pool;
+  /// The identities of the `/` terms that divide reals, whatever values reach them.
+  std::unordered_set<const void*> real_divisions;
+};
+
+/// Throws as `infer` does.
+void elaborate(const Term& program, const term::SourceMap* places, Program& result);
+
+}  // namespace hoist::array::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hoist/array/detail/primitive.hpp"
+#include "hoist/term/term.hpp"
+
+namespace hoist::array::detail {
+
+/// One way to call a symbol of the language.
+struct Builtin {
+  std::string_view name;
+  /// A letter for each argument: `f` function, `n` size, `a` array, `x` any data.
+  std::string_view parameters;
+  Primitive primitive = Primitive::derived;
+  Schedule schedule = Schedule::none;
+  double (*math)(double) = nullptr;
+  /// If it is derived, a closed function of all its arguments.
+  Term definition = {};
+};
+
+/// The ways to call `symbol`, fewest arguments first. Where there are several, each ends in an array.
+[[nodiscard]] std::span<const Builtin> builtins_named(term::Symbol symbol);
+
+/// The way that takes `count` arguments, of which the last is or is not an array. Null if more must follow.
+[[nodiscard]] const Builtin* select_builtin(std::span<const Builtin> ways, std::size_t count,
+                                            bool ends_in_array);
+
+[[nodiscard]] std::vector<std::string> builtin_names();
+
+[[nodiscard]] constexpr bool is_arithmetic(Primitive primitive) { return primitive <= Primitive::math; }
+[[nodiscard]] constexpr bool is_scalar_operation(Primitive primitive) { return primitive <= Primitive::not_; }
+
+}  // namespace hoist::array::detail

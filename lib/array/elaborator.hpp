@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "hoist/array/detail/expr.hpp"
+#include "runner.hpp"
+
+namespace hoist::array::detail {
+
+/// A function, or data that is known by its typed expression.
+struct Typed {
+  const Expr* expr = nullptr;
+  std::shared_ptr<const Function<Typed>> function = nullptr;
+};
+
+/// Checks types by running the program on typed expressions instead of values. A function is checked where
+/// it is applied, so it needs no declared types, and may be used at several.
+class Elaborator final : public Runner<Typed> {
+ public:
+  Elaborator(const Term& program, const term::SourceMap* places, Program& result);
+
+  /// Fills in the result.
+  void run_program(const Term& program);
+
+  /// The types of the argument of `probe` at each time that it was reached.
+  [[nodiscard]] const std::vector<Type>& probed() const { return probed_; }
+  void watch(Term probe) { probe_ = std::move(probe); }
+
+ private:
+  Typed number(const Term& literal) override;
+  Typed list(std::vector<Typed> elements) override;
+  Typed conditional(const Term& term, const ScopePointer& scope) override;
+  Typed primitive(const Builtin& builtin, std::span<const Typed> arguments) override;
+  Typed let_result(const Typed& bound, Typed body) override;
+  void bind_declared(const Term& lambda, Scope<Typed>& scope) override;
+  [[nodiscard]] bool is_array(const Typed& value) const override;
+  [[nodiscard]] std::string describe_data(const Typed& value) const override;
+  [[noreturn]] void out_of_steps() override;
+
+  const Expr* make(Expr expr) { return program_.pool.intern(std::move(expr)); }
+  const Expr* data(const Typed& value, const char* role) const;
+  const Expr* size_value(const Size& size);
+  /// A variable that is free in nothing that `scope_mask` covers.
+  const Expr* fresh_variable(std::uint64_t scope_mask, Type type);
+
+  /// The size that an integer is, if it is known without running the program.
+  std::optional<Size> known_size(const Expr& integer);
+  Size size_argument(const Builtin& builtin, const Expr& integer);
+  void require(Requirement::Kind kind, const Size& size, const std::string& message);
+  Size quotient(std::string_view name, const Size& length, const Size& divisor);
+
+  void declare_sizes(const Term& type, Scope<Typed>& scope);
+  void bind_sizes(const Term& declared, const Type& given, Scope<Typed>& scope);
+  Type declared_type(const Term& type, const ScopePointer& scope);
+  const Expr* convert(const Expr* expr, const Type& type);
+
+  const Expr* scalar_operation(const Builtin& builtin, std::vector<const Expr*> operands);
+  const Expr* lanewise_operation(const Builtin& builtin, std::vector<const Expr*> operands,
+                                 const Size& lanes);
+  const Expr* choice(const Expr* condition, const Expr* then, const Expr* otherwise);
+  const Expr* element_of(const Expr* index, const Expr* array);
+  const Expr* range(const Size& length);
+  const Expr* map(const Builtin& builtin, const Typed& function, const Expr* array);
+  const Expr* reduce(const Builtin& builtin, const Typed& function, const Expr* initial, const Expr* array);
+  /// The type of a primitive that only rearranges its last operand.
+  Type rearranged_type(const Builtin& builtin, const Expr& call);
+  Type window_type(std::string_view name, const Size& window, const Size& step, const Type& array);
+
+  Program& program_;
+  Term probe_;
+  std::vector<Type> probed_;
+};
+
+}  // namespace hoist::array::detail

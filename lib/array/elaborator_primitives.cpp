@@ -1,0 +1,313 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "elaborator.hpp"
+
+namespace hoist::array::detail {
+namespace {
+
+constexpr auto not_negative = Requirement::Kind::not_negative;
+
+/// The levels that can be free in whatever a value gives.
+std::uint64_t free_levels(const Typed& value, std::unordered_set<const void*>& seen) {
+  if (!value.function) return value.expr->free;
+  std::uint64_t levels = 0;
+  if (!seen.insert(value.function.get()).second) return levels;
+  for (const Typed& argument : value.function->arguments) levels |= free_levels(argument, seen);
+  if (!value.function->lambda) return levels;
+  term::for_each_subterm(value.function->lambda, [&](const Term& part, std::uint32_t binders) {
+    if (part.loose() <= binders) return false;
+    if (!part.is(Term::Kind::variable)) return true;
+    if (const Typed* outer = find_variable(value.function->scope.get(), part.index() - binders)) {
+      levels |= with_stack_room([&] { return free_levels(*outer, seen); });
+    }
+    return false;
+  });
+  return levels;
+}
+
+std::uint64_t free_levels(const Typed& value) {
+  std::unordered_set<const void*> seen;
+  return free_levels(value, seen);
+}
+
+std::string parameter_name(const Typed& function, std::size_t position) {
+  const Term* lambda = &function.function->lambda;
+  if (*lambda && position == 1) lambda = &(*lambda)[0];
+  return *lambda && lambda->is(Term::Kind::lambda) ? std::string(lambda->name()) : "";
+}
+
+bool is_integer_type(const Type& type) { return type == Type(Scalar::integer) || type == Type(Scalar::i32); }
+
+/// As `common_type`, but a scalar also stands for an array of itself.
+std::optional<Type> filled_type(const Type& type, const Type& fill) {
+  if (!type.is_array() || !fill.is_scalar()) return common_type(type, fill);
+  const std::optional<Type> element = filled_type(type.element(), fill);
+  if (!element) return std::nullopt;
+  return type.is_vector() ? Type::vector(type.length(), element->scalar())
+                          : Type::array(type.length(), *element);
+}
+
+}  // namespace
+
+Typed Elaborator::list(std::vector<Typed> elements) {
+  std::vector<const Expr*> operands;
+  operands.reserve(elements.size());
+  for (const Typed& element : elements) operands.push_back(data(element, "an element of a list"));
+  Type type = operands.empty() ? Type() : operands[0]->type;
+  for (const Expr* operand : operands) {
+    const std::optional<Type> both = common_type(type, operand->type);
+    if (!both)
+      fail("the elements of a list differ in type: " + type.to_string() + " and " +
+           operand->type.to_string());
+    type = *both;
+  }
+  return {make({Primitive::list, Type::array(std::ssize(elements), type), std::move(operands)})};
+}
+
+Typed Elaborator::conditional(const Term& term, const ScopePointer& scope) {
+  const Expr* condition = data(run(term[0], scope), "a condition");
+  const Expr* then = data(run(term[1], scope), "a branch");
+  return {choice(condition, then, data(run(term[2], scope), "a branch"))};
+}
+
+const Expr* Elaborator::choice(const Expr* condition, const Expr* then, const Expr* otherwise) {
+  if (condition->type != Type(Scalar::boolean)) {
+    fail("the condition of 'if' must be of type bool, but is of type " + condition->type.to_string());
+  }
+  const std::optional<Type> type = common_type(then->type, otherwise->type);
+  if (!type) {
+    fail("the branches of 'if' differ in type: " + then->type.to_string() + " and " +
+         otherwise->type.to_string());
+  }
+  return make({Primitive::if_, *type, {condition, then, otherwise}});
+}
+
+const Expr* Elaborator::scalar_operation(const Builtin& builtin, std::vector<const Expr*> operands) {
+  const Primitive operation = builtin.primitive;
+  const Type& left = operands.front()->type;
+  const Type& right = operands.back()->type;
+  const auto refuse = [&](const char* wanted) {
+    fail("'" + std::string(builtin.name) + "' needs " + wanted + ", but is given " + left.to_string() +
+             (operands.size() == 2 ? " and " + right.to_string() : ""),
+         left.is_array() || right.is_array() ? "use map, and zip, to work on the elements of arrays" : "");
+  };
+  if (left.is_vector() || right.is_vector()) {
+    const std::optional<Type> both = left.is_vector() ? filled_type(left, right) : filled_type(right, left);
+    if (!both || !is_arithmetic(operation)) refuse("scalars, or vectors of one width");
+    return lanewise_operation(builtin, std::move(operands), (left.is_vector() ? left : right).length());
+  }
+  const bool wants_truth = operation >= Primitive::and_;
+  const bool takes_either = operation == Primitive::eq || operation == Primitive::ne;
+  Type type = common_type(left, right).value_or(Type::pair(left, right));
+  if (!type.is_scalar() || (!takes_either && wants_truth != (type.scalar() == Scalar::boolean))) {
+    refuse(wants_truth ? "truth values" : "numbers");
+  }
+  if (operation == Primitive::ceil_div && is_floating(type.scalar())) refuse("integers");
+  if (operation == Primitive::math || operation == Primitive::pow)
+    type = std::max(type.scalar(), Scalar::real);
+  if (operation == Primitive::div && is_floating(type.scalar())) {
+    program_.real_divisions.insert(trail().innermost().identity());
+  }
+  if (!is_arithmetic(operation)) type = Scalar::boolean;
+  const Expr* result = make({.primitive = operation,
+                             .type = type,
+                             .operands = std::move(operands),
+                             .name = std::string(builtin.name)});
+  const std::optional<Size> size = operation == Primitive::ceil_div ? known_size(*result) : std::nullopt;
+  return size && size->is_never_negative() ? size_value(*size) : result;
+}
+
+const Expr* Elaborator::lanewise_operation(const Builtin& builtin, std::vector<const Expr*> operands,
+                                           const Size& lanes) {
+  const Expr* lane = fresh_variable(operands.front()->free | operands.back()->free, Scalar::integer);
+  for (const Expr*& operand : operands) {
+    if (operand->type.is_array()) operand = element_of(lane, operand);
+  }
+  const Expr* body = scalar_operation(builtin, std::move(operands));
+  return make({.primitive = Primitive::map,
+               .type = Type::vector(lanes, body->type.scalar()),
+               .operands = {range(lanes), lane, body},
+               .name = "lane"});
+}
+
+const Expr* Elaborator::element_of(const Expr* index, const Expr* array) {
+  if (!is_integer_type(index->type))
+    fail("an index must be an integer, but is of type " + index->type.to_string());
+  const std::optional<std::int64_t> length = array->type.length().constant();
+  if (index->is(Primitive::constant) && (index->integer < 0 || (length && index->integer >= *length))) {
+    fail("index " + std::to_string(index->integer) + " is outside an array of type " +
+         array->type.to_string());
+  }
+  return make({Primitive::get, array->type.element(), {index, array}});
+}
+
+const Expr* Elaborator::range(const Size& length) {
+  return make({Primitive::indices, Type::array(length, Scalar::integer), {size_value(length)}});
+}
+
+const Expr* Elaborator::map(const Builtin& builtin, const Typed& function, const Expr* array) {
+  const Typed element{fresh_variable(free_levels(function), array->type.element())};
+  const Expr* body = data(apply(function, {&element, 1}), "the result of a map's function");
+  const bool is_vector = array->type.is_vector() && body->type.is_scalar();
+  return make({.primitive = Primitive::map,
+               .type = is_vector ? Type::vector(array->type.length(), body->type.scalar())
+                                 : Type::array(array->type.length(), body->type),
+               .operands = {array, element.expr, body},
+               .schedule = builtin.schedule,
+               .name = parameter_name(function, 0)});
+}
+
+const Expr* Elaborator::reduce(const Builtin& builtin, const Typed& function, const Expr* initial,
+                               const Expr* array) {
+  const std::uint64_t levels = free_levels(function);
+  // The accumulator starts with the initial value's type, and widens until the step keeps it.
+  for (Type type = initial->type;;) {
+    const Expr* total = fresh_variable(levels, type);
+    const Expr* element = fresh_variable(levels | total->free, array->type.element());
+    const Expr* body =
+        data(apply(function, std::array{Typed{total}, Typed{element}}), "the result of a reduction's step");
+    const std::optional<Type> both =
+        body->type.is_vector() ? filled_type(body->type, type) : common_type(type, body->type);
+    if (!both) {
+      fail("the accumulator of '" + std::string(builtin.name) + "' is of type " + type.to_string() +
+           ", but its function gives " + body->type.to_string());
+    }
+    if (*both == type) {
+      return make({.primitive = Primitive::reduce,
+                   .type = type,
+                   .operands = {array, element, body, convert(initial, type), total},
+                   .schedule = builtin.schedule,
+                   .name = parameter_name(function, 1),
+                   .accumulator_name = parameter_name(function, 0)});
+    }
+    type = *both;
+  }
+}
+
+Typed Elaborator::primitive(const Builtin& builtin, std::span<const Typed> arguments) {
+  Expr call{builtin.primitive};
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const Expr* argument = arguments[index].expr;
+    if (builtin.parameters[index] == 'n') {
+      call.sizes.push_back(size_argument(builtin, *argument));
+    } else if (argument != nullptr) {
+      call.operands.push_back(argument);
+    }
+  }
+  if (builtin.schedule == Schedule::unrolled && !call.operands.back()->type.length().constant()) {
+    fail("'" + std::string(builtin.name) + "' needs a constant length, but is given " +
+         call.operands.back()->type.to_string());
+  }
+  if (is_scalar_operation(builtin.primitive)) return {scalar_operation(builtin, std::move(call.operands))};
+  switch (builtin.primitive) {
+    case Primitive::truth:
+      return {make({.type = Scalar::boolean, .integer = builtin.name == "true" ? 1 : 0})};
+    case Primitive::if_:
+      return {choice(&call[0], &call[1], &call[2])};
+    case Primitive::pair:
+      call.type = Type::pair(call[0].type, call[1].type);
+      break;
+    case Primitive::fst:
+    case Primitive::snd:
+      if (!call[0].type.is_pair()) {
+        fail("'" + std::string(builtin.name) + "' needs a pair, but is given " + call[0].type.to_string());
+      }
+      if (call[0].is(Primitive::pair)) return {call[0].operands[call.is(Primitive::fst) ? 0 : 1]};
+      call.type = call.is(Primitive::fst) ? call[0].type.first() : call[0].type.second();
+      break;
+    case Primitive::map:
+      return {map(builtin, arguments[0], &call[0])};
+    case Primitive::reduce:
+      return {reduce(builtin, arguments[0], &call[0], &call[1])};
+    case Primitive::ifold: {
+      if (!is_integer_type(call[1].type))
+        fail("'ifold' needs an integer count, not " + call[1].type.to_string());
+      const Expr* steps = make({Primitive::indices, Type::array(0, Scalar::integer), {&call[1]}});
+      return {reduce(builtin, arguments[0], &call[0], steps)};
+    }
+    case Primitive::get:
+      return {element_of(&call[0], &call[1])};
+    case Primitive::length:
+      if (trail().innermost().identity() == probe_.identity()) probed_.push_back(call[0].type);
+      return {size_value(call[0].type.length())};
+    case Primitive::indices:
+      return {range(call.sizes[0])};
+    case Primitive::broadcast:
+      if (!call[0].type.is_scalar())
+        fail("'broadcast' needs a scalar, but is given " + call[0].type.to_string());
+      return {&call[0]};
+    case Primitive::to_mem:
+      call.type = call[0].type;
+      break;
+    default:
+      call.type = rearranged_type(builtin, call);
+  }
+  return {make(std::move(call))};
+}
+
+Type Elaborator::window_type(std::string_view name, const Size& window, const Size& step, const Type& array) {
+  const std::string windows = std::string(name) + " with windows of " + window.to_string();
+  require(not_negative, window - 1, windows + " is empty");
+  require(not_negative, array.length() - window,
+          windows + " needs an array as long, not of " + array.length().to_string());
+  const Size steps = quotient(windows + " over " + array.length().to_string(), array.length() - window, step);
+  return Type::array(steps + 1, Type::array(window, array.element()));
+}
+
+Type Elaborator::rearranged_type(const Builtin& builtin, const Expr& call) {
+  const std::string name(builtin.name);
+  const Type& array = call.operands.back()->type;
+  const Size& length = array.length();
+  const Type& element = array.element();
+  const std::vector<Size>& sizes = call.sizes;
+  const auto refuse = [&](const char* wanted) {
+    fail("'" + name + "' needs " + wanted + ", but is given " + array.to_string());
+  };
+  switch (builtin.primitive) {
+    case Primitive::zip:
+      if (call[0].type.length() != length) {
+        fail("'zip' needs arrays of one length, but is given " + call[0].type.to_string() + " and " +
+             array.to_string());
+      }
+      return Type::array(length, Type::pair(call[0].type.element(), element));
+    case Primitive::split:
+      return Type::array(quotient(name, length, sizes[0]), Type::array(sizes[0], element));
+    case Primitive::as_vector:
+      if (!element.is_scalar()) refuse("an array of scalars");
+      return Type::array(quotient(name, length, sizes[0]), Type::vector(sizes[0], element.scalar()));
+    case Primitive::join:
+    case Primitive::transpose:
+      if (!element.is_array()) refuse("an array of arrays");
+      if (call.is(Primitive::join)) return Type::array(length * element.length(), element.element());
+      return Type::array(element.length(), Type::array(length, element.element()));
+    case Primitive::slide:
+      return window_type(name, sizes[0], sizes[1], array);
+    case Primitive::circular_buffer:
+    case Primitive::rotate_values:
+      if (!sizes[0].constant()) fail("'" + name + "' needs a constant window, not " + sizes[0].to_string());
+      return window_type(name, sizes[0], 1, array);
+    case Primitive::pad:
+      require(not_negative, length - 1, "pad needs an array that is not empty, not of " + length.to_string());
+      return Type::array(sizes[0] + length + sizes[1], element);
+    case Primitive::pad_const: {
+      const std::optional<Type> both = filled_type(element, call[0].type);
+      if (!both) fail("'padConst' cannot pad " + array.to_string() + " with " + call[0].type.to_string());
+      return Type::array(sizes[0] + length + sizes[1], *both);
+    }
+    case Primitive::extend:
+      require(not_negative, sizes[0] - length,
+              "extend cannot shorten " + length.to_string() + " to " + sizes[0].to_string());
+      require(not_negative, length - 1,
+              "extend needs an array that is not empty, not of " + length.to_string());
+      return Type::array(sizes[0], element);
+    default:
+      require(
+          not_negative, length - sizes[0],
+          name + " needs an array of at least " + sizes[0].to_string() + ", not of " + length.to_string());
+      return Type::array(call.is(Primitive::take) ? sizes[0] : length - sizes[0], element);
+  }
+}
+
+}  // namespace hoist::array::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+// What the type checker and the interpreter have in common: both run a term, one on types and one on values.
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hoist/array/infer.hpp"
+#include "hoist/support/diagnostic.hpp"
+
+namespace hoist::array::detail {
+
+/// The value of one bound variable, the sizes that its declared type names, and the scope around it.
+template <class Value>
+struct Scope {
+  using Pointer = std::shared_ptr<const Scope>;
+
+  Value value;
+  Pointer outer;
+  std::vector<std::pair<term::Symbol, Value>> sizes = {};
+  /// The values of shared subterms that were computed in this scope.
+  mutable std::vector<std::pair<const void*, Value>> computed = {};
+};
+
+template <class Value>
+const Value* find_variable(const Scope<Value>* scope, std::uint32_t index) {
+  for (; scope != nullptr && index > 0; --index) scope = scope->outer.get();
+  return scope != nullptr && scope->outer ? &scope->value : nullptr;  // the outermost scope binds nothing
+}
+
+template <class Value>
+const Value* find_size(const Scope<Value>* scope, term::Symbol name) {
+  for (; scope != nullptr; scope = scope->outer.get()) {
+    for (const auto& entry : scope->sizes) {
+      if (entry.first == name) return &entry.second;
+    }
+  }
+  return nullptr;
+}
+
+/// The terms that are being run, outermost first: for the places of errors, and to limit their nesting.
+class Trail {
+ public:
+  explicit Trail(const term::SourceMap* places) : places_(places) {}
+
+  /// Keeps a term on the trail while it lives.
+  class Step {
+   public:
+    Step(Trail& trail, const Term& term) : trail_(trail) {
+      if (trail.terms_.size() >= max_nesting) {
+        trail.fail("the program nests more than " + std::to_string(max_nesting) + " deep");
+      }
+      trail.terms_.push_back(&term);
+    }
+    Step(const Step&) = delete;
+    Step& operator=(const Step&) = delete;
+    ~Step() { trail_.terms_.pop_back(); }
+
+   private:
+    Trail& trail_;
+  };
+
+  [[nodiscard]] const Term& innermost() const { return *terms_.back(); }
+
+  /// Throws an `InputError` at the innermost term that the user wrote.
+  [[noreturn]] void fail(std::string message, std::string fix = {}) const {
+    for (auto term = terms_.rbegin(); places_ != nullptr && term != terms_.rend(); ++term) {
+      if (const auto place = places_->find(**term)) {
+        throw support::InputError(*place, std::move(message), std::move(fix));
+      }
+    }
+    throw support::InputError({}, std::move(message), std::move(fix));
+  }
+
+ private:
+  const term::SourceMap* places_;
+  std::vector<const Term*> terms_;
+};
+
+}  // namespace hoist::array::detail
