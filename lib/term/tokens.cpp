@@ -16,6 +16,7 @@ namespace hoist::term {
 namespace token_grammar {
 
 using namespace tao::pegtl;  // NOLINT(google-build-using-namespace): a grammar is written in these names
+using tao::pegtl::one, tao::pegtl::seq;  // not the combinators of the same names
 
 // Letters of any script, but not the blocks of punctuation, arrows and mathematical operators.
 struct Letter : sor<identifier_first, utf8::ranges<0xC0, 0xD6, 0xD8, 0xF6, 0xF8, 0x1FFF, 0x2070, 0x218F,

@@ -14,6 +14,7 @@ namespace hoist::pack::rec {
 namespace word_grammar {
 
 using namespace tao::pegtl;  // NOLINT(google-build-using-namespace): a grammar is written in these names
+using tao::pegtl::one, tao::pegtl::seq;  // not the combinators of the same names
 
 template <Word::Kind Kind, class Rule>
 struct Emit : seq<Rule> {};

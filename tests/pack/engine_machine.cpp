@@ -1,0 +1,129 @@
+#include <doctest/doctest.h>
+
+#include <filesystem>
+#include <thread>
+
+#include "engine_rules.hpp"
+#include "hoist/support/diagnostic.hpp"
+
+namespace {
+
+using hoist::StopReason;
+using hoist::Term;
+
+const std::vector<hoist::test::RuleText> machine_rules{
+    {"ping", "pong"},
+    {"pong", "ping"},
+    {"swap(?x, ?y)", "swap(?y, ?x)"},
+    {"grow(?x)", "grow(s(?x))"},
+    {"nest(?x)", "s(nest(?x))"},
+    {"twice(z)", "z"},
+    {"twice(s(?x))", "s(s(twice(?x)))"},
+    {"power(z)", "s(z)"},
+    {"power(s(?x))", "twice(power(?x))"},
+    {"same(?x, ?x)", "yes"},
+    {"tower(z, ?t)", "?t"},
+    {"tower(s(?n), ?t)", "tower(?n, pair(?t, ?t))"},
+    {"?x + 0", "?x"},
+};
+
+Term peano(int number) {
+  const hoist::term::Symbol successor("s");
+  Term term = Term::call("z");
+  for (int i = 0; i < number; ++i) term = Term::call(successor, {term});
+  return term;
+}
+
+template <class Check>
+void in_both_modes(const Check& check) {
+  for (const bool native : {false, true}) {
+    CAPTURE(native);
+    check(hoist::test::make_rule_set(machine_rules, native ? hoist::test::native_options() : hoist::pack::RuleSet::Options())
+              .innermost());
+  }
+}
+
+void check_stop(const hoist::RewriteResult<Term>& result, StopReason reason, const std::vector<std::string>& rules) {
+  REQUIRE(result.stopped());
+  CHECK(to_string(result.stop().reason) == to_string(reason));
+  CHECK(result.stop().rules == rules);
+}
+
+}  // namespace
+
+TEST_CASE("the machine nests a million calls, and collects garbage meanwhile") {
+  const Term expected = Term::call("kept", {peano(3), peano(1 << 20), Term::call("yes")});
+  in_both_modes([&](const hoist::Strategy<Term>& normalise) {
+    const Term power = Term::call("power", {peano(20)});
+    const Term again = Term::call("twice", {Term::call("power", {peano(19)})});
+    CHECK((normalise(Term::call("kept", {peano(3), power, Term::call("same", {power, again})})).value_or({}) == expected));
+  });
+}
+
+TEST_CASE("the machine keeps sharing, and compares shared terms in linear time") {
+  in_both_modes([](const hoist::Strategy<Term>& normalise) {
+    Term input = hoist::term::parse("x + 0");
+    for (int level = 0; level < 60; ++level) input = Term::call("pair", {input, input});
+    const Term result = normalise(input).value_or({});
+    CHECK(result[0].identity() == result[1].identity());
+    const Term tower = Term::call("tower", {peano(60), Term::call("x")});
+    CHECK(normalise(Term::call("same", {input, tower})).value_or({}) == Term::call("yes"));
+  });
+}
+
+TEST_CASE("the machine keeps bound names and types, and compares binders without their names") {
+  in_both_modes([](const hoist::Strategy<Term>& normalise) {
+    const Term input = hoist::term::parse("[fun (a : f32) b => let c = a + 0 in c, same(fun p => p, fun q => q)]");
+    CHECK(hoist::term::print(normalise(input).value_or({})) == "[fun (a : f32) b => let c = a in c, yes]");
+  });
+}
+
+TEST_CASE("the machine stops at a cycle or a limit, and names the rules") {
+  in_both_modes([](const hoist::Strategy<Term>& normalise) {
+    using hoist::term::parse;
+    check_stop(normalise(parse("f(ping)")), StopReason::cycle, {"r0", "r1"});
+    check_stop(normalise(parse("swap(s(a), s(b))")), StopReason::cycle, {"r2"});
+    check_stop(hoist::run(normalise, parse("grow(z)"), {.fuel = 100'000}), StopReason::fuel, {"r3"});
+    check_stop(hoist::run(normalise, parse("nest(z)"), {.fuel = 100'000}), StopReason::fuel, {"r4"});
+    check_stop(hoist::run(normalise, parse("x + 0 + 0 + 0"), {.fuel = 2}), StopReason::fuel, {"r12"});
+    CHECK(hoist::run(normalise, parse("x + 0 + 0 + 0"), {.fuel = 3}).value_or({}) == parse("x"));
+    const auto soon = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
+    const auto late = hoist::run(normalise, Term::call("grow", {peano(0)}), {.deadline = soon});
+    REQUIRE(late.stopped());
+    CHECK(late.stop().reason == StopReason::deadline);
+  });
+}
+
+TEST_CASE("threads share one rule set") {
+  const hoist::Strategy<Term> normalise = hoist::test::make_rule_set(machine_rules).innermost();
+  std::array<std::uint32_t, 2> sizes{};
+  const auto work = [&](std::uint32_t& size) { size = normalise(Term::call("power", {peano(16)}))->size(); };
+  std::thread first(work, std::ref(sizes[0]));
+  std::thread second(work, std::ref(sizes[1]));
+  first.join();
+  second.join();
+  CHECK(sizes == std::array<std::uint32_t, 2>{65537, 65537});
+}
+
+TEST_CASE("native rules are cached by content, and a damaged entry is built again") {
+  const hoist::test::TemporaryDirectory cache;
+  const auto run_natively = [&] {
+    const auto rules = hoist::test::make_rule_set({{"a", "b"}}, {hoist::pack::compile_natively({.cache_directory = cache.path()})});
+    return rules.innermost()(Term::call("a")).value_or({});
+  };
+  CHECK(run_natively() == Term::call("b"));
+  const std::filesystem::path entry = *std::filesystem::directory_iterator(cache.path());
+  const auto written = std::filesystem::last_write_time(entry);
+  CHECK(run_natively() == Term::call("b"));
+  CHECK((std::filesystem::last_write_time(entry) == written));
+  hoist::support::write_file_whole(entry.string(), "cut short");
+  CHECK(run_natively() == Term::call("b"));
+  CHECK(std::filesystem::file_size(entry) > 1000);
+}
+
+TEST_CASE("without a compiler, native rules say so") {
+  const hoist::test::TemporaryDirectory cache;
+  const auto rules = hoist::test::make_rule_set({{"a", "b"}}, {hoist::pack::compile_natively({"no-such-c++", cache.path()})});
+  CHECK_THROWS_WITH_AS(static_cast<void>(rules.innermost()(Term::call("a"))),
+                       doctest::Contains("need a C++ compiler, and 'no-such-c++' was not found"), hoist::support::InputError);
+}
