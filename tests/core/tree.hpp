@@ -2,6 +2,8 @@
 
 // A small tree for the tests, with every optional member of Traversal but a hash.
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -122,6 +124,7 @@ class Pattern {
 
   std::optional<Tree> operator()(const Tree& subject) const {
     ++tried;
+    if (lowest_stack != nullptr) *lowest_stack = std::min(*lowest_stack, hoist::detail::stack_position());
     Bindings bindings;
     if (!match(left_, subject, bindings)) return std::nullopt;
     return build(right_, bindings);
@@ -135,6 +138,7 @@ class Pattern {
   }
 
   static inline thread_local std::size_t tried = 0;
+  static inline thread_local std::uintptr_t* lowest_stack = nullptr;
 
  private:
   using Bindings = std::array<Tree, 3>;

@@ -35,8 +35,8 @@ class Callable : public StrategyBase<Callable<Function>> {
                   "hoist: a strategy is a const callable from const P& to hoist::RewriteResult<P>; wrap a "
                   "function that returns std::optional<P> in hoist::rule<P>(name, function)");
     if constexpr (StrategyFor<Function, P>) {
-      if (!context.check_stack()) return Status::stopped;
-      FocusOn<P> focus{{&type_tag<P>}, node, context.mark()};
+      if (!context.check_stack() || !context.poll()) return Status::stopped;
+      FocusOn<P> focus{{&type_tag<P>}, &apply_near<P>, node, context.mark()};
       const Override<Focus*> focused(state_of(context).focus, &focus);
       const std::uint64_t steps = context.steps();
       return settle<P>(function_(node), focus, context, steps);
@@ -88,7 +88,16 @@ class Callable : public StrategyBase<Callable<Function>> {
 };
 
 template <class S>
-using Lifted = std::conditional_t<NativeStrategy<S>, S, Callable<S>>;
+struct Lift {
+  using Type = Callable<std::decay_t<S>>;
+};
+template <NativeStrategy S>
+struct Lift<S> {
+  using Type = S;
+};
+
+template <class S>
+using Lifted = typename Lift<S>::Type;
 
 }  // namespace detail
 

@@ -2,7 +2,10 @@
 
 // The combinators that stay at one node: sequence, choice and tests.
 
+#include <cstddef>
 #include <cstdint>
+#include <initializer_list>
+#include <new>
 #include <string_view>
 #include <utility>
 
@@ -73,24 +76,85 @@ struct Sequence : StrategyBase<Sequence<First, Second>, CommonProgram<First, Sec
   }
 };
 
-template <class First, class Second>
-struct Choice : StrategyBase<Choice<First, Second>, CommonProgram<First, Second>> {
-  First first;
-  Second second;
+template <class P>
+struct ResetOnThrow {
+  Outcome<P>* outcome;
 
-  template <class P>
-  Outcome<P> apply(const P& node, Context& context) const {
-    if (Outcome<P> outcome = first.apply(node, context); !outcome.failed()) return outcome;
-    return second.apply(node, context);
+  ~ResetOnThrow() {
+    if (outcome != nullptr) new (outcome) Outcome<P>(Status::failed);
   }
-  [[nodiscard]] Properties properties() const { return first.properties() | second.properties(); }
+};
+
+template <std::size_t Index, class S>
+struct Alternative {
+  static constexpr Known known_statically = S::known_statically;
+  S strategy;
+};
+
+/// Holds alternatives as bases, so that adding one costs the compiler little, and any is a cast away.
+template <class Earlier, class Last>
+struct Alternatives : Earlier, Last {
+  static constexpr Known known_statically =
+      Earlier::known_statically == Last::known_statically ? Last::known_statically : Known::nothing;
+};
+
+/// `a | b | c` is one flat choice: its functions are compiled once, not once for each `|`.
+template <class Program, class Storage, class... Each>
+struct Choice : StrategyBase<Choice<Program, Storage, Each...>, Program> {
+  static constexpr Known known_statically = Storage::known_statically;
+
+  Storage alternatives;
+
+  /// Out of line, so that each rule has one call site, is inlined here, and shares its tests with the next.
+  template <class P>
+  [[gnu::noinline]] Outcome<P> apply(const P& node, Context& context) const {
+    Outcome<P> outcome = Status::failed;
+    // A failed outcome holds nothing, so the next is built in its place.
+    ResetOnThrow<P> guard{&outcome};
+    static_cast<void>(
+        ((new (&outcome) Outcome<P>(static_cast<const Each&>(alternatives).strategy.apply(node, context)))
+             ->failed() &&
+         ...));
+    guard.outcome = nullptr;
+    return outcome;
+  }
+  [[nodiscard, gnu::cold]] Properties properties() const {
+    Properties joint{true, false, 0};
+    for (const Properties each : {static_cast<const Each&>(alternatives).strategy.properties()...}) {
+      joint = joint | each;
+    }
+    return joint;
+  }
   template <class P>
   [[nodiscard]] Depth depth_at(const P& node) const {
-    const Depth a = hoist::depth_at(first, node);
-    const Depth b = hoist::depth_at(second, node);
-    return a > b ? a : b;
+    Depth deepest = 0;
+    for (const Depth each : {static_cast<const Each&>(alternatives).strategy.depth_at(node)...}) {
+      deepest = each > deepest ? each : deepest;
+    }
+    return deepest;
   }
-  void describe(Description& out) const { out.infix(first, " <+ ", second, Binding::choice); }
+  [[gnu::cold]] void describe(Description& out) const {
+    Description::Chain chain(out, " <+ ", Binding::choice);
+    (static_cast<const Each&>(alternatives).strategy.describe(chain.next()), ...);
+  }
+};
+
+template <class S>
+inline constexpr bool is_choice = false;
+template <class... Parts>
+inline constexpr bool is_choice<Choice<Parts...>> = true;
+
+template <class A, class B>
+struct Extended {
+  using First = Alternative<0, A>;
+  using Last = Alternative<1, B>;
+  using Type = Choice<CommonProgram<A, B>, Alternatives<First, Last>, First, Last>;
+};
+template <class Program, class Storage, class... Each, class B>
+struct Extended<Choice<Program, Storage, Each...>, B> {
+  using Last = Alternative<sizeof...(Each), B>;
+  using Type = Choice<typename CommonProgramOf<Program, typename B::Program>::Type,
+                      Alternatives<Storage, Last>, Each..., Last>;
 };
 
 template <class S>
@@ -208,17 +272,6 @@ template <class A, class B, class... Rest>
   }
 }
 
-/// `a <+ b`: the result of `a`, or, if `a` fails, of `b` on the original. After a stop, `b` does not run.
-template <class A, class B, class... Rest>
-[[nodiscard]] auto choice(A a, B b, Rest... rest) {
-  using Either = detail::Choice<detail::Lifted<A>, detail::Lifted<B>>;
-  if constexpr (sizeof...(Rest) == 0) {
-    return Either{{}, detail::Lifted<A>(std::move(a)), detail::Lifted<B>(std::move(b))};
-  } else {
-    return hoist::choice(hoist::choice(std::move(a), std::move(b)), std::move(rest)...);
-  }
-}
-
 /// `seq(a, b)`. One side may be a plain callable.
 template <class A, class B>
 requires(NativeStrategy<A> || NativeStrategy<B>)
@@ -229,10 +282,20 @@ requires(NativeStrategy<A> || NativeStrategy<B>)
 
 /// `choice(a, b)`. One side may be a plain callable.
 template <class A, class B>
-requires(NativeStrategy<A> || NativeStrategy<B>)
-    [[nodiscard]] detail::Choice<detail::Lifted<A>, detail::Lifted<B>>
-    operator|(A a, B b) {
-  return {{}, detail::Lifted<A>(std::move(a)), detail::Lifted<B>(std::move(b))};
+requires(NativeStrategy<A> || NativeStrategy<B>) [[nodiscard, gnu::noinline]] auto operator|(const A& a,
+                                                                                             const B& b) {
+  using Both = typename detail::Extended<detail::Lifted<A>, detail::Lifted<B>>::Type;
+  if constexpr (detail::is_choice<A>) {
+    return Both{{}, {a.alternatives, {detail::Lifted<B>(b)}}};
+  } else {
+    return Both{{}, {{detail::Lifted<A>(a)}, {detail::Lifted<B>(b)}}};
+  }
+}
+
+/// `a <+ b`: the result of `a`, or, if `a` fails, of `b` on the original. After a stop, `b` does not run.
+template <class A, class B, class... Rest>
+[[nodiscard]] auto choice(A a, B b, Rest... rest) {
+  return ((as_strategy(std::move(a)) | b) | ... | rest);
 }
 
 /// `try(s) = s <+ id`. Never fails.

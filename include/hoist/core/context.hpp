@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "hoist/core/detail/inline.hpp"
 #include "hoist/core/limits.hpp"
 #include "hoist/core/observer.hpp"
 #include "hoist/core/result.hpp"
@@ -195,12 +196,14 @@ class Context : public Limits {
   Outcome<P> step(Name rule, const P& before, std::type_identity_t<P> after);
   /// A rule has failed on the current node. Return what it returns: `failed`, or `stopped` if the run has.
   template <class P>
-  [[nodiscard]] Status miss(Name rule, const P& node) {
+  [[nodiscard]] HOIST_INLINE Status miss(Name rule, const P& node) {
     if (alerts() == 0) [[likely]] {
       return Status::failed;
     }
     return report_miss(rule, node);
   }
+  /// Whether `miss` would only return `failed`.
+  [[nodiscard]] bool misses_are_silent() const { return alerts() == 0; }
   /// Offers the reason for a miss. The highest rank is kept, and the first among equals.
   void explain(Name rule, const Reason& reason, int rank = 0) {
     if (!reason || (state_.explanation.reason && state_.explanation.rank >= rank)) return;
@@ -231,7 +234,8 @@ class Context : public Limits {
   friend class NamedSection;
   friend struct detail::Reporter;
 
-  Context() = default;
+  [[gnu::noinline]] Context() {}   // NOLINT(modernize-use-equals-default)
+  [[gnu::noinline]] ~Context() {}  // NOLINT(modernize-use-equals-default)
 
   [[nodiscard]] Path heard_path() const {
     return Path(std::span(state_.levels).subspan(state_.audience.root_level));

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "hoist/core/failure.hpp"
 
@@ -41,15 +42,39 @@ class Description {
     ((*this << separator, separator = ", ", operand(arguments, Binding::none)), ...);
     *this << ")";
   }
-  /// `left symbol right`, in parentheses if the operator around it binds tighter.
+  /// Operands with a symbol between them, in parentheses if the operator around them binds tighter.
+  class Chain {
+   public:
+    Chain(Description& out, std::string_view symbol, Binding binding)
+        : out_(out), symbol_(symbol), binding_(binding), parenthesised_(out.around_ > binding) {
+      if (parenthesised_) out_ << "(";
+    }
+    Chain(const Chain&) = delete;
+    Chain& operator=(const Chain&) = delete;
+    ~Chain() {
+      if (parenthesised_) out_ << ")";
+    }
+
+    /// Where the next operand goes.
+    [[gnu::noinline]] Description& next() {
+      if (std::exchange(started_, true)) out_ << symbol_;
+      out_.around_ = binding_;
+      return out_;
+    }
+
+   private:
+    Description& out_;
+    std::string_view symbol_;
+    Binding binding_;
+    bool parenthesised_;
+    bool started_ = false;
+  };
+
   template <class Left, class Right>
   void infix(const Left& left, std::string_view symbol, const Right& right, Binding binding) {
-    const bool parenthesised = around_ > binding;
-    if (parenthesised) *this << "(";
-    operand(left, binding);
-    *this << symbol;
-    operand(right, binding);
-    if (parenthesised) *this << ")";
+    Chain chain(*this, symbol, binding);
+    chain.next().operand(left, binding);
+    chain.next().operand(right, binding);
   }
   template <class Operand>
   void operand(const Operand& value, Binding around = Binding::none) {

@@ -118,11 +118,12 @@ class Limits {
   [[nodiscard]] bool stopped() const { return (alerts_ & stopped_alert) != 0; }
   /// Why the run stopped; null while it has not.
   [[nodiscard]] const std::shared_ptr<const Stop>& why_stopped() const { return stop_; }
-  /// Stops the run, naming the rules of the last steps. The first stop stands.
-  [[gnu::cold]] void stop(StopReason reason, std::string detail = {}) {
-    if (!stopped()) stop(Stop{reason, recent_rules(64), std::move(detail)});
+  /// Stops the run, naming the rules of the last `steps` steps. The first stop stands.
+  [[gnu::cold, gnu::noinline]] void stop(StopReason reason, std::string_view detail = {},
+                                         std::uint64_t steps = 64) {
+    if (!stopped()) stop(Stop{reason, recent_rules(steps), std::string(detail)});
   }
-  [[gnu::cold]] void stop(Stop why) {
+  [[gnu::cold, gnu::noinline]] void stop(Stop why) {
     if (stopped()) return;
     stop_ = std::make_shared<const Stop>(std::move(why));
     alerts_ |= stopped_alert;

@@ -30,11 +30,15 @@ struct Norm : StrategyBase<Norm<S>, typename S::Program> {
 
   template <class P>
   Outcome<P> apply(const P& root, Context& context) const {
-    if constexpr (check_traversal<P>()) {
-      if (known.pure && !known.reads_context) return Normaliser<P>(strategy, context).run(root);
-      return norm_from_the_root(StrategyRef<P>(strategy), known, root, context);
-    } else {
+    if constexpr (!check_traversal<P>()) {
       return Status::failed;
+    } else if constexpr (S::known_statically == Known::local_and_pure) {
+      return Normaliser<P>(strategy, context).run(root);
+    } else {
+      if constexpr (S::known_statically == Known::nothing) {
+        if (known.pure && !known.reads_context) return Normaliser<P>(strategy, context).run(root);
+      }
+      return norm_from_the_root(StrategyRef<P>(strategy), known, root, context);
     }
   }
   [[nodiscard]] Properties properties() const { return known; }

@@ -35,6 +35,9 @@ struct Properties {
 
 namespace detail {
 struct StrategyTag {};
+
+/// What a strategy's type alone tells of its properties. It spares the compiler a form of `norm`.
+enum class Known : std::uint8_t { nothing, local_and_pure, not_local_and_pure };
 }  // namespace detail
 
 /// The base of a strategy that works inside the run, such as a set of rules or a new combinator.
@@ -50,6 +53,12 @@ template <class Derived, class P = void>
 struct StrategyBase {
   using Program = P;
   using IsStrategy = detail::StrategyTag;
+  static constexpr detail::Known known_statically = detail::Known::nothing;
+
+  template <class Node>
+  [[nodiscard]] Depth depth_at(const Node& /*node*/) const {
+    return static_cast<const Derived&>(*this).properties().depth;
+  }
 
   /// Runs in this thread's run, or else in a new one with no limits.
   template <class Input>
@@ -66,7 +75,7 @@ struct StrategyBase {
 /// A strategy of this library, or one derived from `StrategyBase`, as opposed to a plain callable.
 template <class S>
 concept NativeStrategy = requires {
-  typename std::remove_cvref_t<S>::IsStrategy;
+  typename S::IsStrategy;
 };
 
 /// Anything that rewrites a `P`.
@@ -76,11 +85,7 @@ const S&, const P& > ;
 
 template <NativeStrategy S, class P>
 [[nodiscard]] Depth depth_at(const S& strategy, const P& node) {
-  if constexpr (requires { strategy.depth_at(node); }) {
-    return strategy.depth_at(node);
-  } else {
-    return strategy.properties().depth;
-  }
+  return strategy.depth_at(node);
 }
 
 /// The strategy as it was written, in the syntax of packs.

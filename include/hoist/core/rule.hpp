@@ -1,5 +1,6 @@
 #pragma once
 
+#include <new>
 #include <optional>
 #include <string_view>
 #include <type_traits>
@@ -12,20 +13,65 @@ namespace hoist {
 namespace detail {
 
 template <class Function, class P>
-inline constexpr bool takes_context = !std::is_invocable_v<const Function&, const P&>;
+concept TakesNode = requires(const Function& function, const P& node) {
+  function(node);
+};
+template <class Function, class P>
+concept TakesContext =
+    !TakesNode<Function, P> && requires(const Function& function, const P& node, Context& context) {
+  function(node, context);
+};
 
-template <class P, class Function>
-auto invoke_rule(const Function& function, const P& node, [[maybe_unused]] Context& context) {
-  if constexpr (takes_context<Function, P>) {
-    return function(node, context);
-  } else {
-    return function(node);
+/// What a rule's function returns; void if it cannot be called.
+template <class Function, class P>
+struct Returned {
+  using Type = void;
+};
+template <class Function, class P>
+requires TakesNode<Function, P>
+struct Returned<Function, P> {
+  using Type = decltype(std::declval<const Function&>()(std::declval<const P&>()));
+};
+template <class Function, class P>
+requires TakesContext<Function, P>
+struct Returned<Function, P> {
+  using Type = decltype(std::declval<const Function&>()(std::declval<const P&>(), std::declval<Context&>()));
+};
+
+/// Where a rule's function puts its result. `conclude` ends its life, so that no rule has that code inline.
+template <class P, class Result>
+union Attempt {
+  Attempt() {}   // NOLINT(modernize-use-equals-default): a default one would be deleted
+  ~Attempt() {}  // NOLINT(modernize-use-equals-default)
+  Result result;
+
+  /// A plain miss, with nobody to tell.
+  [[nodiscard]] HOIST_INLINE bool needs_nothing(const Context& context) const {
+    return std::is_same_v<Result, std::optional<P>> && !result && context.misses_are_silent();
   }
-}
+  [[gnu::noinline]] Outcome<P> conclude(const Name& rule, const P& node, Context& context) {
+    Result taken = std::move(result);
+    result.~Result();
+    if (taken) return context.step(rule, node, std::move(*taken));
+    if constexpr (std::is_same_v<Result, RewriteResult<P>>) absorb_failure(context, rule, taken.failure());
+    return context.miss(rule, node);
+  }
+};
 
-template <class Function, class P, class Result>
-concept RuleReturning = std::is_invocable_r_v<Result, const Function&, const P&> ||
-    std::is_invocable_r_v<Result, const Function&, const P&, Context&>;
+/// The part of a rule that does not depend on its function, and so is compiled once.
+class RuleFacts {
+ public:
+  [[nodiscard]] Name name() const { return name_; }
+  [[nodiscard]] Properties properties() const { return properties_; }
+  [[gnu::noinline]] void describe(Description& out) const { out << name_.text(); }
+
+  Name name_;
+  Properties properties_;
+};
+
+[[gnu::noinline]] inline RuleFacts facts_of_new_rule(std::string_view name, bool reads_context) {
+  return {Name(name), {false, reads_context, unbounded}};
+}
 
 struct AnyHead {
   template <class P>
@@ -52,18 +98,19 @@ struct NeverApplies {
 }  // namespace detail
 
 /// A named rewrite of one node. Made by `hoist::rule`.
-template <class P, class Function, class Accepts = detail::AnyHead>
-class Rule : public StrategyBase<Rule<P, Function, Accepts>, P> {
- public:
-  Rule(Name name, Function function, Properties properties, Accepts accepts = {})
-      : name_(name), properties_(properties), function_(std::move(function)), accepts_(std::move(accepts)) {}
+template <class P, class Function, class Accepts = detail::AnyHead, bool Pure = false>
+struct Rule : StrategyBase<Rule<P, Function, Accepts, Pure>, P>, detail::RuleFacts {
+  static constexpr detail::Known known_statically = Pure && detail::TakesNode<Function, P>
+                                                        ? detail::Known::local_and_pure
+                                                        : detail::Known::not_local_and_pure;
+
+  Function function_;
+  Accepts accepts_;
 
   /// The same rule, declared to have no effects and to depend only on its node (and its context, if it
   /// takes one). Traversals then rewrite a shared subterm once, and `norm` keeps its place.
-  [[nodiscard]] Rule pure() const {
-    Rule copy = *this;
-    copy.properties_.pure = true;
-    return copy;
+  [[nodiscard]] Rule<P, Function, Accepts, true> pure() const {
+    return {{}, {name_, {true, properties_.reads_context, properties_.depth}}, function_, accepts_};
   }
   /// The same rule, declared to look at this many levels to decide whether it applies: 2 for `x + 0`.
   [[nodiscard]] Rule depth(Depth levels) const {
@@ -75,54 +122,49 @@ class Rule : public StrategyBase<Rule<P, Function, Accepts>, P> {
   template <class Head>
   [[nodiscard]] auto on(Head head) const {
     if constexpr (std::is_invocable_r_v<bool, const Head&, const P&>) {
-      return Rule<P, Function, Head>(name_, function_, properties_, std::move(head));
+      return Rule<P, Function, Head, Pure>{{}, *this, function_, std::move(head)};
     } else {
       static_assert(HasHead<P>, "hoist: rule.on(head) needs Traversal<P>::head; or pass a test of the node");
       return on(detail::HeadIs<Head>{std::move(head)});
     }
   }
 
-  [[nodiscard]] Name name() const { return name_; }
-
-  Outcome<P> apply(const P& node, Context& context) const {
-    if (!accepts_(node)) return context.miss(name_, node);
-    if constexpr (detail::RuleReturning<Function, P, std::optional<P>> &&
-                  !std::is_same_v<decltype(detail::invoke_rule(function_, node, context)),
-                                  RewriteResult<P>>) {
-      std::optional<P> result = detail::invoke_rule(function_, node, context);
-      if (result) return context.step(name_, node, std::move(*result));
-    } else {
-      RewriteResult<P> result = detail::invoke_rule(function_, node, context);
-      if (result) return context.step(name_, node, std::move(*result));
-      detail::absorb_failure(context, name_, result.failure());
+  HOIST_INLINE Outcome<P> apply(const P& node, Context& context) const {
+    if constexpr (!std::is_same_v<Accepts, detail::AnyHead>) {
+      if (!accepts_(node)) return context.miss(name_, node);
     }
-    return context.miss(name_, node);
+    using Result =
+        std::conditional_t<std::is_same_v<typename detail::Returned<Function, P>::Type, RewriteResult<P>>,
+                           RewriteResult<P>, std::optional<P>>;
+    detail::Attempt<P, Result> attempt;
+    if constexpr (detail::TakesNode<Function, P>) {
+      new (&attempt.result) Result(function_(node));
+    } else {
+      new (&attempt.result) Result(function_(node, context));
+    }
+    if (attempt.needs_nothing(context)) return Status::failed;
+    return attempt.conclude(name_, node, context);
   }
-  [[nodiscard]] Properties properties() const { return properties_; }
   [[nodiscard]] Depth depth_at(const P& node) const { return accepts_(node) ? properties_.depth : 0; }
-  void describe(Description& out) const { out << name_.text(); }
-
- private:
-  Name name_;
-  Properties properties_;
-  [[no_unique_address]] Function function_;
-  [[no_unique_address]] Accepts accepts_;
 };
 
 /// A rule from a function of `const P&`, or of `const P&` and `Context&`. The function returns
 /// `std::optional<P>`; or `RewriteResult<P>`, to fail with a reason (see `because`). Every success is a step.
 template <class P, class Function>
 [[nodiscard]] auto rule(std::string_view name, Function function) {
-  constexpr bool valid = detail::RuleReturning<Function, P, std::optional<P>> ||
-                         detail::RuleReturning<Function, P, RewriteResult<P>>;
+  using Result = typename detail::Returned<Function, P>::Type;
+  constexpr bool valid =
+      std::is_convertible_v<Result, std::optional<P>> || std::is_same_v<Result, RewriteResult<P>>;
   static_assert(valid,
                 "hoist: write a rule<P> as [](const P& node) -> std::optional<P> { ... }, not mutable; it "
                 "may also take hoist::Context&");
   if constexpr (valid) {
-    return Rule<P, Function>(Name(name), std::move(function),
-                             {false, detail::takes_context<Function, P>, unbounded});
+    return Rule<P, Function>{{},
+                             detail::facts_of_new_rule(name, !detail::TakesNode<Function, P>),
+                             static_cast<Function&&>(function),
+                             {}};
   } else {
-    return Rule<P, detail::NeverApplies<P>>(Name(name), {}, {});
+    return Rule<P, detail::NeverApplies<P>>{};
   }
 }
 
@@ -140,10 +182,16 @@ class Predicate : public StrategyBase<Predicate<P, Test>, P> {
   }
 
   Outcome<P> apply(const P& node, Context& context) const {
-    if (detail::invoke_rule(test_, node, context) && !context.stopped()) return Status::unchanged;
-    return context.stopped() ? Status::stopped : Status::failed;
+    bool holds = false;
+    if constexpr (detail::TakesNode<Test, P>) {
+      holds = test_(node);
+    } else {
+      holds = test_(node, context);
+    }
+    if (context.stopped()) return Status::stopped;
+    return holds ? Status::unchanged : Status::failed;
   }
-  [[nodiscard]] Properties properties() const { return {pure_, detail::takes_context<Test, P>, unbounded}; }
+  [[nodiscard]] Properties properties() const { return {pure_, !detail::TakesNode<Test, P>, unbounded}; }
   void describe(Description& out) const { out << name_.text(); }
 
  private:

@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "hoist/core/detail/inline.hpp"
 #include "hoist/core/result.hpp"
 #include "hoist/core/traversal.hpp"
 
@@ -68,8 +69,8 @@ enum class Quantifier : std::uint8_t { one, some, all };
 
 /// `one`, `some` or `all` of `visit(child, index)`. The node is rebuilt only if a child changed.
 template <Quantifier How, class P, class Visit>
-[[gnu::always_inline]] inline Outcome<P> visit_children(Traversal<P>& traversal, const P& node,
-                                                        std::size_t arity, const Visit& visit) {
+HOIST_INLINE Outcome<P> visit_children(Traversal<P>& traversal, const P& node, std::size_t arity,
+                                       const Visit& visit) {
   bool succeeded = How == Quantifier::all;
   for (std::size_t index = 0; index < arity; ++index) {
     Outcome<P> first = visit(traversal.child(node, index), index);

@@ -25,7 +25,7 @@ class CycleFinder {
     if constexpr (HasEquality<P>) {
       if (anchor_ && level == level_ && recurs(traversal_of<P>(context), term)) {
         if (++laps_ < laps_to_believe_) return true;  // an impure rule may be counting its way out
-        context.stop(Stop{StopReason::cycle, context.recent_rules(context.steps() - anchored_at_), {}});
+        context.stop(StopReason::cycle, {}, context.steps() - anchored_at_);
         return false;
       }
       if (++age_ >= window_) {

@@ -31,7 +31,12 @@ struct Focus {
 };
 
 template <class P>
+using ApplyErased = Outcome<P> (*)(const void*, const P&, Context&);
+
+template <class P>
 struct FocusOn : Focus {
+  /// A pointer, so that a program without plain callables does not compile it.
+  Outcome<P> (*apply_near)(FocusOn&, const void*, ApplyErased<P>, const P&, Context&);
   const P& original;
   std::uint64_t mark;
   std::optional<P> rewritten{};  // what observers take the node to be by now
@@ -58,44 +63,52 @@ bool same_program(Context& context, const P& a, const P& b, [[maybe_unused]] boo
 }
 
 template <class P>
-using ApplyErased = Outcome<P> (*)(const void*, const P&, Context&);
+Outcome<P> apply_aside(const void* strategy, ApplyErased<P> apply, const P& input, Context& context) {
+  Hearing& hearing = state_of(context).audience.hearing;
+  const Override<Hearing> aside(hearing, hearing == Hearing::nothing ? hearing : Hearing::asides);
+  return apply(strategy, input, context);
+}
+
+template <class P>
+Outcome<P> apply_near(FocusOn<P>& focus, const void* strategy, ApplyErased<P> apply, const P& input,
+                      Context& context) {
+  const bool at_current = same_program(context, input, focus.current(), true);
+  if (at_current || same_program(context, input, focus.original, false)) {
+    if (!at_current) context.undo(focus.mark);
+    Outcome<P> outcome = apply(strategy, input, context);
+    if (!at_current) focus.rewritten.reset();
+    if (outcome.changed()) focus.rewritten = *outcome;
+    return outcome;
+  }
+  if constexpr (Traversable<P>) {
+    Traversal<P>& traversal = traversal_of<P>(context);
+    const P parent = focus.current();
+    constexpr std::size_t widest_search = 64;
+    const std::size_t arity = traversal.arity(parent);
+    for (std::size_t index = 0; index < arity && index < widest_search; ++index) {
+      if (!same_program<P>(context, input, traversal.child(parent, index), false)) continue;
+      const Descent<P> descent(context, parent, index);
+      Outcome<P> outcome = apply(strategy, input, context);
+      if (outcome.changed() && context.observed())
+        focus.rewritten = with_child(traversal, parent, index, *outcome);
+      return outcome;
+    }
+  }
+  return apply_aside(strategy, apply, input, context);
+}
 
 /// Applies a strategy that user code called inside a run: at the callable's node, at a child of it,
 /// or else aside from the program.
 template <class P>
 Outcome<P> apply_nested(const void* strategy, ApplyErased<P> apply, const P& input, Context& context) {
   RunState& state = state_of(context);
-  Focus* const any_focus = state.focus;
+  Focus* const focus = state.focus;
   const Override<Focus*> no_focus(state.focus, nullptr);
-  if (any_focus != nullptr && any_focus->type == &type_tag<P>) {
-    auto& focus = static_cast<FocusOn<P>&>(*any_focus);
-    const bool at_current = same_program(context, input, focus.current(), true);
-    if (at_current || same_program(context, input, focus.original, false)) {
-      if (!at_current) context.undo(focus.mark);
-      Outcome<P> outcome = apply(strategy, input, context);
-      if (!at_current) focus.rewritten.reset();
-      if (outcome.changed()) focus.rewritten = *outcome;
-      return outcome;
-    }
-    if constexpr (Traversable<P>) {
-      Traversal<P>& traversal = traversal_of<P>(context);
-      const P parent = focus.current();
-      constexpr std::size_t widest_search = 64;
-      const std::size_t arity = traversal.arity(parent);
-      for (std::size_t index = 0; index < arity && index < widest_search; ++index) {
-        if (!same_program<P>(context, input, traversal.child(parent, index), false)) continue;
-        const Descent<P> descent(context, parent, index);
-        Outcome<P> outcome = apply(strategy, input, context);
-        if (outcome.changed() && context.observed()) {
-          focus.rewritten = with_child(traversal, parent, index, *outcome);
-        }
-        return outcome;
-      }
-    }
+  if (focus != nullptr && focus->type == &type_tag<P>) {
+    return static_cast<FocusOn<P>*>(focus)->apply_near(*static_cast<FocusOn<P>*>(focus), strategy, apply,
+                                                       input, context);
   }
-  Hearing& hearing = state.audience.hearing;
-  const Override<Hearing> aside(hearing, hearing == Hearing::nothing ? hearing : Hearing::asides);
-  return apply(strategy, input, context);
+  return apply_aside(strategy, apply, input, context);
 }
 
 /// A strategy, without its type, as the boundary needs it.
@@ -115,28 +128,38 @@ struct Callee {
   }
 };
 
+[[gnu::noinline]] inline Failure explain_failure(const void* strategy, void (*assign)(const void*, Blame&),
+                                                 RunState& state, std::uint64_t explanations_before) {
+  Blame blame{state.callable_failure, state.blame_trail};
+  assign(strategy, blame);
+  Failure failure;
+  FailureAccess::rename(failure, blame.culprit.start(), blame.within);
+  if (state.explanations != explanations_before) FailureAccess::explanation(failure) = state.explanation;
+  state.drop_explanation_since(explanations_before);
+  return failure;
+}
+
+template <class P>
+[[gnu::cold, gnu::noinline]] RewriteResult<P> stopped_result(Context& context) {
+  if (!context.stopped()) context.stop(StopReason::error, "a strategy stopped without saying why");
+  return Failure(context.why_stopped());
+}
+
 /// Applies a strategy and turns its outcome into a result that stands on its own.
 template <class P>
 RewriteResult<P> conclude(const Callee<P>& callee, const P& input, Context& context, bool nested) {
   RunState& state = state_of(context);
-  if (context.stopped() || !context.check_stack()) return Failure(context.why_stopped());
+  if (context.stopped() || !context.check_stack()) return stopped_result<P>(context);
   const std::uint64_t explanations = state.explanations;
   Outcome<P> outcome = nested ? apply_nested(callee.strategy, callee.apply, input, context)
                               : callee.apply(callee.strategy, input, context);
-  if (outcome.stopped()) context.stop(StopReason::error, "a strategy stopped without saying why");
-  if (context.stopped()) return Failure(context.why_stopped());
+  if (outcome.stopped() || context.stopped()) return stopped_result<P>(context);
   if (outcome.succeeded()) {
     state.drop_explanation_since(explanations);
     if (outcome.changed()) return {std::move(*outcome), true};
     return {input, false};
   }
-  Blame blame{state.callable_failure, state.blame_trail};
-  callee.blame(callee.strategy, blame);
-  Failure failure;
-  FailureAccess::rename(failure, blame.culprit.start(), blame.within);
-  if (state.explanations != explanations) FailureAccess::explanation(failure) = state.explanation;
-  state.drop_explanation_since(explanations);
-  return failure;
+  return explain_failure(callee.strategy, callee.blame, state, explanations);
 }
 
 /// Calls `body` with a default `T` among the run's state, unless one is there.

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -32,7 +31,7 @@ class FrameStack {
         first_level_(state_of(context).levels.size()) {}
   FrameStack(const FrameStack&) = delete;
   FrameStack& operator=(const FrameStack&) = delete;
-  ~FrameStack() { clear(); }
+  [[gnu::noinline]] ~FrameStack() { clear(); }
 
   [[nodiscard]] bool empty() const { return frames_.empty(); }
   [[nodiscard]] std::size_t size() const { return frames_.size(); }
@@ -42,8 +41,7 @@ class FrameStack {
   /// Call before taking a reference into a frame that must survive a push. False if the run has stopped.
   [[nodiscard]] bool make_room() {
     if (frames_.size() > context_.max_depth()) [[unlikely]] {
-      context_.stop(StopReason::depth,
-                    "the term is more than " + std::to_string(context_.max_depth()) + " levels deep");
+      context_.stop(StopReason::depth, "the term is deeper than the run's max_depth");
       return false;
     }
     if (frames_.size() == frames_.capacity()) grow();
@@ -66,35 +64,30 @@ class FrameStack {
     top().arity = traversal_.arity(top().node);
     top().index = 0;
   }
-  void clear() {
+  [[gnu::noinline]] void clear() {
     move_to(0);
     while (!empty()) pop();
   }
 
   /// Puts the context at the node of frame `level`; at `size()`, that is the top frame's current child.
   void move_to(std::size_t level) {
-    if (!positioned_) return;
-    const std::vector<Level>& levels = state_of(context_).levels;
-    while (levels.size() > first_level_ + level) ascend<P>(context_);
-    for (std::size_t i = levels.size() - first_level_; i < level; ++i) {
-      descend(context_, frames_[i].node, frames_[i].index);
-    }
+    if (positioned_) move_context_to(level);
   }
 
   /// The top frame's current child has changed.
-  void set_child(P child) {
+  [[gnu::noinline]] void set_child(P child) {
     const Frame& frame = top();
     for (std::size_t i = results_.size() - frame.first_result; i < frame.index; ++i) {
-      results_.push_back(traversal_.child(frame.node, i));
+      results_.push_back(P(traversal_.child(frame.node, i)));
     }
     results_.push_back(std::move(child));
   }
   [[nodiscard]] bool has_new_children() { return results_.size() > top().first_result; }
   /// The top frame's node with its new children, which are used up.
-  P rebuild() {
+  [[gnu::noinline]] P rebuild() {
     const Frame& frame = top();
     for (std::size_t i = results_.size() - frame.first_result; i < frame.arity; ++i) {
-      results_.push_back(traversal_.child(frame.node, i));
+      results_.push_back(P(traversal_.child(frame.node, i)));
     }
     P rebuilt = traversal_.rebuild(frame.node, std::span<P>(results_).subspan(frame.first_result));
     drop_results();
@@ -112,6 +105,13 @@ class FrameStack {
   }
 
  private:
+  [[gnu::noinline]] void move_context_to(std::size_t level) {
+    const std::vector<Level>& levels = state_of(context_).levels;
+    while (levels.size() > first_level_ + level) ascend<P>(context_);
+    for (std::size_t i = levels.size() - first_level_; i < level; ++i) {
+      descend(context_, frames_[i].node, frames_[i].index);
+    }
+  }
   void drop_results() {
     while (has_new_children()) results_.pop_back();
   }
