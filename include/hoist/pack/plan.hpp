@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "hoist/pack/rule_set.hpp"
+#include "hoist/pack/syntax.hpp"
+
+namespace hoist::pack {
+
+struct Native;
+
+enum class Operation : std::uint8_t {
+  rules,   ///< a choice of rules written in packs
+  native,  ///< a rule or a strategy written in C++
+  named,   ///< a pack's strategy, around its body
+  call,    ///< a pack's strategy that is expanded only when it is reached: recursion
+  id,
+  fail,
+  sequence,
+  choice,
+  try_,
+  repeat,
+  one,
+  all,
+  some,
+  topdown,
+  bottomup,
+  alltd,
+  allbu,
+  stoptd,
+  sometd,
+  somebu,
+  try_all,
+  norm,
+  innermost,
+  not_,
+  probe,
+  child,
+  if_then_else,
+  repeat_n,
+  downup,
+  contains,
+  best,  ///< the first operand gives the cost
+  size,  ///< the cost that counts nodes
+  body,
+  function,
+  argument,
+};
+
+/// A strategy with its names resolved, its parameters filled in and each choice of rules flattened. It does
+/// not depend on the type of the programs. Its library owns it, and gives equal plans one address.
+struct Plan {
+  /// Where an entry of a choice of rules came from.
+  struct Origin {
+    const Definition* definition = nullptr;
+    std::vector<Term> arguments;
+  };
+
+  Operation operation = Operation::id;
+  /// As a user would write it; cut short if it is long and no rule.
+  std::string text;
+  /// The operator at the top of the text.
+  Binding binding = Binding::none;
+  /// Where it was first written.
+  support::Place place;
+  /// The arguments that are strategies, and those that are terms, each in order.
+  std::vector<const Plan*> operands;
+  std::vector<Term> terms;
+  /// The length of the longest chain of operands.
+  std::size_t height = 0;
+
+  /// For `rules`: the choice, and one origin for each entry.
+  std::vector<RuleSet::Entry> entries;
+  std::vector<Origin> origins;
+  /// For `named`, `call` and a `native` that a pack declares.
+  const Definition* definition = nullptr;
+  const Native* native = nullptr;
+  /// For `call`.
+  std::function<const Plan&()> target;
+};
+
+/// `root` and the plans below it, each once, in order of first mention. A recursive call is followed once
+/// for each definition. What a native strategy is made of is not known, and so not listed.
+[[nodiscard]] std::vector<const Plan*> reachable(const Plan& root);
+
+}  // namespace hoist::pack

@@ -1,0 +1,39 @@
+#pragma once
+
+// Helpers for messages about packs.
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hoist/pack/syntax.hpp"
+
+namespace hoist::pack::detail {
+
+/// The first token in `range` that is spelt `word`; all of `range` if none is.
+[[nodiscard]] support::Place place_of_word(const support::Place& range, std::string_view word);
+
+/// `no arguments`, `1 rule`, `2 rules`.
+[[nodiscard]] std::string count_of(std::size_t count, std::string_view noun);
+
+[[nodiscard]] std::string joined(std::span<const std::string> parts, std::string_view separator);
+
+/// `splitJoin(n)`.
+[[nodiscard]] std::string heading_of(const Definition& definition);
+
+/// The occurrences of pattern variables, in preorder.
+[[nodiscard]] std::vector<Term> pattern_variables(const Term& pattern);
+
+/// The symbols' nodes in the values of a rule's conditions: any may be a call of a function.
+[[nodiscard]] std::vector<Term> condition_calls(const Definition& rule);
+
+/// An argument as a term, in which `parameters` are loose variables. Null if it can only be a strategy.
+[[nodiscard]] Term as_term(const Expression& argument, std::span<const std::string> parameters);
+
+[[nodiscard]] std::optional<std::size_t> parameter_index(const Expression& call,
+                                                         std::span<const std::string> parameters);
+
+}  // namespace hoist::pack::detail
