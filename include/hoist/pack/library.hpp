@@ -60,6 +60,7 @@ class Library {
   /// `norm(beta <+ fusion.mapFusion)`. With `within`, names are read as in that pack's file.
   [[nodiscard]] Strategy<Term> strategy(std::string_view expression, const Pack* within = nullptr) const;
   [[nodiscard]] Strategy<Term> strategy(const Expression& expression, const Pack& within) const;
+  [[nodiscard]] Strategy<Term> strategy(const Plan& plan) const;
 
   /// The rule, native or not, that a step of a trace names: `splitJoin(4)`. Refuses a strategy.
   [[nodiscard]] Strategy<Term> rule(std::string_view step_name) const;

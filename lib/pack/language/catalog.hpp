@@ -40,6 +40,8 @@ class Catalog {
   const Pack& load(const std::string& name_or_path);
   const Pack& load_text(const std::string& name, std::string text, bool in_scope);
   const Pack& load_builtin(const std::string& name);
+  /// Loads a built-in pack, but not into scope.
+  const Pack& builtin(std::string_view name);
   [[nodiscard]] std::vector<SavedPack> save() const;
   [[nodiscard]] std::vector<const Pack*> packs_in_scope();
   [[nodiscard]] const Registry& registry() const { return registry_; }
@@ -88,7 +90,6 @@ class Catalog {
 
   [[nodiscard]] const PackText* builtin_text(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> builtin_names() const;
-  const Pack& builtin(std::string_view name);
   [[nodiscard]] const Pack* loaded(std::string_view name, bool is_builtin) const;
   [[nodiscard]] bool builtins_in_scope() const { return keep_builtins_ || scope_.empty(); }
 

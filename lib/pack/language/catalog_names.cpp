@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "catalog.hpp"
-#include "hoist/pack/matcher.hpp"
+#include "hoist/pack/functions.hpp"
 #include "hoist/support/nearest_name.hpp"
 #include "hoist/term/printer.hpp"
 

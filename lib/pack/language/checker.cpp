@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "hoist/pack/matcher.hpp"
 #include "hoist/support/nearest_name.hpp"
 #include "hoist/term/binders.hpp"
 #include "words.hpp"
@@ -177,6 +178,7 @@ void Checker::check(const Definition& definition, Errors& errors) {
     check_variables(definition, errors);
     try {
       check_conditions(definition, errors);
+      if (errors.diagnostics.size() == errors_before) validate(rule_of(definition, stand_ins(definition)));
     } catch (const support::InputError& error) {
       errors.add(error);
     }

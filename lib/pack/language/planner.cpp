@@ -46,11 +46,6 @@ Term fold_integers(const Term& term, std::size_t depth = 0) {
   return overflows ? term : Term::integer(result);
 }
 
-Term with_arguments(const Term& term, std::span<const Term> arguments) {
-  if (!term || term.loose() == 0) return term;
-  return term::instantiate(term, arguments).share();
-}
-
 template <class Scalar>
 void append_bytes(std::string& key, Scalar value) {
   key.append(reinterpret_cast<const char*>(&value), sizeof value);  // NOLINT(bugprone-sizeof-expression)
@@ -167,17 +162,8 @@ const Plan& Planner::rule(const Definition& definition, std::span<const Value> v
   std::string key = key_of(Operation::rules, &definition, values);
   if (const Plan* done = known(key)) return *done;
   Plan made = start(Operation::rules, catalog_.name_of(definition), values, place);
-  auto loaded = std::make_shared<Rule>();
+  auto loaded = std::make_shared<Rule>(rule_of(definition, made.terms));
   loaded->name = made.text;
-  loaded->place = definition.place;
-  loaded->left = with_arguments(definition.left, made.terms);
-  loaded->right = with_arguments(definition.right, made.terms);
-  loaded->conditions = definition.conditions;
-  for (Condition& condition : loaded->conditions) {
-    condition.pattern = with_arguments(condition.pattern, made.terms);
-    condition.value = with_arguments(condition.value, made.terms);
-  }
-  loaded->laws = definition.pack->laws;
   loaded->functions = functions_of(definition);
   made.entries.push_back({std::move(loaded)});
   made.origins.push_back({&definition, made.terms});

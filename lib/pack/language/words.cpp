@@ -53,6 +53,28 @@ std::vector<Term> condition_calls(const Definition& rule) {
   return calls;
 }
 
+Rule rule_of(const Definition& rule, std::span<const Term> arguments) {
+  const auto filled = [&](const Term& term) -> Term {
+    return term && term.loose() != 0 ? term::instantiate(term, arguments).share() : term;
+  };
+  Rule made;
+  made.name = rule.name;
+  made.place = rule.place;
+  made.left = filled(rule.left);
+  made.right = filled(rule.right);
+  for (const Condition& condition : rule.conditions) {
+    made.conditions.push_back({filled(condition.pattern), filled(condition.value), condition.place});
+  }
+  made.laws = rule.pack->laws;
+  return made;
+}
+
+std::vector<Term> stand_ins(const Definition& definition) {
+  std::vector<Term> symbols;
+  for (const std::string& parameter : definition.parameters) symbols.push_back(Term::call(parameter));
+  return symbols;
+}
+
 std::optional<std::size_t> parameter_index(const Expression& call, std::span<const std::string> parameters) {
   if (call.form != Expression::Form::call || !call.qualifier.empty()) return std::nullopt;
   const auto found = std::ranges::find(parameters, call.name);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Helpers for messages about packs.
+// Small questions about the syntax of packs, and words for messages about it.
 
 #include <cstddef>
 #include <optional>
@@ -29,6 +29,11 @@ namespace hoist::pack::detail {
 
 /// The symbols' nodes in the values of a rule's conditions: any may be a call of a function.
 [[nodiscard]] std::vector<Term> condition_calls(const Definition& rule);
+
+/// The rule with its parameters filled in, but no functions yet.
+[[nodiscard]] Rule rule_of(const Definition& rule, std::span<const Term> arguments);
+/// A symbol named after each parameter.
+[[nodiscard]] std::vector<Term> stand_ins(const Definition& definition);
 
 /// An argument as a term, in which `parameters` are loose variables. Null if it can only be a strategy.
 [[nodiscard]] Term as_term(const Expression& argument, std::span<const std::string> parameters);

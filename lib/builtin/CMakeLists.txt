@@ -1,0 +1,20 @@
+# A layer that has include/hoist/<layer>/natives.hpp registers what the built-in packs declare as native.
+file(GLOB headers CONFIGURE_DEPENDS ${hoist_SOURCE_DIR}/include/hoist/*/natives.hpp)
+set(layers "")
+set(includes "")
+set(calls "")
+foreach(layer IN LISTS HOIST_ALL_COMPONENTS)
+  if(${hoist_SOURCE_DIR}/include/hoist/${layer}/natives.hpp IN_LIST headers)
+    list(APPEND layers ${layer})
+    string(TOUPPER ${layer} macro)
+    string(APPEND includes "#ifdef HOIST_HAS_${macro}\n#include \"hoist/${layer}/natives.hpp\"\n#endif\n")
+    string(APPEND calls "#ifdef HOIST_HAS_${macro}\nhoist::${layer}::register_natives(registry);\n#endif\n")
+  endif()
+endforeach()
+
+hoist_add_layer(builtin DEPENDS pack OPTIONAL ${layers})
+
+file(GLOB packs CONFIGURE_DEPENDS ${hoist_SOURCE_DIR}/strategies/*.hoist)
+hoist_embed(hoist_builtin packs.inc ${packs})
+file(CONFIGURE OUTPUT ${hoist_BINARY_DIR}/embedded/hoist_builtin/native_headers.inc CONTENT "@includes@" @ONLY)
+file(CONFIGURE OUTPUT ${hoist_BINARY_DIR}/embedded/hoist_builtin/native_calls.inc CONTENT "@calls@" @ONLY)
