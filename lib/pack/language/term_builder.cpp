@@ -73,11 +73,11 @@ std::optional<Strategy<Term>> TermBuilder::special(const Plan& plan) {
     case Operation::best:
       return cheapest(plan);
     case Operation::body:
-      return Strategy<Term>(hoist::body(build(*plan.operands[0])));
+      return Strategy<Term>(term::body(build(*plan.operands[0])));
     case Operation::function:
-      return Strategy<Term>(hoist::function(build(*plan.operands[0])));
+      return Strategy<Term>(term::function(build(*plan.operands[0])));
     case Operation::argument:
-      return Strategy<Term>(hoist::argument(build(*plan.operands[0])));
+      return Strategy<Term>(term::argument(build(*plan.operands[0])));
     case Operation::innermost:
       if (plan.operands[0]->operation == Operation::rules) return workspace_.rule_set(*plan.operands[0]).innermost();
       return std::nullopt;

@@ -1,0 +1,1 @@
+hoist_link(hoist_commands nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

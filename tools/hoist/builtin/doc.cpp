@@ -1,0 +1,31 @@
+#include <iostream>
+
+#include <hoist/builtin.hpp>
+#include <hoist/pack/document.hpp>
+
+#include "common/command.hpp"
+
+namespace hoist::cli {
+namespace {
+
+int run_doc(const std::vector<std::string>& names) {
+  pack::Library library(builtin::registry());
+  std::vector<const pack::Pack*> packs;
+  packs.reserve(names.size());
+  for (const std::string& name : names) packs.push_back(&library.load(name));
+  if (names.empty()) packs = library.packs();
+  for (const pack::Pack* one : packs) std::cout << (one == packs.front() ? "" : "\n") << pack::document(*one);
+  return exit_done;
+}
+
+}  // namespace
+
+void add_builtin_doc(Commands& commands) {
+  Command& command =
+      commands.add("doc", "Print a pack's reference in Markdown, from its comments and tests", "hoist doc fusion");
+  auto& names = command.state<std::vector<std::string>>();
+  command.positional("PACK", names, "Built-in packs or .hoist files; with none, all the built-in packs");
+  command.run([&names] { return run_doc(names); });
+}
+
+}  // namespace hoist::cli

@@ -1,0 +1,52 @@
+#include <hoist/builtin/replay.hpp>
+#include <hoist/pack/native.hpp>
+
+#include "common/memory_watch.hpp"
+#include "common/pack_flags.hpp"
+#include "common/run_flags.hpp"
+
+namespace hoist::cli {
+namespace {
+
+struct RewriteArguments {
+  PackFlags packs;
+  InputFlags input;
+  RunFlags run;
+  std::optional<std::size_t> memory;
+  bool native = false;
+};
+
+int run_rewrite(RewriteArguments& arguments) {
+  pack::LibraryOptions options;
+  if (arguments.native) options.rules.native = pack::compile_natively();
+  const pack::Library library = arguments.packs.load(options);
+  const std::string& expression = arguments.packs.strategy;
+  const Strategy<Term> strategy = library.strategy(expression);
+  const Term input = arguments.input.read();
+
+  const MemoryWatch memory(arguments.memory);
+  const RunOptions run_options = arguments.run.start<Term>(
+      arguments.run.tracing() ? builtin::record_options(library, expression) : trace::RecordOptions{});
+  const RewriteResult<Term> result = run(strategy, input, run_options);
+  if (result.stopped()) return report_stop(memory.explain(result.stop()));
+  if (!result) return report_failure(result, library, expression, input, arguments.run.limits());
+  print_result(*result);
+  return exit_done;
+}
+
+}  // namespace
+
+void add_builtin_rewrite(Commands& commands) {
+  Command& command = commands.add("rewrite", "Apply a strategy to a term, and print the result",
+                                  "hoist rewrite -s 'topdown(mapFusion)' -e 'map(g, map(f, xs))' --trace t.jsonl");
+  auto& arguments = command.state<RewriteArguments>();
+  arguments.packs.add_to(command).required();
+  arguments.input.add_to(command);
+  arguments.run.add_to(command);
+  command.option("--memory", arguments.memory, "Stop when this much memory is in use (default 4096, or half of all)")
+      .value_name("MIB");
+  command.flag("--native", arguments.native, "Compile the rules with the system's C++ compiler, and cache them");
+  command.run([&arguments] { return run_rewrite(arguments); });
+}
+
+}  // namespace hoist::cli
