@@ -71,7 +71,6 @@ void print_reports_as_json(std::span<const PackReport> reports) {
                           {"testsFailed", report.check.tests_failed}};
     if (report.verdicts) {
       summary["sound"] = ReportJson::object();
-      for (const auto& [rule, verdict] : *report.verdicts) summary["sound"][rule] = verdict.status_name();
     }
     whole["packs"].push_back(std::move(summary));
   }
