@@ -1,0 +1,26 @@
+#include <hoist/support/files.hpp>
+#include <hoist/trace/export.hpp>
+
+#include "common/command.hpp"
+#include "trace/shared/reading.hpp"
+
+namespace hoist::cli {
+
+void add_trace_view(Commands& commands) {
+  struct Options {
+    std::string file;
+    std::string output;
+  };
+  Command& command = commands.add("trace view", "Write a page that steps through the run, offline",
+                                  "hoist trace view t.jsonl -o page.html");
+  auto& options = command.state<Options>();
+  command.positional("FILE", options.file, "The trace").required();
+  command.option("-o,--output", options.output, "The page to write").value_name("F").required();
+  command.run([&options] {
+    trace::Trace trace = open_trace(options.file);
+    support::write_file_whole(options.output, trace::to_page(trace));
+    return exit_done;
+  });
+}
+
+}  // namespace hoist::cli
