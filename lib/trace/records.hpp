@@ -1,6 +1,6 @@
 #pragma once
 
-// The records of a trace file, checked one at a time. tools/viewer/trace.schema.json describes the same.
+// The records of a trace file, checked one at a time. docs/trace.schema.json describes the same.
 
 #include <cstdint>
 #include <iosfwd>

@@ -1,0 +1,234 @@
+#include <algorithm>
+#include <set>
+#include <sstream>
+#include <utility>
+#include <vector>
+
+#include <hoist/builtin/replay.hpp>
+#include <hoist/core.hpp>
+#include <hoist/pack/near_miss.hpp>
+#include <hoist/term/printer.hpp>
+
+namespace hoist::builtin {
+namespace {
+
+using trace::printable;
+
+/// Where a rule stands in one program.
+struct RuleFindings {
+  pack::NearMisses places;
+  /// A native rule's search does not follow sharing, and so has a limit.
+  bool cut_short = false;
+
+  [[nodiscard]] std::size_t best_score() const { return places.misses.empty() ? 0 : places.misses.front().score; }
+};
+
+pack::Site site_in(Context& context, const Term& subterm) {
+  pack::Site site{context.path().indices(), subterm, {}};
+  for (std::size_t level = 0; level < context.depth(); ++level) {
+    const Ancestor<Term> above = context.ancestor<Term>(level);
+    if (above.node.binds(above.index)) site.scope.emplace_back(above.node.name());
+  }
+  return site;
+}
+
+/// A native rule has no pattern to take apart, but may give a reason for failing.
+RuleFindings find_native(const Strategy<Term>& rule, const Term& program, std::size_t max_places) {
+  static constexpr std::size_t most_subterms = 2'000'000;
+  RuleFindings found;
+  std::size_t visited = 0;
+  const auto visit = [&](const Term& subterm, Context& context) {
+    const RewriteResult<Term> result = rule(subterm);
+    if (result.changed()) {
+      if (found.places.match_count++ < max_places) found.places.matches.push_back(site_in(context, subterm));
+    } else if (result.failed() && found.places.misses.size() < max_places && !result.failure().reason().empty()) {
+      found.places.misses.push_back({.site = site_in(context, subterm), .message = result.failure().reason(), .score = 1});
+    }
+    found.cut_short = ++visited == most_subterms;
+    return found.cut_short;
+  };
+  static_cast<void>(topdown(predicate<Term>("why-not", visit))(program));
+  return found;
+}
+
+class RuleInquiry {
+ public:
+  RuleInquiry(trace::Trace& trace, const pack::Library& library, std::string name, const WhyNotOptions& options)
+      : trace_(trace),
+        options_(options),
+        name_(std::move(name)),
+        rule_(library.rule(name_)),
+        player_(trace),
+        decoder_(trace.nodes) {
+    const auto written = library.rules_in(name_);
+    if (!written.empty()) written_ = written.front();
+  }
+
+  std::string report() {
+    describe_counts();
+    const trace::Moment moment = moment_of_interest();
+    const RuleFindings there = find_at(moment);
+    describe(title_of(moment), there, moment);
+    if (moment != 0 && !options_.step && there.places.match_count == 0) {
+      const RuleFindings at_first = find_at(0);
+      if (at_first.best_score() > there.best_score() || (at_first.places.match_count > 0 && fired_ == 0)) {
+        describe(title_of(0), at_first, 0);
+      }
+    }
+    describe_rivals();
+    return out_.str();
+  }
+
+ private:
+  /// A failed run takes all its steps back, but it failed on the program that they had made.
+  [[nodiscard]] trace::Moment moment_of_interest() const {
+    if (options_.step) return trace_.after_step(*options_.step);
+    if (trace_.ending.outcome != trace::RunOutcome::failure) return trace_.last;
+    auto moment = static_cast<trace::Moment>(trace_.events.size());
+    while (moment > 0 && trace_.event_before(moment).kind == trace::EventKind::nested) --moment;
+    return moment;
+  }
+
+  [[nodiscard]] std::string title_of(trace::Moment moment) const {
+    if (moment == 0) return "the input";
+    const trace::Event& event = trace_.event_before(moment);
+    if (event.undone) return "the last program before the strategy failed";
+    const bool is_result = moment == trace_.last && trace_.result;
+    return is_result ? "the result" : "the program after step " + std::to_string(event.step);
+  }
+
+  [[nodiscard]] bool is_own(const trace::Event& event) const {
+    return event.kind == trace::EventKind::step && trace_.names[event.rule] == name_;
+  }
+
+  RuleFindings find_at(trace::Moment moment) {
+    player_.go_to(moment);
+    const Term& program = decoder_.decode(player_.program());
+    if (!written_) return find_native(rule_, program, options_.max_places);
+    return {pack::find_near_misses(written_, program, {options_.max_places, options_.max_places})};
+  }
+
+  void describe_counts() {
+    std::size_t undone = 0;
+    for (const trace::Event& event : trace_.events) {
+      if (!is_own(event)) continue;
+      ++fired_;
+      if (event.undone) ++undone;
+    }
+    out_ << printable(name_) << ": ";
+    if (trace_.ending.outcome != trace::RunOutcome::incomplete) {
+      const auto tried = trace_.ending.tried.find(name_);
+      out_ << "tried " << (tried == trace_.ending.tried.end() ? 0 : tried->second) << ", ";
+    }
+    out_ << "fired " << fired_ << ", undone " << undone << '\n';
+  }
+
+  void describe_site(const pack::Site& site) {
+    static constexpr std::size_t longest_path = 40;
+    const std::size_t skipped = site.path.size() - std::min(site.path.size(), longest_path);
+    out_ << "at " << (site.path.empty() ? "root" : skipped > 0 ? "…" : "");
+    for (std::size_t level = skipped; level < site.path.size(); ++level) {
+      out_ << (level > skipped ? "." : "") << site.path[level];
+    }
+    out_ << ": " << printable(term::print(site.subterm, {.scope = site.scope, .limit = 160})) << '\n';
+  }
+
+  std::string fate_of(const pack::Site& match, trace::Moment moment) {
+    for (const trace::Event& event : trace_.events) {
+      if (!is_own(event) || decoder_.decode(event.before) != match.subterm ||
+          !std::ranges::equal(trace_.paths.values(event.path), match.path)) {
+        continue;
+      }
+      if (!event.undone) return "it fires there at step " + std::to_string(event.step);
+      return "it fired there (line " + std::to_string(event.line) + "), but that branch of the strategy was undone";
+    }
+    const bool cut_off = trace_.ending.outcome > trace::RunOutcome::failure && moment == trace_.last;
+    return cut_off ? "the run ended before the strategy looked there" : "the strategy never looked there with this rule";
+  }
+
+  void describe(const std::string& title, const RuleFindings& found, trace::Moment moment) {
+    const pack::NearMisses& places = found.places;
+    out_ << "\nin " << title << ":\n";
+    for (const pack::Site& match : places.matches) {
+      out_ << "  it matches ";
+      describe_site(match);
+      out_ << "     " << fate_of(match, moment) << '\n';
+    }
+    if (places.match_count > places.matches.size()) {
+      out_ << "  and at " << places.match_count - places.matches.size() << " more\n";
+    }
+    std::size_t rank = 0;
+    for (const pack::NearMiss& miss : places.misses) {
+      out_ << "  " << ++rank << ". ";
+      describe_site(miss.site);
+      out_ << "     " << printable(miss.message) << '\n';
+    }
+    if (places.match_count == 0 && places.misses.empty()) {
+      out_ << (written_ ? "  nothing resembles " + printable(term::print(written_->left))
+                        : std::string("  it applies nowhere, and gives no reason"))
+           << '\n';
+    }
+    if (found.cut_short) out_ << "  (the rest of the program was not searched)\n";
+  }
+
+  /// The steps of other rules at whose place this one would have applied.
+  void describe_rivals() {
+    std::size_t rivals = 0;
+    for (const trace::Moment moment : trace_.steps) {
+      const trace::Event& event = trace_.event_before(moment);
+      if (options_.step && event.step > *options_.step + 1) break;
+      if (is_own(event) || !trace::replay(rule_, event, trace_, player_, decoder_).changed()) continue;
+      if (rivals == 0) out_ << "\nit matched where another rule fired first:\n";
+      if (rivals++ == options_.max_places) {
+        out_ << "  and more\n";
+        break;
+      }
+      out_ << "  " << trace_.describe(event) << '\n';
+    }
+  }
+
+  trace::Trace& trace_;
+  const WhyNotOptions& options_;
+  std::string name_;
+  Strategy<Term> rule_;
+  /// Null for a native rule.
+  std::shared_ptr<const pack::Rule> written_;
+  trace::Player player_;
+  trace::Decoder<Term> decoder_;
+  std::size_t fired_ = 0;
+  std::ostringstream out_;
+};
+
+/// A bare `splitJoin` stands for each `splitJoin(n)` that the run tried.
+std::set<std::string> rules_meant_by(std::string_view asked, const trace::Trace& trace, const pack::Library& library) {
+  std::set<std::string> names;
+  const auto consider = [&](const std::string& name) {
+    if (trace::without_arguments(name) == asked) names.insert(name);
+  };
+  for (const auto& [name, count] : trace.ending.tried) consider(name);
+  for (const trace::Event& event : trace.events) consider(trace.names[event.rule]);
+  if (!names.empty()) return names;
+  // A strategy stands for its rules, and a rule takes the spelling that steps give it.
+  for (const auto& rule : library.rules_in(asked)) names.insert(rule->name);
+  if (names.empty()) names.emplace(asked);
+  return names;
+}
+
+}  // namespace
+
+std::string why_not(trace::Trace& trace, const pack::Library& library, std::string_view rule,
+                    const WhyNotOptions& options) {
+  std::string text;
+  const auto inquire = [&](const Term& /*nothing*/) {
+    for (const std::string& name : rules_meant_by(rule, trace, library)) {
+      text += (text.empty() ? "" : "\n") + RuleInquiry(trace, library, name, options).report();
+    }
+    return true;
+  };
+  // One run holds all that the rules do, so that its limits apply.
+  const RewriteResult<Term> result = hoist::run(predicate<Term>("why-not", inquire), Term::integer(0), options.run);
+  if (result.stopped()) throw support::InputError("the rule could not be tried: " + result.stop().message());
+  return text;
+}
+
+}  // namespace hoist::builtin
