@@ -1,0 +1,5 @@
+hoist_link(hoist_test_trace hoist::builtin)
+
+if(HOIST_TOOLS AND NOT HOIST_COMPONENTS)
+  add_test(NAME case_studies COMMAND ${hoist_SOURCE_DIR}/scripts/update-traces --check $<TARGET_FILE:hoist>)
+endif()
