@@ -154,7 +154,7 @@ class Viewer {
       : `event ${formatted(moment)}`;
     // Browsers limit how often a page may change its address, and a held key would pass that limit.
     clearTimeout(this.addressTimer);
-    this.addressTimer = setTimeout(() => history.replaceState(null, "", address), 150);
+    this.addressTimer = window.setTimeout(() => history.replaceState(null, "", address), 150);
   }
 }
 
