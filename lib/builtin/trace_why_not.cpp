@@ -20,7 +20,9 @@ struct RuleFindings {
   /// A native rule's search does not follow sharing, and so has a limit.
   bool cut_short = false;
 
-  [[nodiscard]] std::size_t best_score() const { return places.misses.empty() ? 0 : places.misses.front().score; }
+  [[nodiscard]] std::size_t best_score() const {
+    return places.misses.empty() ? 0 : places.misses.front().score;
+  }
 };
 
 pack::Site site_in(Context& context, const Term& subterm) {
@@ -41,8 +43,10 @@ RuleFindings find_native(const Strategy<Term>& rule, const Term& program, std::s
     const RewriteResult<Term> result = rule(subterm);
     if (result.changed()) {
       if (found.places.match_count++ < max_places) found.places.matches.push_back(site_in(context, subterm));
-    } else if (result.failed() && found.places.misses.size() < max_places && !result.failure().reason().empty()) {
-      found.places.misses.push_back({.site = site_in(context, subterm), .message = result.failure().reason(), .score = 1});
+    } else if (result.failed() && found.places.misses.size() < max_places &&
+               !result.failure().reason().empty()) {
+      found.places.misses.push_back(
+          {.site = site_in(context, subterm), .message = result.failure().reason(), .score = 1});
     }
     found.cut_short = ++visited == most_subterms;
     return found.cut_short;
@@ -53,7 +57,8 @@ RuleFindings find_native(const Strategy<Term>& rule, const Term& program, std::s
 
 class RuleInquiry {
  public:
-  RuleInquiry(trace::Trace& trace, const pack::Library& library, std::string name, const WhyNotOptions& options)
+  RuleInquiry(trace::Trace& trace, const pack::Library& library, std::string name,
+              const WhyNotOptions& options)
       : trace_(trace),
         options_(options),
         name_(std::move(name)),
@@ -140,10 +145,12 @@ class RuleInquiry {
         continue;
       }
       if (!event.undone) return "it fires there at step " + std::to_string(event.step);
-      return "it fired there (line " + std::to_string(event.line) + "), but that branch of the strategy was undone";
+      return "it fired there (line " + std::to_string(event.line) +
+             "), but that branch of the strategy was undone";
     }
     const bool cut_off = trace_.ending.outcome > trace::RunOutcome::failure && moment == trace_.last;
-    return cut_off ? "the run ended before the strategy looked there" : "the strategy never looked there with this rule";
+    return cut_off ? "the run ended before the strategy looked there"
+                   : "the strategy never looked there with this rule";
   }
 
   void describe(const std::string& title, const RuleFindings& found, trace::Moment moment) {
@@ -200,7 +207,8 @@ class RuleInquiry {
 };
 
 /// A bare `splitJoin` stands for each `splitJoin(n)` that the run tried.
-std::set<std::string> rules_meant_by(std::string_view asked, const trace::Trace& trace, const pack::Library& library) {
+std::set<std::string> rules_meant_by(std::string_view asked, const trace::Trace& trace,
+                                     const pack::Library& library) {
   std::set<std::string> names;
   const auto consider = [&](const std::string& name) {
     if (trace::without_arguments(name) == asked) names.insert(name);
@@ -226,7 +234,8 @@ std::string why_not(trace::Trace& trace, const pack::Library& library, std::stri
     return true;
   };
   // One run holds all that the rules do, so that its limits apply.
-  const RewriteResult<Term> result = hoist::run(predicate<Term>("why-not", inquire), Term::integer(0), options.run);
+  const RewriteResult<Term> result =
+      hoist::run(predicate<Term>("why-not", inquire), Term::integer(0), options.run);
   if (result.stopped()) throw support::InputError("the rule could not be tried: " + result.stop().message());
   return text;
 }

@@ -20,7 +20,7 @@ struct ViewerFile {
 
 /// In the order of their names.
 constexpr ViewerFile viewer_files[] = {
-    // NOLINT(*-avoid-c-arrays)
+// NOLINT(*-avoid-c-arrays)
 #include "viewer_files.inc"
 };
 

@@ -21,19 +21,26 @@ struct Session {
   [[nodiscard]] ProcessResult hoist(std::vector<std::string> arguments) const {
     return hoist::test::run_hoist(std::move(arguments), "", folder.path());
   }
-  ProcessResult rewrite(const std::string& strategy, const std::string& term, const std::string& trace = "t") const {
+  ProcessResult rewrite(const std::string& strategy, const std::string& term,
+                        const std::string& trace = "t") const {
     return hoist({"rewrite", "-p", "my.hoist", "-s", strategy, "-e", term, "--trace", trace});
   }
-  [[nodiscard]] std::string why_not(const std::string& rule) const { return hoist({"trace", "why-not", "t", rule}).out; }
-  [[nodiscard]] std::string read(const std::string& name) const { return hoist::support::read_bytes(folder.file(name)); }
+  [[nodiscard]] std::string why_not(const std::string& rule) const {
+    return hoist({"trace", "why-not", "t", rule}).out;
+  }
+  [[nodiscard]] std::string read(const std::string& name) const {
+    return hoist::support::read_bytes(folder.file(name));
+  }
 
   hoist::test::TemporaryDirectory folder;
 };
 
 TEST_CASE("one fusion leaves a trace of one step") {
   const Session session;
-  REQUIRE(session.hoist({"rewrite", "-s", "topdown(mapFusion)", "-e", "map(g, map(f, xs))", "--trace", "t"}).succeeded());
-  CHECK(session.hoist({"trace", "stats", "t", "--json"}).out.starts_with(R"({"steps":1,"rules":{"mapFusion":1},)"));
+  REQUIRE(session.hoist({"rewrite", "-s", "topdown(mapFusion)", "-e", "map(g, map(f, xs))", "--trace", "t"})
+              .succeeded());
+  CHECK(session.hoist({"trace", "stats", "t", "--json"})
+            .out.starts_with(R"({"steps":1,"rules":{"mapFusion":1},)"));
   CHECK(session.hoist({"trace", "show", "t", "--at", "1"}).out == "map(fun x => g(f(x)), xs)\n");
   CHECK(session.hoist({"trace", "verify", "t"}).out == "1 step verified\n");
   CHECK(session.hoist({"trace", "show", "t", "--at", "2"}).status == 2);
@@ -53,8 +60,9 @@ TEST_CASE("a trace of format version 1 opens, and verifies with the pack that it
 
 TEST_CASE("every kind of term comes back from a trace as it went in") {
   const Session session;
-  for (const char* term : {"[1, -2, -0.0, nan, -inf, 1e300, \"a\\n\\\"é\", [], f(x)(y, z)]", "-x - -1 * (a - (b - c)) / -(1)",
-                           "fun (a : [M][K]f32) (p : (f32, [4]f32)) x => let x = x in fun x => a(x)", "add(a, b, c) + add"}) {
+  for (const char* term :
+       {"[1, -2, -0.0, nan, -inf, 1e300, \"a\\n\\\"é\", [], f(x)(y, z)]", "-x - -1 * (a - (b - c)) / -(1)",
+        "fun (a : [M][K]f32) (p : (f32, [4]f32)) x => let x = x in fun x => a(x)", "add(a, b, c) + add"}) {
     const ProcessResult printed = session.rewrite("id", term);
     REQUIRE_MESSAGE(printed.succeeded(), printed.err);
     CHECK(session.hoist({"trace", "show", "t", "--at", "0"}).out == printed.out);
@@ -64,13 +72,15 @@ TEST_CASE("every kind of term comes back from a trace as it went in") {
 TEST_CASE("a subterm is shown with the bound names of its scope") {
   const Session session;
   session.rewrite("norm(dropZero)", "fun a => let b = a in fun a => f(a, b) + 0");
-  CHECK(contains(session.hoist({"trace", "show", "t"}).out, "step 1: dropZero at 0.1.0\n    - f(a1, b) + 0\n    + f(a1, b)\n"));
+  CHECK(contains(session.hoist({"trace", "show", "t"}).out,
+                 "step 1: dropZero at 0.1.0\n    - f(a1, b) + 0\n    + f(a1, b)\n"));
 }
 
 TEST_CASE("an application whose head becomes a symbol replays") {
   const Session session("import lambda\nrule dropZero: ?x + 0 => ?x\n");
-  for (const char* strategy : {"norm(eta <+ dropZero)", "tryAll(eta <+ dropZero)", "innermost(eta <+ dropZero)",
-                               "topdown(eta) ; bottomup(dropZero)", "try(norm(eta <+ dropZero) ; fail) ; topdown(eta)"}) {
+  for (const char* strategy :
+       {"norm(eta <+ dropZero)", "tryAll(eta <+ dropZero)", "innermost(eta <+ dropZero)",
+        "topdown(eta) ; bottomup(dropZero)", "try(norm(eta <+ dropZero) ; fail) ; topdown(eta)"}) {
     INFO(strategy);
     const ProcessResult result = session.rewrite(strategy, "h((fun x => f(x))(a + 0, a + 0, a + 0) + 0)");
     REQUIRE(result.succeeded());
@@ -91,7 +101,9 @@ TEST_CASE("verify needs no file but the trace, and exits with 1 at a wrong step"
   elsewhere.folder.write("t", replaced(session.read("t"), "?x * 1 => ?x", "?x * 1 => 1"));
   const ProcessResult verdict = elsewhere.hoist({"trace", "verify", "t"});
   CHECK(verdict.status == 1);
-  CHECK(verdict.err == "t:5: step 2: dropOne at 1: the rule gives another result\n  on:       b * 1\n  recorded: b\n  it gives: 1\n");
+  CHECK(verdict.err ==
+        "t:5: step 2: dropOne at 1: the rule gives another result\n  on:       b * 1\n  recorded: b\n  it "
+        "gives: 1\n");
 }
 
 TEST_CASE("why-not shows the bindings that clashed, the part that failed and the false condition") {
@@ -144,18 +156,22 @@ TEST_CASE("bisect gives the test a file and its input, and never the program as 
   }
   CHECK_FALSE(std::filesystem::exists(session.folder.file("x")));
   CHECK(session.hoist({"trace", "bisect", "t", "--test", "true"}).status == 1);
-  CHECK(session.hoist({"trace", "bisect", "t", "--test", "sleep 60", "--timeout", "0.05"}).out == "the test fails on the input already\n");
+  CHECK(session.hoist({"trace", "bisect", "t", "--test", "sleep 60", "--timeout", "0.05"}).out ==
+        "the test fails on the input already\n");
   CHECK(session.hoist({"trace", "bisect", "t", "--test", "./missing"}).status == 2);
 }
 
 TEST_CASE("limits and Ctrl-C give status 3, name the rules, and leave a whole trace") {
   const Session session("rule count: n(?x) => n(?y) where ?y = eval(?x + 1)\n");
   const std::string run = "\"$0\" rewrite -p my.hoist -s 'repeat(count)' -e 'n(0)' --trace t";
-  const std::string interrupted = run + " & until grep -qs '\"step\"' t; do sleep 0.01; done; kill -INT $!; wait $!";
-  for (const std::string& script : {run + " --fuel 50", run + " --deadline 0.3", "set -m; rm t; " + interrupted}) {
+  const std::string interrupted =
+      run + " & until grep -qs '\"step\"' t; do sleep 0.01; done; kill -INT $!; wait $!";
+  for (const std::string& script :
+       {run + " --fuel 50", run + " --deadline 0.3", "set -m; rm t; " + interrupted}) {
     INFO(script);
-    const ProcessResult stopped = hoist::support::run_process({"bash", "-c", script, hoist::test::command_path()},
-                                                              {.directory = session.folder.path(), .timeout_seconds = 60});
+    const ProcessResult stopped =
+        hoist::support::run_process({"bash", "-c", script, hoist::test::command_path()},
+                                    {.directory = session.folder.path(), .timeout_seconds = 60});
     CHECK(stopped.status == 3);
     CHECK(count(session.read("t")).ending.outcome == hoist::trace::RunOutcome::stopped);
     if (!contains(script, "deadline")) CHECK(contains(stopped.err, "rules firing: count"));

@@ -11,11 +11,14 @@ using hoist::test::source_path;
 
 TEST_CASE("every kind of record, and each case study, fits the schema") {
   const hoist::test::TemporaryDirectory folder;
-  const Strategy outer = hoist::rule<Expr>("outer", [](const Expr&) { return std::optional(*simplify()(sample())); });
+  const Strategy outer =
+      hoist::rule<Expr>("outer", [](const Expr&) { return std::optional(*simplify()(sample())); });
   const Expr shared = sample();
-  const std::string timed = recorded(hoist::allbu(hoist::try_(add_zero())) >> outer >> Strategy(), make("f", {shared, shared}), {},
-                                     {.packs = {{"built-in"}, {"own.hoist", "text", false}}, .timings = true});
-  for (const char* part : {"\"reuse\"", "\"nested\"", "\"undo\"", "\"ns\""}) CHECK(hoist::test::contains(timed, part));
+  const std::string timed =
+      recorded(hoist::allbu(hoist::try_(add_zero())) >> outer >> Strategy(), make("f", {shared, shared}), {},
+               {.packs = {{"built-in"}, {"own.hoist", "text", false}}, .timings = true});
+  for (const char* part : {"\"reuse\"", "\"nested\"", "\"undo\"", "\"ns\""})
+    CHECK(hoist::test::contains(timed, part));
 
   // Debian's packages serve this Python, whichever is first on the PATH.
   const std::vector<std::string> checker = {"/usr/bin/python3", source_path("tests/trace/check_schema.py"),

@@ -17,12 +17,14 @@ void add_builtin_trace_verify(Commands& commands) {
                                   "hoist trace verify t.jsonl");
   auto& options = command.state<Options>();
   command.positional("FILE", options.file, "The trace").required();
-  command.option("--fuel", options.fuel, "Fuel for each step's conditions (default 100000000)").value_name("N");
+  command.option("--fuel", options.fuel, "Fuel for each step's conditions (default 100000000)")
+      .value_name("N");
   command.run([&options] {
     trace::Trace trace = open_trace(options.file);
     const bool has_rules = trace.header.codec == trace::Codec<Term>::name;
     const trace::Verdict verdict =
-        has_rules ? builtin::verify(trace, builtin::carried_packs(trace.header, builtin::registry()), {.fuel = options.fuel})
+        has_rules ? builtin::verify(trace, builtin::carried_packs(trace.header, builtin::registry()),
+                                    {.fuel = options.fuel})
                   : trace::verify(trace);
     if (!verdict) {
       std::cerr << verdict.problem << '\n';

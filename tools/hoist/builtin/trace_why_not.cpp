@@ -20,12 +20,15 @@ void add_builtin_trace_why_not(Commands& commands) {
   command.positional("FILE", options.file, "The trace").required();
   command.positional("RULE", options.rule, "A rule, or a strategy for all of its rules").required();
   command.option("--at", options.why_not.step, "Look at the program after step N").value_name("N");
-  command.option("--places", options.why_not.max_places, "How many places to list (default 5)").value_name("N");
-  command.option("--fuel", options.why_not.run.fuel, "Fuel for the rule's conditions (default 100000000)").value_name("N");
+  command.option("--places", options.why_not.max_places, "How many places to list (default 5)")
+      .value_name("N");
+  command.option("--fuel", options.why_not.run.fuel, "Fuel for the rule's conditions (default 100000000)")
+      .value_name("N");
   command.run([&options] {
     trace::Trace trace = open_trace(options.file);
     if (trace.input && trace.header.codec != trace::Codec<Term>::name) {
-      throw support::InputError("why-not needs rules from packs, but this trace's are C++ rules over another type");
+      throw support::InputError(
+          "why-not needs rules from packs, but this trace's are C++ rules over another type");
     }
     const pack::Library library = builtin::carried_packs(trace.header, builtin::registry());
     std::cout << builtin::why_not(trace, library, options.rule, options.why_not);
