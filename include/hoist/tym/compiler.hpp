@@ -1,0 +1,45 @@
+// Compiles typed Matlab to the source of an Octave oct-file:
+//
+//     tym::Program program = tym::read_program(support::read_source("f.tym"));
+//     program.tree = *tym::optimiser()(program.tree);
+//     tym::build_oct_file(tym::to_cpp(program), program.name + ".oct");
+#pragma once
+
+#include <atomic>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <hoist/core/strategy.hpp>
+#include <hoist/support/diagnostic.hpp>
+#include <hoist/support/process.hpp>
+#include <hoist/tym/tree.hpp>
+
+namespace hoist::tym {
+
+/// Which functions Octave can call.
+enum class Export { main_function, all_functions };
+
+struct Program {
+  support::SourcePtr source;
+  /// The main function: the one that is named like the file, or else the first.
+  std::string name;
+  std::set<std::string> exported;
+  Tree tree;
+  std::vector<support::Diagnostic> warnings;
+};
+
+/// Parses a file and checks its types. Throws `support::InputError` at the first mistake.
+[[nodiscard]] Program read_program(const support::SourcePtr& source, Export exports = Export::main_function);
+
+/// Never fails, and changes no result. Apply it once, to the tree that `read_program` gave.
+[[nodiscard]] Strategy<Tree> optimiser();
+
+/// One self-contained file for `mkoctfile`.
+[[nodiscard]] std::string to_cpp(const Program& program);
+
+/// Runs `mkoctfile`, and writes `path` only if it succeeds. Throws `support::InputError` if it is missing.
+support::ProcessResult build_oct_file(const std::string& cpp, const std::string& path,
+                                      const std::atomic<bool>* cancel = nullptr);
+
+}  // namespace hoist::tym

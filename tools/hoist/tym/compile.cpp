@@ -1,0 +1,68 @@
+#include <filesystem>
+#include <iostream>
+
+#include <hoist/core.hpp>
+#include <hoist/support/files.hpp>
+#include <hoist/tym/compiler.hpp>
+
+#include "common/command.hpp"
+#include "common/run_flags.hpp"
+
+namespace hoist::cli {
+namespace {
+
+struct TymOptions {
+  std::string input;
+  std::string output;
+  bool build = false;
+  bool export_all = false;
+  bool no_optimise = false;
+  RunFlags run;
+};
+
+int build_tym(const tym::Program& program, const std::string& cpp, const TymOptions& options) {
+  const std::filesystem::path beside = options.output.empty() || options.output == "-" ? options.input : options.output;
+  const std::string path = (beside.parent_path() / (program.name + ".oct")).string();
+  const support::ProcessResult built = tym::build_oct_file(cpp, path, &cancel_flag());
+  std::cerr << built.out << built.err;
+  if (built.succeeded()) return exit_done;
+  std::cerr << (built.stopped ? "cancelled" : "error: mkoctfile failed") << "; " << path << " was not written\n";
+  return built.stopped ? exit_limit : exit_failed;
+}
+
+int compile_tym(TymOptions& options) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(options.input, options.output, absent)) {
+    throw support::InputError("the output would replace the source, " + options.input);
+  }
+  tym::Program program = tym::read_program(support::read_source(options.input),
+                                           options.export_all ? tym::Export::all_functions : tym::Export::main_function);
+  for (const support::Diagnostic& warning : program.warnings) std::cerr << warning.render();
+
+  const Strategy<tym::Tree> strategy = options.no_optimise ? Strategy<tym::Tree>(id) : tym::optimiser();
+  const RewriteResult<tym::Tree> result = hoist::run(strategy, program.tree, options.run.start<tym::Tree>());
+  if (!result) return report_failure(result);
+  program.tree = *result;
+
+  const std::string cpp = tym::to_cpp(program);
+  if (!options.output.empty() || !options.build) {
+    support::write_file_whole(options.output.empty() ? "-" : options.output, cpp);
+  }
+  return options.build ? build_tym(program, cpp, options) : exit_done;
+}
+
+}  // namespace
+
+void add_tym_compile(Commands& commands) {
+  Command& command = commands.add("tym", "Compile typed Matlab to an Octave oct-file", "hoist tym mandelbrot.tym --build");
+  auto& options = command.state<TymOptions>();
+  command.positional("FILE", options.input, "A .tym or .tm file, or - for standard input").required();
+  command.option("-o,--output", options.output, "Write the C++ here, not to standard output").value_name("F.cpp");
+  command.flag("--build", options.build, "Run mkoctfile: FUNCTION.oct goes beside F.cpp, or else beside FILE");
+  command.flag("--export-all", options.export_all, "Let Octave call every function of the file, through autoload");
+  command.flag("--no-optimise", options.no_optimise, "Translate the program as it is written");
+  options.run.add_to(command);
+  command.run([&options] { return compile_tym(options); });
+}
+
+}  // namespace hoist::cli
