@@ -61,11 +61,13 @@ bool is_real_range(const Tree& expression) {
   if (expression->kind != Kind::convert || expression->type != real_type.array()) return false;
   const Node& call = *expression->children[0];
   return call.kind == Kind::octave_call && call.name == "colon" &&
-         std::all_of(call.children.begin(), call.children.end(), [](const Tree& bound) { return bound->type == real_type; });
+         std::all_of(call.children.begin(), call.children.end(),
+                     [](const Tree& bound) { return bound->type == real_type; });
 }
 
 bool mentions_any(const Tree& tree, const Names& variables) {
-  return any_node(tree, [&](const Node& node) { return node.kind == Kind::variable && variables.contains(node.name); });
+  return any_node(
+      tree, [&](const Node& node) { return node.kind == Kind::variable && variables.contains(node.name); });
 }
 
 ShiftedCounter as_shifted_counter(const Tree& offset) {

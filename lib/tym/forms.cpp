@@ -12,7 +12,8 @@ namespace {
 using trace::Form;
 
 Form operation_form(const Node& node) {
-  static const std::map<std::string_view, std::uint32_t> precedences = {{"||", 1}, {"&&", 2}, {"+", 4}, {"-", 4}, {"*", 5}, {"/", 5}};
+  static const std::map<std::string_view, std::uint32_t> precedences = {{"||", 1}, {"&&", 2}, {"+", 4},
+                                                                        {"-", 4},  {"*", 5},  {"/", 5}};
   const std::string_view sign = find_operation(node.name)->sign;
   if (sign.empty()) return {node.name};
   if (node.children.size() == 1) return Form::prefix(node.name, sign, 6);
@@ -20,7 +21,8 @@ Form operation_form(const Node& node) {
 }
 
 Form access_form(const Node& node) {
-  if (node.kind == Kind::element && node.access == Access::proved) return {"proved", "", {"", "[", ", ", "]"}};
+  if (node.kind == Kind::element && node.access == Access::proved)
+    return {"proved", "", {"", "[", ", ", "]"}};
   return {node.kind == Kind::slice ? "slice" : "element", "", {"", "(", ", ", ")"}};
 }
 
@@ -92,4 +94,6 @@ Form form_of(const Node& node) {
 }  // namespace
 }  // namespace hoist::tym
 
-hoist::trace::Form hoist::trace::Codec<hoist::tym::Tree>::describe(const tym::Tree& tree) { return tym::form_of(*tree); }
+hoist::trace::Form hoist::trace::Codec<hoist::tym::Tree>::describe(const tym::Tree& tree) {
+  return tym::form_of(*tree);
+}

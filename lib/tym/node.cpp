@@ -10,8 +10,8 @@ namespace hoist::tym {
 Tree make(Node node) { return std::make_shared<const Node>(std::move(node)); }
 
 Tree with_children(const Tree& tree, Trees children) {
-  return make({tree->kind, tree->type, tree->name, std::move(children), tree->number, tree->origin, tree->access,
-               tree->line});
+  return make({tree->kind, tree->type, tree->name, std::move(children), tree->number, tree->origin,
+               tree->access, tree->line});
 }
 
 Tree with_child(const Tree& tree, std::size_t position, Tree child) {

@@ -19,44 +19,44 @@ enum class Kind {
   string,  // `name` is the text, `number` the quote
   colon,
   variable,
-  operation,      // operands; `name` is in `operations()`
-  convert,        // value; `name` describes it in an error
-  element,        // array, scalar subscripts
-  extent,         // array; `name` is the member of the run-time array
-  slice,          // array, subscripts
-  matrix,         // scalars, row after row; `number` counts the rows
-  and_also,       // left, right
-  or_else,        // left, right
-  call,           // arguments, of a function in the file
-  octave_call,    // arguments, of a function or operator of Octave's
-  runtime_call,   // arguments, of a C++ function of the run-time support
-  map,            // an element-wise expression, computed in one loop
-  operand,        // a value that a map computes before its loop
+  operation,     // operands; `name` is in `operations()`
+  convert,       // value; `name` describes it in an error
+  element,       // array, scalar subscripts
+  extent,        // array; `name` is the member of the run-time array
+  slice,         // array, subscripts
+  matrix,        // scalars, row after row; `number` counts the rows
+  and_also,      // left, right
+  or_else,       // left, right
+  call,          // arguments, of a function in the file
+  octave_call,   // arguments, of a function or operator of Octave's
+  runtime_call,  // arguments, of a C++ function of the run-time support
+  map,           // an element-wise expression, computed in one loop
+  operand,       // a value that a map computes before its loop
 
-  block,          // statements
-  assign,         // variable, value
-  store,          // element, value
-  store_slice,    // slice, value
-  assign_results, // call, variables
-  evaluate,       // expression
-  if_,            // condition, block, block
-  while_,         // condition, block
-  do_until,       // block, condition
-  for_columns,    // variable, array, block
-  for_range,      // variable, first, step, last, block
-  counted,        // the same, but known to be non-empty and whole; `name` is its counter
+  block,           // statements
+  assign,          // variable, value
+  store,           // element, value
+  store_slice,     // slice, value
+  assign_results,  // call, variables
+  evaluate,        // expression
+  if_,             // condition, block, block
+  while_,          // condition, block
+  do_until,        // block, condition
+  for_columns,     // variable, array, block
+  for_range,       // variable, first, step, last, block
+  counted,         // the same, but known to be non-empty and whole; `name` is its counter
   break_,
   continue_,
   return_,
 
-  guarded,        // block of the next three, block for when they hold, fallback
-  counter_span,   // first, step, last; `name` is the counter
-  bounds_check,   // array, offset; `name` is the extent that bounds it
-  claim,          // array, which the guarded block writes
-  fallback,       // statement, which strategies leave as it is
+  guarded,       // block of the next three, block for when they hold, fallback
+  counter_span,  // first, step, last; `name` is the counter
+  bounds_check,  // array, offset; `name` is the extent that bounds it
+  claim,         // array, which the guarded block writes
+  fallback,      // statement, which strategies leave as it is
 
-  function,       // block of parameters, block of results, block
-  program,        // functions
+  function,  // block of parameters, block of results, block
+  program,   // functions
 };
 
 enum class Access {

@@ -13,25 +13,29 @@ std::string counted_noun(std::size_t count, const std::string& noun) {
 
 /// These look at, or change, the variables of an interpreted caller, and a compiled one has none.
 void refuse_reflection(const syntax::Expression& source) {
-  static const std::set<std::string> names = {"eval", "evalin", "evalc", "assignin", "exist", "who", "clear", "load", "save",
-                                              "nargin", "nargout", "narginchk", "nargchk", "isargout", "inputname",
+  static const std::set<std::string> names = {"eval",     "evalin",    "evalc",       "assignin", "exist",
+                                              "who",      "clear",     "load",        "save",     "nargin",
+                                              "nargout",  "narginchk", "nargchk",     "isargout", "inputname",
                                               "varargin", "varargout", "print_usage", "keyboard"};
   if (names.contains(source.text)) {
     throw support::InputError(source.place, "'" + source.text + "' is not supported in a compiled function");
   }
-  if (source.text == "createArray") throw support::InputError(source.place, "createArray is a statement, and has no value");
+  if (source.text == "createArray")
+    throw support::InputError(source.place, "createArray is a statement, and has no value");
 }
 
 void check_argument_count(const syntax::Expression& source) {
-  static const std::set<std::string> unary = {"rows", "columns", "length", "isempty", "double", "single", "int32"};
+  static const std::set<std::string> unary = {"rows",   "columns", "length", "isempty",
+                                              "double", "single",  "int32"};
   static const std::set<std::string> variadic = {"max", "min", "hypot", "plus", "times", "and", "or", "xor"};
   const Operation* known = find_operation(source.text);
-  const bool is_fixed = known != nullptr && known->typing != Operation::Typing::internal && !variadic.contains(source.text);
+  const bool is_fixed =
+      known != nullptr && known->typing != Operation::Typing::internal && !variadic.contains(source.text);
   if (!is_fixed && !unary.contains(source.text)) return;
   const std::size_t arity = is_fixed ? known->arity : 1;
   if (arity == source.operands.size()) return;
-  throw support::InputError(source.place, "'" + source.text + "' takes " + counted_noun(arity, "argument") + ", not " +
-                                              std::to_string(source.operands.size()));
+  throw support::InputError(source.place, "'" + source.text + "' takes " + counted_noun(arity, "argument") +
+                                              ", not " + std::to_string(source.operands.size()));
 }
 
 }  // namespace
@@ -42,8 +46,9 @@ void Checker::fail_unknown_name(const Expression& source) const {
   for (const auto& entry : file_.functions) names.push_back(entry.first);
   for (const std::string& name : library_names()) names.push_back(name);
   const std::string nearest = support::did_you_mean(source.text, names);
-  throw support::InputError(source.place, "'" + source.text + "' is not defined",
-                            nearest.empty() ? "if it is a function of Octave's, write " + source.text + "()" : nearest);
+  throw support::InputError(
+      source.place, "'" + source.text + "' is not defined",
+      nearest.empty() ? "if it is a function of Octave's, write " + source.text + "()" : nearest);
 }
 
 Checker::Call Checker::call(const Expression& source, std::size_t wanted) {
@@ -70,12 +75,14 @@ Checker::Call Checker::call_in_file(const Expression& source, FunctionScope& cal
   const syntax::Function& signature = *callee.syntax;
   const std::string quoted = "'" + signature.name + "'";
   if (source.operands.size() != signature.parameters.size()) {
-    throw support::InputError(source.place, quoted + " takes " + counted_noun(signature.parameters.size(), "argument") +
+    throw support::InputError(source.place, quoted + " takes " +
+                                                counted_noun(signature.parameters.size(), "argument") +
                                                 ", not " + std::to_string(source.operands.size()));
   }
   if (wanted > signature.results.size()) {
-    throw support::InputError(source.place, quoted + " has " + counted_noun(signature.results.size(), "result") +
-                                                ", not " + std::to_string(wanted));
+    throw support::InputError(source.place, quoted + " has " +
+                                                counted_noun(signature.results.size(), "result") + ", not " +
+                                                std::to_string(wanted));
   }
   Node node{Kind::call, {}, signature.name};
   for (std::size_t position = 0; position < source.operands.size(); ++position) {
@@ -83,7 +90,8 @@ Checker::Call Checker::call_in_file(const Expression& source, FunctionScope& cal
     const Tree argument = expression(source.operands[position]);
     Variable& parameter = callee.variables.at(name);
     file_.widen(parameter, argument->type);
-    node.children.push_back(convert_to_declared(argument, parameter.type, "argument '" + name + "' of " + signature.name,
+    node.children.push_back(convert_to_declared(argument, parameter.type,
+                                                "argument '" + name + "' of " + signature.name,
                                                 source.operands[position].place));
   }
   std::vector<Type> results;

@@ -8,13 +8,15 @@ namespace hoist::tym {
 namespace {
 
 void declare(FunctionScope& scope, const syntax::Declaration& declaration) {
-  Variable& known = scope.variables.try_emplace(declaration.name, Variable{{}, false, declaration.place}).first->second;
+  Variable& known =
+      scope.variables.try_emplace(declaration.name, Variable{{}, false, declaration.place}).first->second;
   if (!declaration.type.is_known()) return;
   if (known.is_declared && known.type != declaration.type) {
-    throw support::InputError(support::Diagnostic{
-        support::Severity::error, declaration.place,
-        "'" + declaration.name + "' is declared again, as " + type_name(declaration.type),
-        {{known.place, "it was declared as " + type_name(known.type) + " here"}}});
+    throw support::InputError(
+        support::Diagnostic{support::Severity::error,
+                            declaration.place,
+                            "'" + declaration.name + "' is declared again, as " + type_name(declaration.type),
+                            {{known.place, "it was declared as " + type_name(known.type) + " here"}}});
   }
   known = {declaration.type, true, declaration.place};
 }
@@ -37,7 +39,8 @@ void declare_targets(FunctionScope& scope, const std::vector<syntax::Statement>&
     if (statement.kind == Statement::Kind::assign || statement.kind == Statement::Kind::update ||
         statement.kind == Statement::Kind::for_) {
       targets = std::span(statement.expressions).first(statement.expressions.size() - 1);
-    } else if (statement.kind == Statement::Kind::evaluate && statement.expressions[0].text == "createArray") {
+    } else if (statement.kind == Statement::Kind::evaluate &&
+               statement.expressions[0].text == "createArray") {
       const auto& arguments = statement.expressions[0].operands;
       targets = std::span(arguments).first(arguments.empty() ? 0 : 1);
     }
@@ -55,7 +58,8 @@ FileScope declare_file(const std::vector<syntax::Function>& functions) {
   for (const syntax::Function& function : functions) {
     FunctionScope& scope = file.functions[function.name];
     if (scope.syntax != nullptr) {
-      throw support::InputError(support::Diagnostic{support::Severity::error, function.place,
+      throw support::InputError(support::Diagnostic{support::Severity::error,
+                                                    function.place,
                                                     "the function '" + function.name + "' is defined twice",
                                                     {{scope.syntax->place, "the first is here"}}});
     }
@@ -91,17 +95,23 @@ void warn_of_slow_parts(const FileScope& file, std::vector<support::Diagnostic>&
   for (const auto& function : file.functions) {
     for (const auto& [name, variable] : function.second.variables) {
       if (variable.reason.empty()) continue;
-      warnings.push_back({support::Severity::warning, variable.place,
-                          "'" + name + "' " + variable.reason + ", so work on it runs at the interpreter's speed",
-                          {}, "declare it, as in 'real " + name + "'"});
+      warnings.push_back(
+          {support::Severity::warning,
+           variable.place,
+           "'" + name + "' " + variable.reason + ", so work on it runs at the interpreter's speed",
+           {},
+           "declare it, as in 'real " + name + "'"});
     }
   }
   for (const auto& [name, place] : file.foreign_calls) {
-    warnings.push_back({support::Severity::warning, place,
-                        "'" + name + "' is not in this file: Octave looks for it when it is called, and its result is untyped"});
+    warnings.push_back(
+        {support::Severity::warning, place,
+         "'" + name +
+             "' is not in this file: Octave looks for it when it is called, and its result is untyped"});
   }
-  std::stable_sort(warnings.begin(), warnings.end(),
-                   [](const auto& first, const auto& second) { return first.place.offset < second.place.offset; });
+  std::stable_sort(warnings.begin(), warnings.end(), [](const auto& first, const auto& second) {
+    return first.place.offset < second.place.offset;
+  });
 }
 
 }  // namespace

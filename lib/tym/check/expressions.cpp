@@ -16,7 +16,9 @@ Tree truth_of(const Tree& value) {
 /// In the test of an `if` or a `while`, Octave skips the right side of a scalar `|` or `&` too.
 Tree short_circuit(const Tree& test) {
   if (!test->is_operation("and") && !test->is_operation("or")) return test;
-  return make({test->name == "and" ? Kind::and_also : Kind::or_else, bool_type, "",
+  return make({test->name == "and" ? Kind::and_also : Kind::or_else,
+               bool_type,
+               "",
                {short_circuit(test->children[0]), short_circuit(test->children[1])}});
 }
 
@@ -31,13 +33,15 @@ bool is_plainly_array(const Tree& value) {
 
 /// The operand as an int, if it is one or a whole literal.
 Tree as_int_operand(const Tree& operand) {
-  if (operand->kind == Kind::number && tymrt::fits_int(operand->number)) return number(operand->number, int_type);
+  if (operand->kind == Kind::number && tymrt::fits_int(operand->number))
+    return number(operand->number, int_type);
   return operand->type == int_type ? operand : nullptr;
 }
 
 Tree wrapping_operation(const std::string& name, const Trees& operands) {
   const std::string plain = name == "mtimes" ? "times" : name;
-  if ((plain != "plus" && plain != "minus" && plain != "times") || dominant(operands) != Element::integer) return nullptr;
+  if ((plain != "plus" && plain != "minus" && plain != "times") || dominant(operands) != Element::integer)
+    return nullptr;
   const Tree left = as_int_operand(operands[0]);
   const Tree right = as_int_operand(operands[1]);
   return left && right ? operation("wrapping_" + plain, int_type, {left, right}) : nullptr;
@@ -47,10 +51,12 @@ Tree wrapping_operation(const std::string& name, const Trees& operands) {
 
 Tree convert_to_declared(const Tree& value, Type type, const std::string& what, const support::Place& place) {
   if (value->kind == Kind::string && !type.is_untyped()) {
-    throw support::InputError(place, "type error: " + what + " is " + type_name(type) + ", but this is a string");
+    throw support::InputError(place,
+                              "type error: " + what + " is " + type_name(type) + ", but this is a string");
   }
   if (type.is_scalar() && is_plainly_array(value)) {
-    throw support::InputError(place, "type error: " + what + " is " + type_name(type) + ", but this is " + type_name(value->type));
+    throw support::InputError(
+        place, "type error: " + what + " is " + type_name(type) + ", but this is " + type_name(value->type));
   }
   return convert(value, type, what);
 }
@@ -90,12 +96,16 @@ Tree Checker::expression(const Expression& source) {
         return convert(made.tree, made.results[0], "the result of " + source.text);
       }
       const Tree value = read(source.text, source.place);
-      return source.kind == Expression::Kind::name ? value : indexed(convert(value, value->type.array()), source);
+      return source.kind == Expression::Kind::name ? value
+                                                   : indexed(convert(value, value->type.array()), source);
     }
     case Expression::Kind::operator_:
       if (source.text == "&&" || source.text == "||") {
         const Trees sides = expressions(source.operands);
-        return make({source.text == "&&" ? Kind::and_also : Kind::or_else, bool_type, "", {truth_of(sides[0]), truth_of(sides[1])}});
+        return make({source.text == "&&" ? Kind::and_also : Kind::or_else,
+                     bool_type,
+                     "",
+                     {truth_of(sides[0]), truth_of(sides[1])}});
       }
       return apply_operator(source.text, expressions(source.operands));
     case Expression::Kind::range: {
@@ -146,8 +156,10 @@ Tree Checker::end_of_subscript(const Expression& source) {
   const auto& [array, position, count] = subscript_;
   if (!array) throw support::InputError(source.place, "'end' is not in the subscript of a variable");
   const Tree last = array->type.is_untyped() || count > most_element_subscripts
-                        ? runtime_call("last_index", {convert(array, untyped), number(static_cast<double>(position)),
-                                                      number(static_cast<double>(count))}, real_type)
+                        ? runtime_call("last_index",
+                                       {convert(array, untyped), number(static_cast<double>(position)),
+                                        number(static_cast<double>(count))},
+                                       real_type)
                         : make({Kind::extent, real_type, extent_name(position, count), {array}});
   return directives_.zero_based_arrays ? native_call("minus", {last, number(1)}) : last;
 }

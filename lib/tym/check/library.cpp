@@ -36,19 +36,23 @@ const std::map<std::string, Family>& families() {
   static const std::map<std::string, Family> table = [] {
     const std::vector<std::pair<Family, const char*>> lists = {
         {Family::count, "numel length rows columns ndims nnz toc time cputime"},
-        {Family::question, "isempty isequal isscalar isvector isrow iscolumn ismatrix isreal ischar isnumeric"},
+        {Family::question,
+         "isempty isequal isscalar isvector isrow iscolumn ismatrix isreal ischar isnumeric"},
         {Family::positions, "find randperm"},
         {Family::mask, "any all true false"},
         {Family::constructor, "zeros ones eye rand randn randi Inf inf NaN nan"},
-        {Family::rearrangement, "reshape repmat sort fliplr flipud flip circshift diag triu tril permute squeeze "
-                                "transpose ctranspose max min cummax cummin"},
+        {Family::rearrangement,
+         "reshape repmat sort fliplr flipud flip circshift diag triu tril permute squeeze "
+         "transpose ctranspose max min cummax cummin"},
         {Family::accumulation, "sum prod mean sumsq"},
         {Family::real_measure, "norm det trace"},
-        {Family::real_algebra, "cumsum cumprod diff dot cross inv kron conv conv2 linspace meshgrid std var median"},
+        {Family::real_algebra,
+         "cumsum cumprod diff dot cross inv kron conv conv2 linspace meshgrid std var median"},
         {Family::algebra, "mtimes mrdivide mldivide power mpower"},
         {Family::size, "size"},
-        {Family::other, "error warning disp display printf fprintf sprintf puts num2str strcmp assert tic complex real imag "
-                        "conj double single int32 logical intmax intmin eps realmax realmin pi idivide bitshift"}};
+        {Family::other,
+         "error warning disp display printf fprintf sprintf puts num2str strcmp assert tic complex real imag "
+         "conj double single int32 logical intmax intmin eps realmax realmin pi idivide bitshift"}};
     std::map<std::string, Family> made;
     for (const Operation& known : operations()) {
       if (known.typing != Operation::Typing::internal) made[std::string(known.name)] = Family::other;
@@ -78,12 +82,15 @@ bool is_vector(const Tree& tree) {
                                        [](const Tree& child) { return child->type == bool_type; });
   }
   const bool is_elementwise = node.kind == Kind::operation || node.kind == Kind::convert;
-  return is_elementwise && arrays == 1 && is_vector(*std::find_if(node.children.begin(), node.children.end(), is_array));
+  return is_elementwise && arrays == 1 &&
+         is_vector(*std::find_if(node.children.begin(), node.children.end(), is_array));
 }
 
 Type constructed_type(const Trees& arguments) {
-  static const std::map<std::string, Element> classes = {{"double", Element::real}, {"single", Element::single},
-                                                         {"int32", Element::integer}, {"logical", Element::logical}};
+  static const std::map<std::string, Element> classes = {{"double", Element::real},
+                                                         {"single", Element::single},
+                                                         {"int32", Element::integer},
+                                                         {"logical", Element::logical}};
   if (arguments.empty()) return real_type;
   const Node& last = *arguments.back();
   if (last.kind == Kind::string && classes.contains(last.name)) return {classes.at(last.name), true};
@@ -96,7 +103,8 @@ Type constructed_type(const Trees& arguments) {
 }  // namespace
 
 Tree octave_call(const std::string& name, Trees arguments, Type type) {
-  return convert(make({Kind::octave_call, untyped, name, std::move(arguments)}), type, "the result of " + name);
+  return convert(make({Kind::octave_call, untyped, name, std::move(arguments)}), type,
+                 "the result of " + name);
 }
 
 std::optional<Type> library_result(const std::string& name, const Trees& arguments, std::size_t position,
@@ -114,7 +122,8 @@ std::optional<Type> library_result(const std::string& name, const Trees& argumen
     case Family::positions:
       return position < 2 ? real_type.array() : untyped;
     case Family::mask:
-      return Type{Element::logical, !(name.starts_with('a') && arguments.size() == 1 && is_vector(arguments[0]))};
+      return Type{Element::logical,
+                  !(name.starts_with('a') && arguments.size() == 1 && is_vector(arguments[0]))};
     case Family::constructor:
       return name == "randi" && arguments.size() == 1 ? real_type : constructed_type(arguments);
     case Family::rearrangement:
@@ -122,8 +131,10 @@ std::optional<Type> library_result(const std::string& name, const Trees& argumen
       if ((name == "max" || name == "min") && arguments.size() == 2) return Type{widest}.array();
       return Type{first}.array();
     case Family::accumulation:
-      if (widest == Element::untyped || (first == Element::integer && name != "sum" && name != "prod")) return untyped;
-      return Type{first == Element::single ? first : Element::real, arguments.size() != 1 || !is_vector(arguments[0])};
+      if (widest == Element::untyped || (first == Element::integer && name != "sum" && name != "prod"))
+        return untyped;
+      return Type{first == Element::single ? first : Element::real,
+                  arguments.size() != 1 || !is_vector(arguments[0])};
     case Family::real_measure:
       return is_real ? real_type : untyped;
     case Family::real_algebra:
@@ -131,7 +142,8 @@ std::optional<Type> library_result(const std::string& name, const Trees& argumen
     case Family::algebra:
       return Type{dominant(widest, Element::real)}.array();
     case Family::size:
-      return wanted > 1 || (arguments.size() == 2 && arguments[1]->type.is_scalar()) ? real_type : real_type.array();
+      return wanted > 1 || (arguments.size() == 2 && arguments[1]->type.is_scalar()) ? real_type
+                                                                                     : real_type.array();
     case Family::other:
       break;
   }

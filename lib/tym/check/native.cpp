@@ -22,8 +22,9 @@ Tree typed_operation(const Operation& found, const Trees& operands) {
   const Element widest = dominant(operands);
   const Element numeric = dominant(widest, Element::real);
   const Element floating = numeric == Element::single ? numeric : Element::real;
-  const bool all_ints = std::all_of(operands.begin(), operands.end(),
-                                    [](const Tree& operand) { return operand->type.element == Element::integer; });
+  const bool all_ints = std::all_of(operands.begin(), operands.end(), [](const Tree& operand) {
+    return operand->type.element == Element::integer;
+  });
   switch (found.typing) {
     case Operation::Typing::arithmetic: {
       const Element computed = all_ints ? Element::integer : floating;
@@ -63,12 +64,18 @@ Tree native_power(const std::string& name, Trees operands) {
 
 Tree native_constant(const std::string& name) {
   static const std::map<std::string, std::pair<double, Type>> constants = {
-      {"pi", {std::numbers::pi, real_type}},     {"e", {std::numbers::e, real_type}},
-      {"Inf", {tymrt::infinity, real_type}},     {"inf", {tymrt::infinity, real_type}},
-      {"NaN", {tymrt::not_a_number, real_type}}, {"nan", {tymrt::not_a_number, real_type}},
-      {"eps", {DBL_EPSILON, real_type}},         {"realmax", {DBL_MAX, real_type}},
-      {"realmin", {DBL_MIN, real_type}},         {"intmax", {tymrt::int_max, int_type}},
-      {"intmin", {tymrt::int_min, int_type}},    {"true", {1, bool_type}},
+      {"pi", {std::numbers::pi, real_type}},
+      {"e", {std::numbers::e, real_type}},
+      {"Inf", {tymrt::infinity, real_type}},
+      {"inf", {tymrt::infinity, real_type}},
+      {"NaN", {tymrt::not_a_number, real_type}},
+      {"nan", {tymrt::not_a_number, real_type}},
+      {"eps", {DBL_EPSILON, real_type}},
+      {"realmax", {DBL_MAX, real_type}},
+      {"realmin", {DBL_MIN, real_type}},
+      {"intmax", {tymrt::int_max, int_type}},
+      {"intmin", {tymrt::int_min, int_type}},
+      {"true", {1, bool_type}},
       {"false", {0, bool_type}}};
   if (name == "rand") return runtime_call("random_uniform", {}, real_type);
   const auto found = constants.find(name);
@@ -76,23 +83,28 @@ Tree native_constant(const std::string& name) {
 }
 
 Tree native_unary(const std::string& name, const Tree& operand) {
-  static const std::map<std::string, Element> casts = {{"double", Element::real}, {"single", Element::single},
-                                                       {"int32", Element::integer}, {"logical", Element::logical}};
+  static const std::map<std::string, Element> casts = {{"double", Element::real},
+                                                       {"single", Element::single},
+                                                       {"int32", Element::integer},
+                                                       {"logical", Element::logical}};
   static const std::map<std::string, std::string> extents = {
       {"numel", "count"}, {"rows", "rows"}, {"columns", "columns"}, {"length", "length"}};
   const Type type = operand->type;
   if (casts.contains(name)) return convert(operand, type.with(casts.at(name)));
   if (name == "uplus") return convert(operand, type.with(dominant(type.element, Element::real)));
   if (type.is_scalar() && (name == "transpose" || name == "ctranspose")) return operand;
-  if (extents.contains(name)) return make({Kind::extent, real_type, extents.at(name), {convert(operand, type.array())}});
+  if (extents.contains(name))
+    return make({Kind::extent, real_type, extents.at(name), {convert(operand, type.array())}});
   if (name == "isempty") return native_call("eq", {native_unary("numel", operand), number(0)});
   return nullptr;
 }
 
 Tree native_binary(const std::string& name, const Tree& left, const Tree& right) {
-  if (name == "mtimes" && (left->type.is_scalar() || right->type.is_scalar())) return native_call("times", {left, right});
+  if (name == "mtimes" && (left->type.is_scalar() || right->type.is_scalar()))
+    return native_call("times", {left, right});
   if (name == "mrdivide" && right->type.is_scalar()) return native_call("rdivide", {left, right});
-  if (name == "ldivide" || (name == "mldivide" && left->type.is_scalar())) return native_call("rdivide", {right, left});
+  if (name == "ldivide" || (name == "mldivide" && left->type.is_scalar()))
+    return native_call("rdivide", {right, left});
   if (name == "power" || name == "mpower") return native_power(name, {left, right});
   if (name == "size" && (right->is_number(1) || right->is_number(2))) {
     return native_unary(right->is_number(1) ? "rows" : "columns", left);
@@ -138,7 +150,8 @@ Trees range_bounds(const Trees& bounds) {
   if (dominant(bounds) == Element::real) return converted;
   for (std::size_t position = 0; position < bounds.size(); ++position) {
     if (bounds[position]->type == int_type) continue;
-    converted[position] = operation("range_bound", int_type, {bounds[position], number(static_cast<double>(position))});
+    converted[position] =
+        operation("range_bound", int_type, {bounds[position], number(static_cast<double>(position))});
   }
   return converted;
 }

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "syntax/syntax.hpp"
 #include "node.hpp"
+#include "syntax/syntax.hpp"
 
 namespace hoist::tym {
 

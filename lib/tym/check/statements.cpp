@@ -16,7 +16,8 @@ Tree Checker::function() {
     return block(std::move(list));
   };
   line_ = file_.line_of(source.place);
-  Node node = *make_statement(Kind::function, {variables(source.parameters), variables(source.results), checked});
+  Node node =
+      *make_statement(Kind::function, {variables(source.parameters), variables(source.results), checked});
   node.name = source.name;
   return make(std::move(node));
 }
@@ -64,19 +65,23 @@ void Checker::statement(const Statement& source, Trees& out) {
   switch (source.kind) {
     case Statement::Kind::assign:
       if (parts.size() > 2 || parts[0].kind == Expression::Kind::ignored) return assign_results(source, out);
-      if (parts[0].kind == Expression::Kind::apply && parts[1].kind == Expression::Kind::matrix && parts[1].operands.empty()) {
+      if (parts[0].kind == Expression::Kind::apply && parts[1].kind == Expression::Kind::matrix &&
+          parts[1].operands.empty()) {
         Node removed = *part(parts[0], {});
         removed.kind = Kind::slice;
-        return out.push_back(make_statement(Kind::store_slice, {make(removed), runtime_call("deletion", {}, untyped)}));
+        return out.push_back(
+            make_statement(Kind::store_slice, {make(removed), runtime_call("deletion", {}, untyped)}));
       }
       return out.push_back(assignment(parts[0], expression(parts[1]), parts[1].place));
     case Statement::Kind::update:
       return update(source, out);
     case Statement::Kind::evaluate: {
-      const bool is_call = (parts[0].kind == Expression::Kind::apply || parts[0].kind == Expression::Kind::name) &&
-                           find_variable(parts[0].text) == nullptr;
+      const bool is_call =
+          (parts[0].kind == Expression::Kind::apply || parts[0].kind == Expression::Kind::name) &&
+          find_variable(parts[0].text) == nullptr;
       if (is_call && parts[0].text == "createArray") return out.push_back(create_array(parts[0]));
-      return out.push_back(make_statement(Kind::evaluate, {is_call ? call(parts[0], 0).tree : expression(parts[0])}));
+      return out.push_back(
+          make_statement(Kind::evaluate, {is_call ? call(parts[0], 0).tree : expression(parts[0])}));
     }
     case Statement::Kind::if_:
       return out.push_back(branches(source, 0, nullptr));
@@ -116,15 +121,18 @@ Tree Checker::loop_body(const Statement& source) {
 Tree Checker::case_test(const Statement& branch, const Tree& subject) {
   Trees tests;
   for (const Tree& label : expressions(branch.expressions)) {
-    tests.push_back(all_scalar(Trees{subject, label})
-                        ? native_call("eq", {subject, label})
-                        : runtime_call("matches_case", {convert(subject, untyped), convert(label, untyped)}, bool_type));
+    tests.push_back(
+        all_scalar(Trees{subject, label})
+            ? native_call("eq", {subject, label})
+            : runtime_call("matches_case", {convert(subject, untyped), convert(label, untyped)}, bool_type));
   }
   if (tests.size() > syntax::chain_limit) {
-    throw support::InputError(branch.place, "this case has more than " + std::to_string(syntax::chain_limit) + " labels");
+    throw support::InputError(branch.place,
+                              "this case has more than " + std::to_string(syntax::chain_limit) + " labels");
   }
   Tree any = tests[0];
-  for (const Tree& test : std::span(tests).subspan(1)) any = make({Kind::or_else, bool_type, "", {any, test}});
+  for (const Tree& test : std::span(tests).subspan(1))
+    any = make({Kind::or_else, bool_type, "", {any, test}});
   return any;
 }
 
@@ -156,7 +164,8 @@ Tree Checker::for_loop(const Statement& source) {
       children = {array};
     }
     const bool is_row = is_range || (array->kind == Kind::matrix && array->number == 1);
-    children.insert(children.begin(), target(source.expressions[0], is_row ? array->type.scalar() : array->type));
+    children.insert(children.begin(),
+                    target(source.expressions[0], is_row ? array->type.scalar() : array->type));
   });
   children.push_back(loop_body(source));
   return make_statement(kind, std::move(children));
@@ -188,7 +197,8 @@ Tree Checker::store(const Tree& part, const Tree& value, const support::Place& v
   const Type array = part->children[0]->type;
   const Type wanted = value->type.is_scalar() ? array.scalar() : array;
   const Tree converted = convert_to_declared(value, wanted, "'" + part->name + "'", value_place);
-  if (part->kind == Kind::element && wanted.is_scalar()) return make_statement(Kind::store, {part, converted});
+  if (part->kind == Kind::element && wanted.is_scalar())
+    return make_statement(Kind::store, {part, converted});
   Node slice = *part;
   slice.kind = Kind::slice;
   return make_statement(Kind::store_slice, {make(std::move(slice)), converted});
@@ -197,14 +207,16 @@ Tree Checker::store(const Tree& part, const Tree& value, const support::Place& v
 Tree Checker::assignment(const Expression& source, const Tree& value, const support::Place& value_place) {
   if (source.kind == Expression::Kind::apply) return store(part(source, value->type), value, value_place);
   const Tree assigned = target(source, value->type);
-  return make_statement(Kind::assign, {assigned, convert_to_declared(value, assigned->type, "'" + source.text + "'", value_place)});
+  return make_statement(Kind::assign, {assigned, convert_to_declared(value, assigned->type,
+                                                                     "'" + source.text + "'", value_place)});
 }
 
 void Checker::update(const Statement& source, Trees& out) {
   const Expression& left = source.expressions[0];
   const Expression& right = source.expressions[1];
   if (left.kind == Expression::Kind::name) {
-    return out.push_back(assignment(left, apply_operator(source.text, expressions(source.expressions)), right.place));
+    return out.push_back(
+        assignment(left, apply_operator(source.text, expressions(source.expressions)), right.place));
   }
   const Tree operand = expression(right);
   Node updated = *part(left, apply_operator(source.text, {expression(left), operand})->type);
@@ -217,13 +229,15 @@ void Checker::update(const Statement& source, Trees& out) {
 void Checker::assign_results(const Statement& source, Trees& out) {
   const Expression& right = source.expressions.back();
   const std::size_t wanted = source.expressions.size() - 1;
-  if ((right.kind != Expression::Kind::apply && right.kind != Expression::Kind::name) || find_variable(right.text) != nullptr) {
+  if ((right.kind != Expression::Kind::apply && right.kind != Expression::Kind::name) ||
+      find_variable(right.text) != nullptr) {
     throw support::InputError(right.place, "only a call of a function has several results");
   }
   const Call made = call(right, wanted);
   if (wanted == 1) return out.push_back(make_statement(Kind::evaluate, {made.tree}));
   Trees children{made.tree};
-  for (const Type type : made.results) children.push_back(temporary(made.tree->kind == Kind::call ? type : untyped));
+  for (const Type type : made.results)
+    children.push_back(temporary(made.tree->kind == Kind::call ? type : untyped));
   out.push_back(make_statement(Kind::assign_results, children));
   for (std::size_t position = 0; position < wanted; ++position) {
     const Expression& left = source.expressions[position];
@@ -240,7 +254,8 @@ Tree Checker::create_array(const Expression& source) {
   const Expression& name = source.operands[0];
   const Variable& known = function_.variables.at(name.text);
   if (known.is_declared && !known.type.is_array) {
-    throw support::InputError(name.place, "type error: '" + name.text + "' is " + type_name(known.type) + ", not an array");
+    throw support::InputError(
+        name.place, "type error: '" + name.text + "' is " + type_name(known.type) + ", not an array");
   }
   Trees sizes;
   for (const Expression& size : std::span(source.operands).subspan(1)) {
@@ -248,7 +263,9 @@ Tree Checker::create_array(const Expression& source) {
   }
   if (sizes.size() == 1) sizes.insert(sizes.begin(), number(1));
   const Type type = known.is_declared ? known.type : real_type.array();
-  return assignment(name, runtime_call(directives_.no_init_vars ? "unfilled_array" : "zeroed_array", sizes, type), source.place);
+  return assignment(name,
+                    runtime_call(directives_.no_init_vars ? "unfilled_array" : "zeroed_array", sizes, type),
+                    source.place);
 }
 
 }  // namespace hoist::tym

@@ -50,21 +50,25 @@ std::string signature_of(const Tree& tree) {
     const std::string type = cpp_type(parameter->type);
     parameters.push_back((is_borrowed ? "const " + type + "& " : type + " ") + cpp_variable(parameter->name));
   }
-  return "static std::tuple<" + comma_list(results) + "> " + cpp_function(function.name) + "(" + comma_list(parameters) + ")";
+  return "static std::tuple<" + comma_list(results) + "> " + cpp_function(function.name) + "(" +
+         comma_list(parameters) + ")";
 }
 
 void emit_function(const Tree& tree, Writer& out) {
   const Node& function = *tree;
   out.from(function.line);
   out.open(signature_of(tree));
-  if (any_node(tree, [](const Node& node) { return node.kind == Kind::call || node.kind == Kind::octave_call; })) {
+  if (any_node(tree,
+               [](const Node& node) { return node.kind == Kind::call || node.kind == Kind::octave_call; })) {
     out.line("const tymrt::Frame frame;");
   }
   Names declared;
   for (const Tree& parameter : function[0]->children) declared.insert(parameter->name);
   visit(tree, [&](const Tree& node) {
-    if (node->kind != Kind::variable || node->type == index_type || !declared.insert(node->name).second) return;
-    out.line(cpp_type(node->type) + " " + cpp_variable(node->name) + (node->type.is_untyped() ? " = tymrt::empty();" : "{};"));
+    if (node->kind != Kind::variable || node->type == index_type || !declared.insert(node->name).second)
+      return;
+    out.line(cpp_type(node->type) + " " + cpp_variable(node->name) +
+             (node->type.is_untyped() ? " = tymrt::empty();" : "{};"));
   });
   std::vector<std::string> results;
   for (const Tree& result : function[1]->children) results.push_back(cpp_variable(result->name));
@@ -88,7 +92,8 @@ void emit_entry(const Node& function, Writer& out) {
   const Trees& parameters = function[0]->children;
   const std::size_t result_count = function[1]->children.size();
   out.from(function.line);
-  out.open("DEFUN_DLD(" + function.name + ", arguments, wanted, " + support::c_string_literal(help_text(function)) + ")");
+  out.open("DEFUN_DLD(" + function.name + ", arguments, wanted, " +
+           support::c_string_literal(help_text(function)) + ")");
   out.line("tymrt::check_call(" + support::c_string_literal(function.name) + ", arguments, " +
            std::to_string(parameters.size()) + ", wanted, " + std::to_string(result_count) + ");");
   std::vector<std::string> names;
@@ -96,9 +101,12 @@ void emit_entry(const Node& function, Writer& out) {
     const std::string argument = "arguments(" + std::to_string(names.size()) + ")";
     names.push_back(cpp_variable(parameter->name));
     out.line("const auto " + names.back() + " = " +
-             cpp_conversion(argument, untyped, parameter->type, function.name + ": argument '" + parameter->name + "'") + ";");
+             cpp_conversion(argument, untyped, parameter->type,
+                            function.name + ": argument '" + parameter->name + "'") +
+             ";");
   }
-  out.line("[[maybe_unused]] const auto results = " + cpp_function(function.name) + "(" + comma_list(names) + ");");
+  out.line("[[maybe_unused]] const auto results = " + cpp_function(function.name) + "(" + comma_list(names) +
+           ");");
   std::vector<std::string> results;
   for (std::size_t position = 0; position < result_count; ++position) {
     results.push_back("tymrt::box(std::get<" + std::to_string(position) + ">(results))");
@@ -121,7 +129,8 @@ std::string emit(const Tree& program, const std::set<std::string>& exported, con
   for (const Tree& function : program->children) {
     if (exported.contains(function->name)) emit_entry(*function, out);
   }
-  return std::string(preamble) + runtime_text() + "\nusing tymrt::Index;\nusing tymrt::Int;\n\n" + out.text(file);
+  return std::string(preamble) + runtime_text() + "\nusing tymrt::Index;\nusing tymrt::Int;\n\n" +
+         out.text(file);
 }
 
 }  // namespace hoist::tym

@@ -13,7 +13,8 @@ namespace {
 
 std::string cpp_number(double value, Type type) {
   if (type == bool_type) return value != 0 ? "true" : "false";
-  if (type == int_type || type == index_type) return cpp_type(type) + "{" + std::to_string(std::llround(value)) + "}";
+  if (type == int_type || type == index_type)
+    return cpp_type(type) + "{" + std::to_string(std::llround(value)) + "}";
   std::string text = number_text(std::fabs(value));
   if (text.find_first_of(".e") == std::string::npos) text += ".0";
   if (!std::isfinite(value)) text = std::isnan(value) ? "tymrt::not_a_number" : "tymrt::infinity";
@@ -36,12 +37,27 @@ std::string cpp_operation(const Node& node, const std::vector<std::string>& oper
 /// Octave's own code for an operator, which spares the search for its function.
 const std::string* octave_operator(const Node& node) {
   static const std::map<std::pair<std::string, std::size_t>, std::string> codes = {
-      {{"plus", 2}, "add"},       {{"minus", 2}, "sub"},     {{"times", 2}, "el_mul"}, {{"rdivide", 2}, "el_div"},
-      {{"mtimes", 2}, "mul"},     {{"mrdivide", 2}, "div"},  {{"mldivide", 2}, "ldiv"}, {{"power", 2}, "el_pow"},
-      {{"mpower", 2}, "pow"},     {{"lt", 2}, "lt"},         {{"le", 2}, "le"},        {{"gt", 2}, "gt"},
-      {{"ge", 2}, "ge"},          {{"eq", 2}, "eq"},         {{"ne", 2}, "ne"},        {{"and", 2}, "el_and"},
-      {{"or", 2}, "el_or"},       {{"not", 1}, "not"},       {{"uminus", 1}, "uminus"},
-      {{"transpose", 1}, "transpose"}, {{"ctranspose", 1}, "hermitian"}};
+      {{"plus", 2}, "add"},
+      {{"minus", 2}, "sub"},
+      {{"times", 2}, "el_mul"},
+      {{"rdivide", 2}, "el_div"},
+      {{"mtimes", 2}, "mul"},
+      {{"mrdivide", 2}, "div"},
+      {{"mldivide", 2}, "ldiv"},
+      {{"power", 2}, "el_pow"},
+      {{"mpower", 2}, "pow"},
+      {{"lt", 2}, "lt"},
+      {{"le", 2}, "le"},
+      {{"gt", 2}, "gt"},
+      {{"ge", 2}, "ge"},
+      {{"eq", 2}, "eq"},
+      {{"ne", 2}, "ne"},
+      {{"and", 2}, "el_and"},
+      {{"or", 2}, "el_or"},
+      {{"not", 1}, "not"},
+      {{"uminus", 1}, "uminus"},
+      {{"transpose", 1}, "transpose"},
+      {{"ctranspose", 1}, "hermitian"}};
   const auto found = codes.find({node.name, node.children.size()});
   return found == codes.end() ? nullptr : &found->second;
 }
@@ -78,8 +94,8 @@ std::string ExpressionEmitter::keep(const std::string& expression) {
 
 std::string ExpressionEmitter::value(const Tree& tree) {
   const Kind kind = tree->kind;
-  const bool is_inert = is_harmless(*tree) || kind == Kind::string || kind == Kind::colon || kind == Kind::operand ||
-                        kind == Kind::map;
+  const bool is_inert = is_harmless(*tree) || kind == Kind::string || kind == Kind::colon ||
+                        kind == Kind::operand || kind == Kind::map;
   return is_inert ? final_value(tree) : keep(final_value(tree));
 }
 
@@ -102,21 +118,24 @@ std::string ExpressionEmitter::boxed(std::span<const Tree> trees) {
 }
 
 std::string ExpressionEmitter::results(const Tree& call, std::size_t wanted) {
-  if (call->kind == Kind::call) return cpp_function(call->name) + "(" + comma_list(values(call->children)) + ")";
+  if (call->kind == Kind::call)
+    return cpp_function(call->name) + "(" + comma_list(values(call->children)) + ")";
   return "tymrt::call(" + support::c_string_literal(call->name) + ", " + boxed(call->children) + ", " +
          std::to_string(wanted) + ")";
 }
 
 std::string ExpressionEmitter::checked_subscripts(const Node& element) {
   return support::c_string_literal(element.name) + ", " + std::to_string(element.origin) + ", " +
-         (element.kind == Kind::slice ? boxed(element.after_first()) : comma_list(values(element.after_first())));
+         (element.kind == Kind::slice ? boxed(element.after_first())
+                                      : comma_list(values(element.after_first())));
 }
 
 std::string ExpressionEmitter::cell(const Node& element) {
   const std::string array = value(element[0]);
   std::vector<std::string> offsets = values(element.after_first());
   if (element.access == Access::unchecked) {
-    for (std::string& offset : offsets) offset = "static_cast<Index>(" + offset + ")" + (element.origin == 1 ? " - 1" : "");
+    for (std::string& offset : offsets)
+      offset = "static_cast<Index>(" + offset + ")" + (element.origin == 1 ? " - 1" : "");
   }
   return array + ".cell(" + comma_list(offsets) + ")";
 }
@@ -147,7 +166,8 @@ std::string ExpressionEmitter::final_value(const Tree& tree) {
       if (node.type.is_scalar() || in_kernel_) return cpp_operation(node, values(node.children));
       return cpp_conversion(octave_call(node), untyped, node.type, "the result of " + node.name);
     case Kind::convert:
-      if (in_kernel_) return cpp_conversion(value(node[0]), node[0]->type.scalar(), node.type.scalar(), node.name);
+      if (in_kernel_)
+        return cpp_conversion(value(node[0]), node[0]->type.scalar(), node.type.scalar(), node.name);
       return cpp_conversion(value(node[0]), node[0]->type, node.type, node.name);
     case Kind::element: {
       if (node.access != Access::checked) return cell(node);
@@ -158,13 +178,14 @@ std::string ExpressionEmitter::final_value(const Tree& tree) {
       return "static_cast<double>(" + value(node[0]) + "." + node.name + "())";
     case Kind::slice: {
       const std::string array = boxed(node[0]);
-      return cpp_conversion("tymrt::slice(" + array + ", " + checked_subscripts(node) + ")", untyped, node.type,
-                            "this part of " + node.name);
+      return cpp_conversion("tymrt::slice(" + array + ", " + checked_subscripts(node) + ")", untyped,
+                            node.type, "this part of " + node.name);
     }
     case Kind::matrix: {
       const auto rows = static_cast<std::size_t>(node.number);
       return cpp_type(node.type) + "(" + std::to_string(rows) + ", " +
-             std::to_string(rows == 0 ? 0 : node.children.size() / rows) + ", {" + comma_list(values(node.children)) + "})";
+             std::to_string(rows == 0 ? 0 : node.children.size() / rows) + ", {" +
+             comma_list(values(node.children)) + "})";
     }
     case Kind::and_also:
     case Kind::or_else:
@@ -199,7 +220,8 @@ std::string ExpressionEmitter::octave_call(const Node& node) {
   const std::string list = boxed(node.children);
   const std::string bare = list.substr(1, list.size() - 2);
   if (node.name == "colon" && node.children.size() == 3) return "tymrt::range(" + bare + ")";
-  if (const std::string* code = octave_operator(node)) return "tymrt::apply(tymrt::Value::op_" + *code + ", " + bare + ")";
+  if (const std::string* code = octave_operator(node))
+    return "tymrt::apply(tymrt::Value::op_" + *code + ", " + bare + ")";
   return "tymrt::call(" + support::c_string_literal(node.name) + ", " + list + ")";
 }
 

@@ -11,7 +11,8 @@ namespace hoist::tym {
 /// Prefixes keep the source's names apart from C++'s keywords and macros.
 [[nodiscard]] inline std::string cpp_variable(const std::string& name) { return "v_" + name; }
 [[nodiscard]] inline std::string cpp_function(const std::string& name) { return "f_" + name; }
-[[nodiscard]] std::string cpp_conversion(const std::string& value, Type from, Type to, const std::string& what);
+[[nodiscard]] std::string cpp_conversion(const std::string& value, Type from, Type to,
+                                         const std::string& what);
 [[nodiscard]] std::string comma_list(const std::vector<std::string>& items);
 
 /// Turns expressions into C++. Whatever can raise an error or have an effect goes into a statement of its

@@ -78,7 +78,8 @@ void StatementEmitter::simple_statement(const Node& node) {
 }
 
 void StatementEmitter::set_variable(const Node& variable, const std::string& value, Type type) {
-  out_.line(cpp_variable(variable.name) + " = " + cpp_conversion(value, type, variable.type, "'" + variable.name + "'") + ";");
+  out_.line(cpp_variable(variable.name) + " = " +
+            cpp_conversion(value, type, variable.type, "'" + variable.name + "'") + ";");
 }
 
 void StatementEmitter::store(const Node& element, const Tree& value) {
@@ -97,7 +98,8 @@ void StatementEmitter::store_slice(const Node& slice, const Tree& value) {
   const std::string array = cpp_variable(slice[0]->name);
   const std::string subscripts = expressions_.checked_subscripts(slice);
   const std::string stored = expressions_.boxed(value);
-  const std::string head = slice[0]->type.is_untyped() ? "tymrt::store_slice(" + array + ", " : array + ".store(";
+  const std::string head =
+      slice[0]->type.is_untyped() ? "tymrt::store_slice(" + array + ", " : array + ".store(";
   out_.line(head + subscripts + ", " + stored + ");");
 }
 
@@ -107,8 +109,10 @@ void StatementEmitter::assign_results(const Node& node) {
   for (std::size_t position = 0; position < wanted; ++position) {
     const std::string at = std::to_string(position);
     const Node& result = *node[position + 1];
-    set_variable(result, node[0]->kind == Kind::call ? "std::get<" + at + ">(" + results + ")" : results + "(" + at + ")",
-                 result.type);
+    set_variable(
+        result,
+        node[0]->kind == Kind::call ? "std::get<" + at + ">(" + results + ")" : results + "(" + at + ")",
+        result.type);
   }
 }
 
@@ -189,11 +193,12 @@ void StatementEmitter::guarded(const Node& node) {
     if (part.kind == Kind::claim) {
       claimed.push_back(expressions_.value(part[0]));
     } else if (part.kind == Kind::counter_span) {
-      out_.line("const auto span_" + part.name + " = tymrt::Span::of_range(" + expressions_.span(part[0]) + ", " +
-                expressions_.span(part[1]) + ", " + expressions_.span(part[2]) + ");");
+      out_.line("const auto span_" + part.name + " = tymrt::Span::of_range(" + expressions_.span(part[0]) +
+                ", " + expressions_.span(part[1]) + ", " + expressions_.span(part[2]) + ");");
       holds += (holds.empty() ? "span_" : " && span_") + part.name + ".exact";
     } else {
-      holds += " && " + expressions_.span(part[1]) + ".below(" + expressions_.value(part[0]) + "." + part.name + "())";
+      holds += " && " + expressions_.span(part[1]) + ".below(" + expressions_.value(part[0]) + "." +
+               part.name + "())";
     }
   }
   out_.open("if (" + holds + ")");

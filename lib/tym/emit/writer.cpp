@@ -18,7 +18,8 @@ std::string Writer::text(const std::string& file) const {
   for (const Line& next : lines_) {
     const bool holds_code = next.text.find_first_not_of(" {}") != std::string::npos;
     if (holds_code && next.source_line != implied) {
-      out += "#line " + std::to_string(next.source_line) + (implied == 0 ? " " + support::c_string_literal(file) : "") + "\n";
+      out += "#line " + std::to_string(next.source_line) +
+             (implied == 0 ? " " + support::c_string_literal(file) : "") + "\n";
       implied = next.source_line;
     }
     out += next.text + "\n";

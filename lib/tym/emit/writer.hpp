@@ -10,7 +10,9 @@ class Writer {
  public:
   /// The source line of what follows.
   void from(std::size_t source_line) { source_line_ = source_line; }
-  void line(const std::string& text) { lines_.push_back({std::string(2 * depth_, ' ') + text, source_line_}); }
+  void line(const std::string& text) {
+    lines_.push_back({std::string(2 * depth_, ' ') + text, source_line_});
+  }
   void open(const std::string& head) {
     line(head.empty() ? "{" : head + " {");
     ++depth_;

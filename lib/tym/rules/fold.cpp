@@ -15,10 +15,20 @@ std::optional<double> evaluate(const Node& node) {
   if (node.is_operation("range_bound")) return tymrt::fits_int(x) ? std::optional(x) : std::nullopt;
   // IEEE defines x / 0, but the sanitizers object to it.
   const double quotient = y == 0 ? x * std::copysign(tymrt::infinity, y) : x / y;
-  const std::map<std::string_view, double> results = {
-      {"plus", x + y}, {"minus", x - y}, {"times", x * y}, {"rdivide", quotient}, {"uminus", -x},
-      {"lt", x < y},   {"le", x <= y},   {"gt", x > y},    {"ge", x >= y},        {"eq", x == y},
-      {"ne", x != y},  {"not", x == 0},  {"and", x != 0 && y != 0}, {"or", x != 0 || y != 0}};
+  const std::map<std::string_view, double> results = {{"plus", x + y},
+                                                      {"minus", x - y},
+                                                      {"times", x * y},
+                                                      {"rdivide", quotient},
+                                                      {"uminus", -x},
+                                                      {"lt", x < y},
+                                                      {"le", x <= y},
+                                                      {"gt", x > y},
+                                                      {"ge", x >= y},
+                                                      {"eq", x == y},
+                                                      {"ne", x != y},
+                                                      {"not", x == 0},
+                                                      {"and", x != 0 && y != 0},
+                                                      {"or", x != 0 || y != 0}};
   const auto found = results.find(node.name);
   return found == results.end() ? std::nullopt : std::optional(found->second);
 }
@@ -52,7 +62,8 @@ Tree drop_identity(const Tree& tree) {
   const bool is_sum = node.name == "plus" && node.type == int_type;
   if ((node.name == "times" && node[0]->is_number(1)) || (is_sum && node[0]->is_number(0))) return node[1];
   if ((node.name == "times" || node.name == "rdivide") && node[1]->is_number(1)) return node[0];
-  if ((node.name == "minus" || is_sum) && node[1]->is_number(0) && !std::signbit(node[1]->number)) return node[0];
+  if ((node.name == "minus" || is_sum) && node[1]->is_number(0) && !std::signbit(node[1]->number))
+    return node[0];
   return nullptr;
 }
 
@@ -66,8 +77,10 @@ Tree narrow_to_int(const Tree& tree) {
   if (tree->kind == Kind::convert && tree->type == int_type) {
     const Node& inner = *tree->children[0];
     if (inner.kind == Kind::convert) return int_behind(tree->children[0]);
-    if (!inner.is_operation("plus") && !inner.is_operation("minus") && !inner.is_operation("times")) return nullptr;
-  } else if (tree->kind != Kind::operation || find_operation(tree->name)->typing != Operation::Typing::comparison) {
+    if (!inner.is_operation("plus") && !inner.is_operation("minus") && !inner.is_operation("times"))
+      return nullptr;
+  } else if (tree->kind != Kind::operation ||
+             find_operation(tree->name)->typing != Operation::Typing::comparison) {
     return nullptr;
   }
   const Node& real = tree->kind == Kind::convert ? *tree->children[0] : *tree;

@@ -4,7 +4,8 @@ namespace hoist::tym::rules {
 
 Tree elementwise_loop(const Tree& tree) {
   const Node& node = *tree;
-  const bool is_elementwise = node.kind == Kind::operation || (node.kind == Kind::convert && node[0]->type.is_array);
+  const bool is_elementwise =
+      node.kind == Kind::operation || (node.kind == Kind::convert && node[0]->type.is_array);
   if (!is_elementwise || !node.type.is_array) return nullptr;
   Trees operands;
   for (const Tree& child : node.children) operands.push_back(make({Kind::operand, child->type, "", {child}}));

@@ -13,9 +13,12 @@ Tree hoist_invariants(const Tree& tree) {
   };
   Trees before;
   const Tree loop = substitute(tree, [&](const Tree& part) -> Tree {
-    const bool is_work = (part->kind == Kind::operation || part->kind == Kind::element) && part->type != index_type;
+    const bool is_work =
+        (part->kind == Kind::operation || part->kind == Kind::element) && part->type != index_type;
     if (!is_work || any_node(part, must_stay)) return nullptr;
-    before.push_back(make({.kind = Kind::assign, .children = {variable(fresh_name("invariant"), part->type), part}, .line = tree->line}));
+    before.push_back(make({.kind = Kind::assign,
+                           .children = {variable(fresh_name("invariant"), part->type), part},
+                           .line = tree->line}));
     return before.back()->children[0];
   });
   if (before.empty()) return nullptr;

@@ -33,11 +33,10 @@ std::string rules::fresh_name(const std::string& hint) {
 }
 
 Strategy<Tree> optimiser() {
-  const Strategy<Tree> simplify = tree_rule("foldConstants", rules::fold_constants) |
-                                  tree_rule("dropIdentity", rules::drop_identity) |
-                                  tree_rule("narrowToInt", rules::narrow_to_int) |
-                                  tree_rule("squarePower", rules::square_power) |
-                                  tree_rule("foldBranch", rules::fold_branch);
+  const Strategy<Tree> simplify =
+      tree_rule("foldConstants", rules::fold_constants) | tree_rule("dropIdentity", rules::drop_identity) |
+      tree_rule("narrowToInt", rules::narrow_to_int) | tree_rule("squarePower", rules::square_power) |
+      tree_rule("foldBranch", rules::fold_branch);
   const Strategy<Tree> fuse = upwards(tree_rule("elementwiseLoop", rules::elementwise_loop)) >>
                               upwards(tree_rule("fuseElementwise", rules::fuse_elementwise));
   const Strategy<Tree> checks = downwards(tree_rule("hoistRangeChecks", rules::hoist_range_checks)) >>

@@ -35,12 +35,16 @@ class GuardPlan {
   [[nodiscard]] Tree apply(const Tree& loop) const {
     std::map<std::string, std::string> names;
     for (const Tree& check : checks_) {
-      if (check->kind == Kind::counter_span) names[check->name] = fresh_name(check->name.substr(check->name.find(' ') + 1));
+      if (check->kind == Kind::counter_span)
+        names[check->name] = fresh_name(check->name.substr(check->name.find(' ') + 1));
     }
     const auto replace = [&](const Tree& tree) -> Tree {
       const Node* key = tree.get();
-      const Tree& found = loops_.contains(key) ? loops_.at(key) : elements_.contains(key) ? elements_.at(key) : tree;
-      if (!names.contains(found->name) || found->kind == Kind::string || found->kind == Kind::convert) return found == tree ? nullptr : found;
+      const Tree& found = loops_.contains(key)      ? loops_.at(key)
+                          : elements_.contains(key) ? elements_.at(key)
+                                                    : tree;
+      if (!names.contains(found->name) || found->kind == Kind::string || found->kind == Kind::convert)
+        return found == tree ? nullptr : found;
       Node named = *found;
       named.name = names.at(found->name);
       return make(std::move(named));
@@ -65,12 +69,15 @@ class GuardPlan {
   [[nodiscard]] Tree as_index(const Tree& tree) const {
     const Node& node = *tree;
     if (node.type != int_type && node.type != real_type) return nullptr;
-    if (node.kind == Kind::number) return tymrt::fits_int(node.number) ? number(node.number, index_type) : nullptr;
+    if (node.kind == Kind::number)
+      return tymrt::fits_int(node.number) ? number(node.number, index_type) : nullptr;
     if (node.kind == Kind::variable && counters_.contains(node.name)) return counters_.at(node.name);
     if (is_invariant(tree)) return convert(tree, index_type);
     if (node.kind == Kind::convert || node.is_operation("range_bound")) return as_index(node[0]);
-    const std::string name = node.name.substr(node.name.starts_with("wrapping_") ? node.name.find('_') + 1 : 0);
-    if (node.kind != Kind::operation || (name != "plus" && name != "minus" && name != "times" && name != "uminus")) {
+    const std::string name =
+        node.name.substr(node.name.starts_with("wrapping_") ? node.name.find('_') + 1 : 0);
+    if (node.kind != Kind::operation ||
+        (name != "plus" && name != "minus" && name != "times" && name != "uminus")) {
       return nullptr;
     }
     const Trees operands = as_indices(node.children);
@@ -100,8 +107,10 @@ class GuardPlan {
       return;
     }
     if (node.kind == Kind::element) cover(tree, is_conditional);
-    const bool names_array = (node.kind == Kind::element || node.kind == Kind::extent) && node[0]->kind == Kind::variable;
-    const bool branches = node.kind == Kind::if_ || node.kind == Kind::and_also || node.kind == Kind::or_else || node.is_loop();
+    const bool names_array =
+        (node.kind == Kind::element || node.kind == Kind::extent) && node[0]->kind == Kind::variable;
+    const bool branches =
+        node.kind == Kind::if_ || node.kind == Kind::and_also || node.kind == Kind::or_else || node.is_loop();
     for (std::size_t position = names_array ? 1 : 0; position < node.children.size(); ++position) {
       walk(node[position], is_conditional || (branches && position > 0));
     }
@@ -126,8 +135,10 @@ class GuardPlan {
     if (!is_possible_) return;
     const std::string counter = std::to_string(loops_.size()) + " " + index->name;  // until `apply` names it
     checks_.push_back(make({Kind::counter_span, {}, counter, bounds}));
-    loops_[tree.get()] = make({.kind = Kind::counted, .name = counter,
-                               .children = {index, bounds[0], bounds[1], bounds[2], loop[4]}, .line = loop.line});
+    loops_[tree.get()] = make({.kind = Kind::counted,
+                               .name = counter,
+                               .children = {index, bounds[0], bounds[1], bounds[2], loop[4]},
+                               .line = loop.line});
     counters_[index->name] = variable(counter, index_type);
     walk(loop[4], is_conditional);
     counters_ = outer;
@@ -165,13 +176,16 @@ class GuardPlan {
   bool is_possible_ = true;
 };
 
-/// Whether `check` must hold once `span` is exact: the counter runs up from the start of an array to its extent.
+/// Whether `check` must hold once `span` is exact: the counter runs up from the start of an array to its
+/// extent.
 bool implies(const Node& span, const Node& check) {
   const Tree& offset = check[1];
-  const bool is_simple = offset->kind == Kind::variable || (offset->kind == Kind::operation && offset->children[0]->kind == Kind::variable);
+  const bool is_simple = offset->kind == Kind::variable ||
+                         (offset->kind == Kind::operation && offset->children[0]->kind == Kind::variable);
   const ShiftedCounter shifted = as_shifted_counter(offset);
-  if (!is_simple || shifted.counter != span.name || span[0]->kind != Kind::number || span[1]->kind != Kind::number ||
-      span[1]->number <= 0 || span[0]->number + shifted.shift < 0 || span[2]->kind != Kind::convert) {
+  if (!is_simple || shifted.counter != span.name || span[0]->kind != Kind::number ||
+      span[1]->kind != Kind::number || span[1]->number <= 0 || span[0]->number + shifted.shift < 0 ||
+      span[2]->kind != Kind::convert) {
     return false;
   }
   Tree last = span[2]->children[0];
@@ -181,7 +195,8 @@ bool implies(const Node& span, const Node& check) {
     last = last->children[0];
   }
   const bool is_bound = last->name == check.name || (last->name == "length" && check.name == "count");
-  return highest <= -1 && last->kind == Kind::extent && is_bound && same_expression(last->children[0], check[0]);
+  return highest <= -1 && last->kind == Kind::extent && is_bound &&
+         same_expression(last->children[0], check[0]);
 }
 
 }  // namespace
@@ -202,9 +217,10 @@ Tree prove_range_checks(const Tree& tree) {
   const Trees& checks = tree->children[0]->children;
   Trees needed = checks;
   std::erase_if(needed, [&](const Tree& check) {
-    return check->kind == Kind::bounds_check && std::any_of(checks.begin(), checks.end(), [&](const Tree& span) {
-      return span->kind == Kind::counter_span && implies(*span, *check);
-    });
+    return check->kind == Kind::bounds_check &&
+           std::any_of(checks.begin(), checks.end(), [&](const Tree& span) {
+             return span->kind == Kind::counter_span && implies(*span, *check);
+           });
   });
   return needed.size() == checks.size() ? nullptr : with_child(tree, 0, block(std::move(needed)));
 }

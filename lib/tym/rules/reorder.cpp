@@ -9,13 +9,15 @@ namespace hoist::tym::rules {
 namespace {
 
 /// Whether each scalar that `statement` reads is either left alone by the nest, or already set in the same
-/// iteration; and whether it has no branch, effect or error. This rules out sums, whose rounding has an order.
+/// iteration; and whether it has no branch, effect or error. This rules out sums, whose rounding has an
+/// order.
 bool is_self_contained(const Tree& statement, const Changes& nest, Names& set) {
   const Node& node = *statement;
   const auto is_ready = [&](const Tree& expression) {
     return is_harmless(expression) && !any_node(expression, [&](const Node& part) {
-      return part.kind == Kind::variable && part.type != index_type && nest.assigned.contains(part.name) && !set.contains(part.name);
-    });
+             return part.kind == Kind::variable && part.type != index_type &&
+                    nest.assigned.contains(part.name) && !set.contains(part.name);
+           });
   };
   switch (node.kind) {
     case Kind::block:
@@ -57,8 +59,8 @@ bool all_dependences(const Tree& loop, const Test& test) {
   const Trees accesses = proved_elements(loop);
   return !any_node(loop, [&](const Node& node) {
     return node.kind == Kind::store && std::any_of(accesses.begin(), accesses.end(), [&](const Tree& access) {
-      return access->name == node[0]->name && !test(*node[0], *access);
-    });
+             return access->name == node[0]->name && !test(*node[0], *access);
+           });
   });
 }
 
@@ -69,7 +71,8 @@ int column_affinity(const Node& loop, const Trees& accesses) {
   for (const Tree& access : accesses) {
     if (access->children.size() == 2) continue;  // one subscript shows no order
     const auto later = access->after_first().subspan(1);
-    if (std::any_of(later.begin(), later.end(), [&](const Tree& offset) { return mentions_any(offset, counter); })) {
+    if (std::any_of(later.begin(), later.end(),
+                    [&](const Tree& offset) { return mentions_any(offset, counter); })) {
       --affinity;
     } else if (mentions_any(access->children[1], counter)) {
       ++affinity;
@@ -78,7 +81,9 @@ int column_affinity(const Node& loop, const Trees& accesses) {
   return affinity;
 }
 
-Tree with_body(const Tree& loop, Trees statements) { return with_child(loop, 4, block(std::move(statements))); }
+Tree with_body(const Tree& loop, Trees statements) {
+  return with_child(loop, 4, block(std::move(statements)));
+}
 
 }  // namespace
 
@@ -89,7 +94,8 @@ Tree interchange_loops(const Tree& tree) {
   if (body.size() != 1 || body[0]->kind != Kind::counted) return nullptr;
   const Node& inner = *body[0];
   const Trees accesses = proved_elements(tree);
-  if (column_affinity(outer, accesses) <= column_affinity(inner, accesses) || !is_self_contained(tree)) return nullptr;
+  if (column_affinity(outer, accesses) <= column_affinity(inner, accesses) || !is_self_contained(tree))
+    return nullptr;
   const bool keeps_order = all_dependences(tree, [&](const Node& store, const Node& access) {
     const std::optional<double> across = distance_in(outer.name, store, access);
     const std::optional<double> along = distance_in(inner.name, store, access);
@@ -117,8 +123,9 @@ Tree distribute_loop(const Tree& tree) {
     Names set;
     if (!is_self_contained(loops.back(), changes, set)) return nullptr;
   }
-  const bool iterations_are_apart = all_dependences(
-      tree, [&](const Node& store, const Node& access) { return distance_in(tree->name, store, access) == 0; });
+  const bool iterations_are_apart = all_dependences(tree, [&](const Node& store, const Node& access) {
+    return distance_in(tree->name, store, access) == 0;
+  });
   return iterations_are_apart ? block(std::move(loops)) : nullptr;
 }
 

@@ -85,19 +85,16 @@ class Array {
   T& cell(Index i) const { return data_[i]; }
   T& cell(Index i, Index j) const { return data_[i + j * rows_]; }
   T& cell(Index i, Index j, Index k) const { return data_[i + (j + k * columns_) * rows_]; }
-  bool has(Index i) const {
-    return below(i, count_);
-  }
-  bool has(Index i, Index j) const {
-    return below(i, rows_) && below(j, folded_columns());
-  }
+  bool has(Index i) const { return below(i, count_); }
+  bool has(Index i, Index j) const { return below(i, rows_) && below(j, folded_columns()); }
   bool has(Index i, Index j, Index k) const {
     return below(i, rows_) && below(j, columns_) && below(k, pages_);
   }
 
   template <class... Subscripts>
   [[gnu::always_inline]] T at(const char* name, int origin, Subscripts... subscripts) const {
-    if (rarely(!has(offset_of(subscripts, origin)...))) fail_read(name, origin, static_cast<double>(subscripts)...);
+    if (rarely(!has(offset_of(subscripts, origin)...)))
+      fail_read(name, origin, static_cast<double>(subscripts)...);
     return cell(offset_of(subscripts, origin)...);
   }
 
@@ -151,7 +148,8 @@ class Array {
   }
 
   template <class... Reals>
-  [[noreturn, gnu::cold, gnu::noinline]] void fail_read(const char* name, int origin, Reals... subscripts) const {
+  [[noreturn, gnu::cold, gnu::noinline]] void fail_read(const char* name, int origin,
+                                                        Reals... subscripts) const {
     slice(Value(share()), name, origin, {Value(subscripts)...});
     error_with_id("Octave:invalid-index", "%s: subscripts must be whole numbers", name);
   }

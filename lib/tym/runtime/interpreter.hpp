@@ -51,7 +51,9 @@ inline Value colon() { return Value(Value::magic_colon_t); }
   return results;
 }
 
-[[gnu::noinline]] inline Value call(const char* name, Values arguments) { return call(name, arguments, 1)(0); }
+[[gnu::noinline]] inline Value call(const char* name, Values arguments) {
+  return call(name, arguments, 1)(0);
+}
 
 [[gnu::noinline]] inline Value apply(Value::binary_op operation, const Value& x, const Value& y) {
   return octave::binary_op(operation, x, y);
@@ -82,8 +84,8 @@ auto with_subscripts(const char* name, int origin, Values subscripts, Action act
 
 [[gnu::noinline]] inline Value slice(Value array, const char* name, int origin, Values subscripts) {
   if (array.is_function_handle()) origin = 1;
-  const octave_value_list results =
-      with_subscripts(name, origin, subscripts, [&](const auto& index) { return array.subsref("(", index, 1); });
+  const octave_value_list results = with_subscripts(
+      name, origin, subscripts, [&](const auto& index) { return array.subsref("(", index, 1); });
   if (results.empty() || results(0).is_undefined()) error("%s: indexing produces no result", name);
   return results(0);
 }

@@ -19,14 +19,14 @@ struct BinaryOperator {
 
 const BinaryOperator* find_binary_operator(std::string_view spelling) {
   static const std::map<std::string_view, BinaryOperator> operators = {
-      {"||", {"||", or_else}},      {"&&", {"&&", and_also}},      {"|", {"or", either}},
-      {"&", {"and", both}},         {"<", {"lt", comparison}},     {"<=", {"le", comparison}},
-      {">", {"gt", comparison}},    {">=", {"ge", comparison}},    {"==", {"eq", comparison}},
-      {"~=", {"ne", comparison}},   {"!=", {"ne", comparison}},    {"+", {"plus", sum}},
-      {"-", {"minus", sum}},        {"*", {"mtimes", product}},    {".*", {"times", product}},
-      {"/", {"mrdivide", product}}, {"./", {"rdivide", product}},  {"\\", {"mldivide", product}},
+      {"||", {"||", or_else}},       {"&&", {"&&", and_also}},     {"|", {"or", either}},
+      {"&", {"and", both}},          {"<", {"lt", comparison}},    {"<=", {"le", comparison}},
+      {">", {"gt", comparison}},     {">=", {"ge", comparison}},   {"==", {"eq", comparison}},
+      {"~=", {"ne", comparison}},    {"!=", {"ne", comparison}},   {"+", {"plus", sum}},
+      {"-", {"minus", sum}},         {"*", {"mtimes", product}},   {".*", {"times", product}},
+      {"/", {"mrdivide", product}},  {"./", {"rdivide", product}}, {"\\", {"mldivide", product}},
       {".\\", {"ldivide", product}}, {"^", {"mpower", exponent}},  {".^", {"power", exponent}},
-      {"**", {"mpower", exponent}}, {".**", {"power", exponent}}};
+      {"**", {"mpower", exponent}},  {".**", {"power", exponent}}};
   const auto found = operators.find(spelling);
   return found == operators.end() ? nullptr : &found->second;
 }
@@ -34,7 +34,8 @@ const BinaryOperator* find_binary_operator(std::string_view spelling) {
 void append(Expression& parent, Expression operand) {
   parent.height = std::max(parent.height, operand.height + 1);
   if (parent.height > chain_limit) {
-    throw InputError(parent.place, "this expression is more than " + std::to_string(chain_limit) + " operators deep",
+    throw InputError(parent.place,
+                     "this expression is more than " + std::to_string(chain_limit) + " operators deep",
                      "compute it in several statements");
   }
   parent.operands.push_back(std::move(operand));
@@ -55,7 +56,8 @@ Expression number_literal(const Token& token) {
   std::string digits(token.text());
   const bool is_imaginary = std::string_view("ijIJ").find(digits.back()) != std::string_view::npos;
   if (is_imaginary) digits.pop_back();
-  std::replace_if(digits.begin(), digits.end(), [](char c) { return c == 'd' || c == 'D'; }, 'e');
+  std::replace_if(
+      digits.begin(), digits.end(), [](char c) { return c == 'd' || c == 'D'; }, 'e');
   char* stop = nullptr;
   const double value = std::strtod(digits.c_str(), &stop);
   if (*stop != '\0' || digits.find_first_of("xX") != std::string::npos) {
@@ -75,7 +77,8 @@ std::optional<std::string> operator_function(std::string_view spelling) {
 
 ExpressionParser::Nested::Nested(ExpressionParser& parser) : parser_(parser) {
   if (parser.depth_ == nesting_limit) {
-    throw InputError(parser.peek().place, "this is nested more than " + std::to_string(nesting_limit) + " deep");
+    throw InputError(parser.peek().place,
+                     "this is nested more than " + std::to_string(nesting_limit) + " deep");
   }
   ++parser.depth_;
 }
@@ -191,7 +194,11 @@ Expression ExpressionParser::primary() {
   const Token& token = peek();
   if (token.kind == Token::Kind::number) return number_literal(take());
   if (token.kind == Token::Kind::string) {
-    return {Expression::Kind::string, token.place, string_value(take()), {}, static_cast<double>(token.text().front())};
+    return {Expression::Kind::string,
+            token.place,
+            string_value(take()),
+            {},
+            static_cast<double>(token.text().front())};
   }
   if (token.is("(")) return parenthesised();
   if (token.is("[")) return matrix();

@@ -136,7 +136,8 @@ char take_escape(std::string_view& rest) {
   const bool is_hexadecimal = rest.front() == 'x';
   const std::string_view digits = is_hexadecimal ? rest.substr(1, 2) : rest.substr(0, 3);
   unsigned code = 0;
-  const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), code, is_hexadecimal ? 16 : 8);
+  const auto read =
+      std::from_chars(digits.data(), digits.data() + digits.size(), code, is_hexadecimal ? 16 : 8);
   if (read.ec == std::errc()) {
     rest.remove_prefix(static_cast<std::size_t>(read.ptr - rest.data()));
     return static_cast<char>(code);
@@ -165,9 +166,10 @@ std::string string_value(const Token& token) {
 
 bool is_keyword(std::string_view name) {
   static const std::set<std::string_view> keywords = {
-      "break", "case", "catch", "classdef", "continue", "do", "else", "elseif", "end", "endfor", "endfunction",
-      "endif", "endswitch", "endwhile", "for", "function", "global", "if", "otherwise", "parfor", "persistent",
-      "return", "switch", "try", "until", "unwind_protect", "while"};
+      "break",  "case",     "catch",  "classdef",    "continue",       "do",        "else",
+      "elseif", "end",      "endfor", "endfunction", "endif",          "endswitch", "endwhile",
+      "for",    "function", "global", "if",          "otherwise",      "parfor",    "persistent",
+      "return", "switch",   "try",    "until",       "unwind_protect", "while"};
   return keywords.contains(name);
 }
 

@@ -72,7 +72,9 @@ class StatementParser : ExpressionParser {
   Type declared_type() {
     const Token& token = take();
     if (const auto type = type_named(token.text())) return *type;
-    throw InputError(token.place, "'" + std::string(token.text()) + "' is not a type, and commands without parentheses are not supported",
+    throw InputError(token.place,
+                     "'" + std::string(token.text()) +
+                         "' is not a type, and commands without parentheses are not supported",
                      "the types are int, real, float, bool, intArray, realArray, floatArray and boolArray");
   }
 
@@ -108,7 +110,8 @@ class StatementParser : ExpressionParser {
     if (accept("(")) made.parameters = declarations(")");
     made.body = block();
     const bool is_closed = accept("end") || accept("endfunction");
-    if (!is_closed && !peek().is("function") && peek().kind != Token::Kind::end_of_file) fail_expected("'end'");
+    if (!is_closed && !peek().is("function") && peek().kind != Token::Kind::end_of_file)
+      fail_expected("'end'");
   }
 
   [[nodiscard]] bool at_block_end() const {
@@ -166,10 +169,12 @@ class StatementParser : ExpressionParser {
     if (token.is("for") || token.is("while") || token.is("do")) return loop();
     if (token.is("return")) return begin(Statement::Kind::return_);
     if (token.is("break") || token.is("continue")) {
-      if (loop_depth_ == 0) throw InputError(token.place, "'" + std::string(token.text()) + "' is outside any loop");
+      if (loop_depth_ == 0)
+        throw InputError(token.place, "'" + std::string(token.text()) + "' is outside any loop");
       return begin(token.is("break") ? Statement::Kind::break_ : Statement::Kind::continue_);
     }
-    if (is_keyword(token.text())) throw InputError(token.place, "'" + std::string(token.text()) + "' is not supported");
+    if (is_keyword(token.text()))
+      throw InputError(token.place, "'" + std::string(token.text()) + "' is not supported");
     return simple_statement();
   }
 
@@ -248,7 +253,8 @@ class StatementParser : ExpressionParser {
     node.expressions.push_back(expression());
     if (step == nullptr && (peek().is("++") || peek().is("--"))) step = &take();
     const std::string_view spelling = peek().text();
-    const auto update = spelling.ends_with('=') ? operator_function(spelling.substr(0, spelling.size() - 1)) : std::nullopt;
+    const auto update =
+        spelling.ends_with('=') ? operator_function(spelling.substr(0, spelling.size() - 1)) : std::nullopt;
     if (step != nullptr || update) {
       check_target(node.expressions.front());
       node.kind = Statement::Kind::update;

@@ -20,13 +20,13 @@ struct Expression {
     number,
     string,  // `number` holds the quote
     name,
-    colon,     // a whole subscript
-    end,       // in a subscript
-    ignored,   // `~` as a result
-    apply,     // `text(operands…)`: a call or an index
-    operator_, // `text` is the function that the operator stands for, or `&&` or `||`
-    range,     // first, step, last
-    matrix,    // its operands are rows
+    colon,      // a whole subscript
+    end,        // in a subscript
+    ignored,    // `~` as a result
+    apply,      // `text(operands…)`: a call or an index
+    operator_,  // `text` is the function that the operator stands for, or `&&` or `||`
+    range,      // first, step, last
+    matrix,     // its operands are rows
     row,
   };
 

@@ -5,12 +5,14 @@ function calls = operator_calls(path)
                   'int', int32([0 1 -1 2 3 -7 31 46341 16777217 intmax intmin]));
   any_value = @(v) true(size(v));
   no_nan = @(v) ~isnan(v);
+  % Which of 0 and -0 is the larger differs between Octave's own code paths.
+  one_zero = @(v) v ~= 0 | 1 ./ double(v) > 0;
   bits = @(v) v >= 0 & v == fix(v) & v < 1e6;
   % Octave itself traps on the remainder of intmin by -1.
   no_minus_one = @(v) int32(v) ~= -1;
   operations = {
     'x + y', any_value; 'x - y', any_value; 'x .* y', any_value; 'x ./ y', any_value; 'x < y', any_value;
-    'x == y', any_value; 'x >= y', any_value; 'max(x, y)', any_value; 'min(x, y)', any_value;
+    'x == y', any_value; 'x >= y', any_value; 'max(x, y)', one_zero; 'min(x, y)', one_zero;
     'x & y', no_nan; 'xor(x, y)', no_nan; 'mod(x, y)', no_minus_one; 'rem(x, y)', no_minus_one;
     'x .^ y', any_value; 'bitand(x, y)', bits; 'bitxor(x, y)', bits; 'bitshift(x, y)', bits};
   unary = {

@@ -21,12 +21,14 @@ struct TymOptions {
 };
 
 int build_tym(const tym::Program& program, const std::string& cpp, const TymOptions& options) {
-  const std::filesystem::path beside = options.output.empty() || options.output == "-" ? options.input : options.output;
+  const std::filesystem::path beside =
+      options.output.empty() || options.output == "-" ? options.input : options.output;
   const std::string path = (beside.parent_path() / (program.name + ".oct")).string();
   const support::ProcessResult built = tym::build_oct_file(cpp, path, &cancel_flag());
   std::cerr << built.out << built.err;
   if (built.succeeded()) return exit_done;
-  std::cerr << (built.stopped ? "cancelled" : "error: mkoctfile failed") << "; " << path << " was not written\n";
+  std::cerr << (built.stopped ? "cancelled" : "error: mkoctfile failed") << "; " << path
+            << " was not written\n";
   return built.stopped ? exit_limit : exit_failed;
 }
 
@@ -35,8 +37,9 @@ int compile_tym(TymOptions& options) {
   if (std::filesystem::equivalent(options.input, options.output, absent)) {
     throw support::InputError("the output would replace the source, " + options.input);
   }
-  tym::Program program = tym::read_program(support::read_source(options.input),
-                                           options.export_all ? tym::Export::all_functions : tym::Export::main_function);
+  tym::Program program =
+      tym::read_program(support::read_source(options.input),
+                        options.export_all ? tym::Export::all_functions : tym::Export::main_function);
   for (const support::Diagnostic& warning : program.warnings) std::cerr << warning.render();
 
   const Strategy<tym::Tree> strategy = options.no_optimise ? Strategy<tym::Tree>(id) : tym::optimiser();
@@ -54,12 +57,16 @@ int compile_tym(TymOptions& options) {
 }  // namespace
 
 void add_tym_compile(Commands& commands) {
-  Command& command = commands.add("tym", "Compile typed Matlab to an Octave oct-file", "hoist tym mandelbrot.tym --build");
+  Command& command =
+      commands.add("tym", "Compile typed Matlab to an Octave oct-file", "hoist tym mandelbrot.tym --build");
   auto& options = command.state<TymOptions>();
   command.positional("FILE", options.input, "A .tym or .tm file, or - for standard input").required();
-  command.option("-o,--output", options.output, "Write the C++ here, not to standard output").value_name("F.cpp");
-  command.flag("--build", options.build, "Run mkoctfile: FUNCTION.oct goes beside F.cpp, or else beside FILE");
-  command.flag("--export-all", options.export_all, "Let Octave call every function of the file, through autoload");
+  command.option("-o,--output", options.output, "Write the C++ here, not to standard output")
+      .value_name("F.cpp");
+  command.flag("--build", options.build,
+               "Run mkoctfile: FUNCTION.oct goes beside F.cpp, or else beside FILE");
+  command.flag("--export-all", options.export_all,
+               "Let Octave call every function of the file, through autoload");
   command.flag("--no-optimise", options.no_optimise, "Translate the program as it is written");
   options.run.add_to(command);
   command.run([&options] { return compile_tym(options); });
