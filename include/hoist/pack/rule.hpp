@@ -38,6 +38,8 @@ struct Function {
   /// Set for a strategy: the rules, if it is exactly `innermost` of a choice of rules, else null. A
   /// function, since those rules may be the very ones that call it.
   std::function<const RuleSet*()> innermost_of;
+  /// One of `standard_functions()`, and not a replacement under the same name.
+  bool is_standard = false;
 };
 
 /// One clause of a `where`. In `value`, a call of one of the rule's functions is evaluated, innermost

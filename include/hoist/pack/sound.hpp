@@ -17,7 +17,7 @@ struct Pack;
 struct SoundOptions {
   std::uint64_t seed = 1;
   /// How many instances of each rule to compare.
-  std::size_t trials = 200;
+  std::size_t trials = 400;
 };
 
 struct RuleVerdict {

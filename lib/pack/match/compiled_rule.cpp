@@ -32,7 +32,8 @@ void CompiledRule::note_guard(std::size_t condition) {
   if (!test[0].is(term::Kind::meta) || test[0].arity() != 0) return;
   Variable& variable = variables[variables.find(test[0], rule.place)];
   variable.guards.push_back(condition);
-  variable.only_leaves = variable.only_leaves || std::ranges::count(leaf_tests, test.name()) != 0;
+  variable.only_leaves =
+      variable.only_leaves || (function->is_standard && std::ranges::count(leaf_tests, test.name()) != 0);
 }
 
 }  // namespace hoist::pack::matching

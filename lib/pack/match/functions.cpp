@@ -18,8 +18,11 @@ using Table = std::vector<std::shared_ptr<const Function>>;
 using term::Kind;
 
 void define(Table& table, std::string_view name, std::size_t arity, std::function<Result(Arguments)> call) {
-  table.push_back(std::make_shared<const Function>(
-      Function{.name = term::Symbol(name), .min_arity = arity, .max_arity = arity, .call = std::move(call)}));
+  table.push_back(std::make_shared<const Function>(Function{.name = term::Symbol(name),
+                                                            .min_arity = arity,
+                                                            .max_arity = arity,
+                                                            .call = std::move(call),
+                                                            .is_standard = true}));
 }
 
 void define_test(Table& table, std::string_view name, bool (*holds)(const Term&)) {
