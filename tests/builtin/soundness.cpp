@@ -23,6 +23,7 @@ using hoist::term::parse;
 std::size_t check_every_rule(const Library& library, const hoist::pack::Pack& pack) {
   const auto verdicts = check_soundness(library, pack, {.trials = 30});
   for (const hoist::pack::RuleVerdict& verdict : verdicts) {
+    if (verdict.rewrites_syntax) continue;
     CHECK_MESSAGE(verdict.status == hoist::pack::RuleVerdict::Status::passed, pack.name, ": ",
                   verdict.message());
   }

@@ -87,7 +87,8 @@ TEST_CASE("sound: right rules pass") {
                        "rule r: length([?xs..., ?x]) => length([?x, ?xs...])",
                        "assume integers\noperator add: assoc comm unit(0)\nrule r: ?x + neg(?x) => 0",
                        "meaning down(?n) = if(?n < 1, 0, down(?n - 1))\nrule r: down(?n) => 0 for integers",
-                       "rule r: ?op(?x, ?x) => ?x where isMember(?op, [floorMod, or])\nsample ?op: [or]",
+                       "rule r: ?op(?x, ?x) => ?x where isMember(?op, [and, or, min])",
+                       "rule r: ?op(?x, ?x) => ?x where ?op == or\nsample ?op: [or]",
                        "rule r: ?a * ?x => ?x + ?x where 1 + 1 = ?a\ntest r: (1 + 1) * y => y + y",
                    });
 }
@@ -105,6 +106,9 @@ TEST_CASE("sound: the counterexample is shrunk, and the fix names the domain") {
 }
 
 TEST_CASE("sound: what cannot be tested is not passed") {
+  const Checked quoted("meaning quote(?e) = syntax\nrule r: quote(?x + 0) => quote(?x)");
+  CHECK(quoted.status() == "untested");
+  CHECK(quoted.verdict.diagnostic().severity == hoist::support::Severity::note);
   CHECK(Checked("rule r: frob(?x) => ?x\ntest r: frob(a) => a").verdict.reason == "`frob` has no meaning");
   expect("untested", {
                          "rule r: a => b",

@@ -34,6 +34,8 @@ struct RuleVerdict {
   std::string value_after;
   /// If untested, why.
   std::string reason;
+  /// Untested by design: it mentions a symbol whose meaning is declared to be `syntax`.
+  bool rewrites_syntax = false;
   /// What to do about it, if that is known.
   std::string fix;
 
@@ -41,7 +43,7 @@ struct RuleVerdict {
   [[nodiscard]] const char* status_name() const;
   /// Names the rule, and gives the counterexample or the reason. May have several lines.
   [[nodiscard]] std::string message() const;
-  /// At the rule's name: an error if refuted, a warning if untested, else a note.
+  /// At the rule's name: an error if refuted, a warning if untested (but by design), else a note.
   [[nodiscard]] support::Diagnostic diagnostic() const;
 };
 

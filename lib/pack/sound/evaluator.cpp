@@ -110,6 +110,7 @@ Value Evaluator::apply(const Value& function, std::span<const Value> arguments) 
 Value Evaluator::call(term::Symbol symbol, std::span<const Value> arguments, bool standard) {
   const Sense* sense = meanings_.find(symbol, arguments.size(), standard);
   if (sense == nullptr) throw NoValue{NoValue::Why::unknown, std::string(symbol.name())};
+  if (!sense->standard && sense->is_syntax()) out_of_range("`" + std::string(symbol.name()) + "` is syntax");
   if (sense->arity > arguments.size()) {
     return {
         Value::Kind::partial_call,

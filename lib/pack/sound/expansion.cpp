@@ -142,6 +142,18 @@ class Expander {
 Expansion expand(const Definition& rule, Random& random, std::size_t depth) {
   Expander expander(*rule.pack, random);
   Expander::Choices choices;
+  for (const Condition& condition : rule.conditions) {
+    // `isMember(?op, [add, mul])` is as good as a sample.
+    const Term& test = condition.value;
+    if (condition.pattern || test.name() != "isMember" || test.arity() != 2) continue;
+    const Term& members = test[1];
+    if (!test[0].is(term::Kind::meta) || !members.is(term::Kind::list) || members.arity() == 0) continue;
+    const Term member = random.pick(members.children());
+    if (member.arity() == 0 && member.loose() == 0 && !member.is(term::Kind::meta_run) &&
+        !member.is(term::Kind::meta)) {
+      choices[test[0].symbol()] = member;
+    }
+  }
   const Term left = expander.expand(rule.left, choices, depth, false);
   const Term right = expander.expand(rule.right, choices, depth, false);
   if (!is_small_enough(left) || !is_small_enough(right)) out_of_range("an instance is too large");

@@ -21,6 +21,9 @@ struct Sense {
   /// A primitive's: `[parameter…, result]`, in the notation of `Types::from_signature`.
   Term signature;
   const matching::ScalarOperation* operation = nullptr;
+
+  /// `meaning dual(?e) = syntax`: the symbol works on the text of its arguments, and has no value.
+  [[nodiscard]] bool is_syntax() const { return body && body.is_symbol() && body.name() == "syntax"; }
 };
 
 using SenseTable = std::unordered_map<term::Symbol, std::vector<Sense>>;

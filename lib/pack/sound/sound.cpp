@@ -57,6 +57,7 @@ class RuleCheck {
         return verdict_;
       }
       check_symbols();
+      if (verdict_.rewrites_syntax) return verdict_;
       // Small samples first, so that a counterexample is small.
       sample([&] {
         return schema_of_pattern(rule_, meanings_, random_, std::min<std::size_t>(shapes_ / 16, 2));
@@ -89,9 +90,13 @@ class RuleCheck {
   void check_symbols() {
     for (const Term* side : {&rule_.left, &rule_.right}) {
       term::for_each_subterm(*side, [&](const Term& part, std::uint32_t) {
-        const bool unknown =
-            part.is(term::Kind::call) && meanings_.find(part.symbol(), part.arity()) == nullptr;
-        if (unknown && unknown_symbol_.empty()) unknown_symbol_ = part.name();
+        if (!part.is(term::Kind::call)) return true;
+        const Sense* sense = meanings_.find(part.symbol(), part.arity());
+        if (sense == nullptr && unknown_symbol_.empty()) unknown_symbol_ = part.name();
+        if (sense != nullptr && sense->is_syntax() && !verdict_.rewrites_syntax) {
+          verdict_.rewrites_syntax = true;
+          verdict_.reason = "`" + std::string(part.name()) + "` is syntax, and has no value";
+        }
         return true;
       });
     }
@@ -129,7 +134,9 @@ class RuleCheck {
     const std::vector<Term> values = draw_values(schema, generator);
     const Trial trial = judge_.judge(schema, values, domain_ == Domain::reals);
     if (trial.result == Trial::Result::same) ++verdict_.instances;
-    if (trial.result == Trial::Result::unknown) unknown_symbol_ = trial.detail;
+    // In a test, the symbol may lie in a part of the program that the rule did not touch.
+    if (trial.result == Trial::Result::unknown)
+      (schema.after ? unknown_in_test_ : unknown_symbol_) = trial.detail;
     if (trial.result == Trial::Result::no_verdict) last_obstacle_ = trial.detail;
     if (trial.refutes()) refute(schema, values, trial);
     return trial.result;
@@ -155,10 +162,12 @@ class RuleCheck {
 
   void conclude() {
     constexpr std::size_t fewest_instances = 5;
+    const bool enough = verdict_.instances >= std::clamp<std::size_t>(options_.trials, 1, fewest_instances);
+    if (!enough && unknown_symbol_.empty()) unknown_symbol_ = unknown_in_test_;
     if (!unknown_symbol_.empty()) {
       verdict_.reason = "`" + unknown_symbol_ + "` has no meaning";
       verdict_.fix = "give it one, as in `meaning " + unknown_symbol_ + "(?x) = …`";
-    } else if (verdict_.instances >= std::clamp<std::size_t>(options_.trials, 1, fewest_instances)) {
+    } else if (enough) {
       verdict_.status = Verdict::passed;
     } else {
       verdict_.reason = !last_obstacle_.empty() ? "too few instances had a value: " + last_obstacle_
@@ -178,6 +187,7 @@ class RuleCheck {
   RuleVerdict verdict_;
   std::size_t shapes_ = 0;
   std::string unknown_symbol_;
+  std::string unknown_in_test_;
   std::string last_obstacle_;
 };
 
@@ -224,9 +234,10 @@ std::string RuleVerdict::message() const {
 }
 
 support::Diagnostic RuleVerdict::diagnostic() const {
-  const support::Severity severity = status == Status::refuted    ? support::Severity::error
-                                     : status == Status::untested ? support::Severity::warning
-                                                                  : support::Severity::note;
+  const support::Severity severity = status == Status::refuted ? support::Severity::error
+                                     : status == Status::untested && !rewrites_syntax
+                                         ? support::Severity::warning
+                                         : support::Severity::note;
   return {.severity = severity, .place = rule->place, .message = message(), .fix = fix};
 }
 
