@@ -29,7 +29,7 @@ std::vector<Builtin> all_builtins() {
       detail::math("sqrt", std::sqrt), detail::math("floor", std::floor),
       {"eq", "xx", eq}, {"ne", "xx", ne}, {"lt", "xx", lt}, {"le", "xx", le}, {"gt", "xx", gt}, {"ge", "xx", ge},
       {"and", "xx", and_}, {"or", "xx", or_}, {"not", "x", not_}, {"true", "", truth}, {"false", "", truth},
-      {"if", "xxx", if_}, {"pair", "xx", pair}, {"fst", "x", fst}, {"snd", "x", snd},
+      {"if", "xxx", if_}, {"select", "xxx", if_}, {"pair", "xx", pair}, {"fst", "x", fst}, {"snd", "x", snd},
 
       {"map", "fa", map},
       {"mapSeq", "fa", map, Schedule::sequential},

@@ -210,8 +210,11 @@ void Elaborator::require(Requirement::Kind kind, const Size& size, const std::st
   if (!size.has_variables() || never_holds) fail(message);
   std::vector<Requirement>& requirements = program_.signature.requirements;
   const auto is_implied = [&](const Requirement& known) {
-    return known.kind == kind && (kind == Requirement::Kind::whole ? (size - known.size).is_whole()
-                                                                   : (size - known.size).is_never_negative());
+    if (known.kind != kind) return false;
+    if (kind == Requirement::Kind::whole) return (size - known.size).is_whole();
+    // A whole number is at least 0 as soon as it is above -1, and this form shows that for `ceilDiv`.
+    return (size - known.size).is_never_negative() ||
+           (size.is_whole() && (size * 1024 + 1023 - known.size).is_never_negative());
   };
   if (std::ranges::none_of(requirements, is_implied)) requirements.push_back({kind, size, message});
 }

@@ -58,7 +58,7 @@ class Elaborator final : public Runner<Typed> {
   const Expr* scalar_operation(const Builtin& builtin, std::vector<const Expr*> operands);
   const Expr* lanewise_operation(const Builtin& builtin, std::vector<const Expr*> operands,
                                  const Size& lanes);
-  const Expr* choice(const Expr* condition, const Expr* then, const Expr* otherwise);
+  const Expr* choice(const Expr* condition, const Expr* then, const Expr* otherwise, bool is_lazy);
   const Expr* element_of(const Expr* index, const Expr* array);
   const Expr* range(const Size& length);
   const Expr* map(const Builtin& builtin, const Typed& function, const Expr* array);

@@ -69,10 +69,10 @@ Typed Elaborator::list(std::vector<Typed> elements) {
 Typed Elaborator::conditional(const Term& term, const ScopePointer& scope) {
   const Expr* condition = data(run(term[0], scope), "a condition");
   const Expr* then = data(run(term[1], scope), "a branch");
-  return {choice(condition, then, data(run(term[2], scope), "a branch"))};
+  return {choice(condition, then, data(run(term[2], scope), "a branch"), true)};
 }
 
-const Expr* Elaborator::choice(const Expr* condition, const Expr* then, const Expr* otherwise) {
+const Expr* Elaborator::choice(const Expr* condition, const Expr* then, const Expr* otherwise, bool is_lazy) {
   if (condition->type != Type(Scalar::boolean)) {
     fail("the condition of 'if' must be of type bool, but is of type " + condition->type.to_string());
   }
@@ -81,7 +81,10 @@ const Expr* Elaborator::choice(const Expr* condition, const Expr* then, const Ex
     fail("the branches of 'if' differ in type: " + then->type.to_string() + " and " +
          otherwise->type.to_string());
   }
-  return make({Primitive::if_, *type, {condition, then, otherwise}});
+  return make({.primitive = Primitive::if_,
+               .type = *type,
+               .operands = {condition, then, otherwise},
+               .integer = is_lazy ? 1 : 0});
 }
 
 const Expr* Elaborator::scalar_operation(const Builtin& builtin, std::vector<const Expr*> operands) {
@@ -205,7 +208,7 @@ Typed Elaborator::primitive(const Builtin& builtin, std::span<const Typed> argum
     case Primitive::truth:
       return {make({.type = Scalar::boolean, .integer = builtin.name == "true" ? 1 : 0})};
     case Primitive::if_:
-      return {choice(&call[0], &call[1], &call[2])};
+      return {choice(&call[0], &call[1], &call[2], false)};
     case Primitive::pair:
       call.type = Type::pair(call[0].type, call[1].type);
       break;

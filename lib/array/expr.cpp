@@ -31,7 +31,7 @@ const Expr* ExprPool::intern(Expr expr) {
   std::size_t hash = static_cast<std::size_t>(expr.primitive) + 64 * static_cast<std::size_t>(expr.integer) +
                      std::hash<double>()(expr.real);
   expr.is_speculable = cannot_go_wrong(expr);
-  expr.has_conditional = expr.is(Primitive::if_);
+  expr.has_conditional = expr.is_lazy();
   for (const Expr* operand : expr.operands) {
     expr.has_conditional = expr.has_conditional || operand->has_conditional;
     hash = hash * 1'000'003 + std::hash<const Expr*>()(operand);

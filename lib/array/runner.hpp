@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "builtins.hpp"
+#include "hoist/pack/stack.hpp"
 #include "hoist/support/nearest_name.hpp"
 #include "hoist/term/binders.hpp"
 #include "scope.hpp"
@@ -24,10 +25,7 @@ struct Function {
   std::vector<Value> arguments = {};
 };
 
-template <class F>
-auto with_stack_room(F f) {
-  return f();
-}
+using pack::with_stack_room;
 
 /// The lambda calculus of the language. `Value` has a member `function`, null for data. What data is, and
 /// what the primitives do with it, is for a subclass to say.
@@ -185,7 +183,7 @@ class Runner {
       fail("unknown name '" + std::string(term.name()) + "'",
            support::did_you_mean(term.name(), builtin_names()));
     }
-    if (ways.front().primitive == Primitive::if_ && term.arity() == 3) return conditional(term, scope);
+    if (ways.front().name == "if" && term.arity() == 3) return conditional(term, scope);
     return call(ways, run_all(term.children(), scope));
   }
 

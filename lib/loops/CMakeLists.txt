@@ -1,1 +1,1 @@
-hoist_add_layer(loops DEPENDS support)
+hoist_add_layer(loops DEPENDS core support)

@@ -32,7 +32,7 @@ std::string vector_typedef(const Type& type) {
 }
 
 std::set<std::string> helpers_of(const Node& file) {
-  std::set<std::string> helpers;  // sorted, which puts the directives first
+  std::set<std::string> helpers;
   any_node(file, [&](const Node& node) {
     if (node.type().lanes > 1) helpers.insert(vector_typedef(node.type()));
     if (node.is(Kind::binary) && (node.text() == "min" || node.text() == "max")) {
@@ -209,12 +209,17 @@ class Emitter {
     for (; item != items.end() && (item->is(Kind::comment) || item->is(Kind::verbatim)); ++item) {
       statement(*item);
     }
-    for (const std::string& helper : helpers_of(node)) {
-      if (text_.find(helper) == std::string::npos) line(helper);
+    const std::set<std::string> helpers = helpers_of(node);
+    for (const bool includes : {true, false}) {
+      for (const std::string& helper : helpers) {
+        if (helper.starts_with("#include") != includes || text_.find(helper) != std::string::npos) continue;
+        line(includes ? helper : "\n" + helper);
+      }
     }
     bool wants_gap = true;
     for (bool after_comment = false; item != items.end(); ++item) {
       const bool defines = item->is(Kind::function) && (*item)[0];
+      if (!*item) continue;
       if (!text_.empty() && !after_comment && (wants_gap || defines || item->is(Kind::comment)))
         text_ += '\n';
       statement(*item);

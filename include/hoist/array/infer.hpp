@@ -11,7 +11,7 @@
 namespace hoist::array {
 
 /// A program, with its functions and `let`s expanded, nests at most this deep.
-inline constexpr std::size_t max_nesting = 1000;
+inline constexpr std::size_t max_nesting = 10'000;
 
 struct Parameter {
   std::string name;

@@ -29,7 +29,7 @@ struct Expr {
   std::vector<const Expr*> operands = {};
   std::vector<Size> sizes = {};
   Schedule schedule = Schedule::none;
-  /// A constant, a variable's level, or a parameter's position.
+  /// A constant, a variable's level, or a parameter's position. For `if`, 1; for `select`, 0.
   std::int64_t integer = 0;
   double real = 0;
   /// The symbol that was called. For a `map` or a `reduce`, the names of its variables, as hints alone.
@@ -44,6 +44,8 @@ struct Expr {
   bool has_conditional = false;
 
   [[nodiscard]] const Expr& operator[](std::size_t index) const { return *operands[index]; }
+  /// It must not compute the branch that it does not take.
+  [[nodiscard]] bool is_lazy() const { return is(Primitive::if_) && integer == 1; }
   [[nodiscard]] bool is(Primitive expected) const { return primitive == expected; }
 };
 

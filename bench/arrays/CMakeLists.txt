@@ -1,0 +1,40 @@
+hoist_needs(lower builtin)
+if(NOT HOIST_TOOLS)
+  return()
+endif()
+
+set(examples ${hoist_SOURCE_DIR}/examples/arrays)
+hoist_add_program(bench_array_rewriting SOURCES rewriting.cpp LIBRARIES hoist::lower hoist::builtin)
+target_compile_definitions(bench_array_rewriting PRIVATE HOIST_ARRAY_EXAMPLES="${examples}")
+
+# Adds the C function `name`, which `strategy` makes of an example, built as the manual tells users to.
+function(add_kernel target name example strategy)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+  add_custom_command(OUTPUT ${source} VERBATIM DEPENDS hoist ${examples}/${example}.term
+    COMMAND hoist compile -s ${strategy} ${examples}/${example}.term --name ${name} -o ${source})
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fopenmp")
+  target_sources(${target} PRIVATE ${source})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+endfunction()
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_library(HOIST_BENCH_OPENBLAS openblas REQUIRED)
+hoist_add_program(bench_matmul SOURCES matmul.cpp)
+target_link_libraries(bench_matmul PRIVATE OpenMP::OpenMP_CXX ${HOIST_BENCH_OPENBLAS})
+foreach(schedule baseline blocking vectorized loopPermutation arrayPacking cacheBlocks parallel gemm)
+  add_kernel(bench_matmul ${schedule} matmul ${schedule})
+endforeach()
+
+find_path(HOIST_BENCH_HALIDE_INCLUDE Halide.h PATH_SUFFIXES halide14 REQUIRED)
+find_library(HOIST_BENCH_HALIDE NAMES Halide14 Halide REQUIRED)
+find_path(HOIST_BENCH_OPENCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
+find_library(HOIST_BENCH_OPENCV_CORE opencv_core REQUIRED)
+find_library(HOIST_BENCH_OPENCV_IMGPROC opencv_imgproc REQUIRED)
+hoist_add_program(bench_filters SOURCES filters.cpp halide_filters.cpp)
+target_include_directories(bench_filters SYSTEM PRIVATE ${HOIST_BENCH_HALIDE_INCLUDE} ${HOIST_BENCH_OPENCV_INCLUDE})
+target_link_libraries(bench_filters PRIVATE
+  OpenMP::OpenMP_CXX ${HOIST_BENCH_HALIDE} ${HOIST_BENCH_OPENCV_IMGPROC} ${HOIST_BENCH_OPENCV_CORE})
+foreach(filter sobel binomial)
+  add_kernel(bench_filters ${filter}_plain ${filter} id)
+  add_kernel(bench_filters ${filter}_separable ${filter} separable)
+endforeach()

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "hoist/array/infer.hpp"
+#include "hoist/loops/ir.hpp"
+#include "hoist/term/term.hpp"
+
+namespace hoist::lower {
+
+/// `void name(float* out, long size..., const float* input...)`, in a file of its own. Arrays are row-major,
+/// a pair is its first part and then its second, and `out` must not overlap an input.
+struct Function {
+  array::Signature signature;
+  /// The type of the elements of `out`: `f32`, `f64` or `i32`.
+  array::Scalar output = array::Scalar::f32;
+  loops::Node file;
+};
+
+/// The loops of a program just as its primitives lay them out, before any pass. Apply the strategy
+/// `lowerToC` first: here a plain `map` is never stored, and so is computed again wherever it is read.
+/// Throws `support::InputError` for a type error, or if `name` cannot name a C function.
+[[nodiscard]] Function to_loops(const Term& program, const std::string& name);
+
+/// The C text of a function, after `loops::optimize`. Throws `support::InputError` if it is too large.
+[[nodiscard]] std::string generate_c(const Function& function);
+
+[[nodiscard]] inline std::string generate_c(const Term& program, const std::string& name) {
+  return generate_c(to_loops(program, name));
+}
+
+}  // namespace hoist::lower

@@ -1,0 +1,250 @@
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "hoist/pack/stack.hpp"
+#include "translator.hpp"
+
+namespace hoist::lower::detail {
+namespace {
+
+/// A longer expression gets a name, which keeps lines readable and nesting shallow.
+constexpr std::uint32_t max_expression_nodes = 300;
+
+/// The scalars of a list of lists of numbers, in order. False if it holds anything else.
+bool collect_constants(const Expr& expr, std::vector<const Expr*>& constants) {
+  if (expr.is(Primitive::constant)) constants.push_back(&expr);
+  return expr.is(Primitive::constant) ||
+         (expr.is(Primitive::list) && std::ranges::all_of(expr.operands, [&](const Expr* element) {
+            return collect_constants(*element, constants);
+          }));
+}
+
+/// For each expression, the most uses that it has under one binding of its variables. Two loops may have
+/// equal bodies and yet share no value.
+std::unordered_map<const Expr*, int> count_uses(const Expr& program) {
+  using Binders = std::vector<const Expr*>;  // the loop that binds each level
+  std::unordered_map<const Expr*, int> most;
+  std::map<std::pair<const Expr*, const Expr*>, int> uses;
+  for (std::vector<std::pair<const Expr*, Binders>> pending{{&program, {}}}; !pending.empty();) {
+    const auto [expr, binders] = std::move(pending.back());
+    pending.pop_back();
+    const int count = ++uses[{expr, expr->free == 0 ? nullptr : binders[std::bit_width(expr->free) - 1]}];
+    most[expr] = std::max(most[expr], count);
+    const bool is_loop = expr->is(Primitive::map) || expr->is(Primitive::reduce);
+    for (std::size_t index = 0; count == 1 && index < expr->operands.size(); ++index) {
+      Binders inner = binders;
+      if (is_loop && index != 0 && index != 3) {
+        inner.resize(static_cast<std::size_t>((*expr)[1].integer) + 1);
+        inner.back() = expr;
+        if (expr->is(Primitive::reduce)) inner[static_cast<std::size_t>((*expr)[4].integer)] = expr;
+      }
+      pending.emplace_back(expr->operands[index], std::move(inner));
+    }
+  }
+  return most;
+}
+
+Node literal(const Expr& constant, const loops::Type& type) {
+  if (is_floating(constant.type.scalar())) return loops::real(constant.real, type);
+  return constant.type.scalar() == array::Scalar::boolean
+             ? loops::integer(constant.integer, type)
+             : Builder::convert(loops::integer(constant.integer), type);
+}
+
+}  // namespace
+
+Translator::Translator(Builder& builder, const Expr& program, std::vector<View> parameters)
+    : builder_(builder), parameters_(std::move(parameters)), uses_(count_uses(program)) {}
+
+Bindings Translator::bind(const Bindings& outer, const Expr& variable, View value, const std::string& hint) {
+  // One use is the loop's own.
+  if (!value.at && uses_.at(&variable) > 1) value.scalar = builder_.share(value.scalar, hint);
+  return std::make_shared<const Binding>(
+      Binding{outer, variable.free, std::move(value), &builder_.current(), ++serials_});
+}
+
+View Translator::read(const Expr& expr, const Bindings& bindings) {
+  Bindings latest = bindings;
+  while (latest && (latest->level_bit & expr.free) == 0) latest = latest->outer;
+  if (expr.is(Primitive::variable)) return latest->value;
+
+  const std::pair<const void*, std::uint64_t> key{&expr, latest ? latest->serial : 0};
+  Block* home = &builder_.current();
+  bool is_placed = false;
+  for (Block* block = &builder_.current(); block != nullptr; block = block->outer) {
+    if (const auto found = block->computed.find(key); found != block->computed.end()) return found->second;
+    is_placed = is_placed || block->outer == nullptr || (latest && block == latest->block) ||
+                (block->is_conditional && !expr.is_speculable);
+    // Leaving a guard pays only on the way out of a loop.
+    if (!is_placed && block->guards.empty()) home = block->outer;
+  }
+
+  View view;
+  builder_.within(*home, [&] {
+    view = pack::with_stack_room([&] { return read_here(expr, latest); });
+    if (!view.at && (is_shared(expr) || view.scalar.size() > max_expression_nodes)) {
+      view.scalar = builder_.share(view.scalar, "t");
+    }
+  });
+  return home->computed.emplace(key, std::move(view)).first->second;
+}
+
+View Translator::read_here(const Expr& expr, const Bindings& bindings) {
+  if (expr.primitive <= Primitive::not_) {
+    const array::Type type = expr.primitive <= Primitive::math
+                                 ? expr.type
+                                 : common_type(expr[0].type, expr.operands.back()->type).value_or(expr.type);
+    std::vector<Node> operands;
+    for (const Expr* operand : expr.operands) {
+      operands.push_back(Builder::convert(read(*operand, bindings).scalar, builder_.c_type(type.scalar())));
+    }
+    return {scalar_expression(expr, operands)};
+  }
+  switch (expr.primitive) {
+    case Primitive::constant:
+      return {literal(expr, builder_.c_type(expr.type.scalar()))};
+    case Primitive::size:
+      return {builder_.size(expr.sizes[0])};
+    case Primitive::parameter:
+      return parameters_[static_cast<std::size_t>(expr.integer)];
+    case Primitive::list:
+      return read_list(expr, bindings);
+    case Primitive::convert:
+      return widened(read(expr[0], bindings), expr.type);
+    case Primitive::let:
+      read(expr[0], bindings);
+      return read(expr[1], bindings);
+    case Primitive::if_:
+      return read_conditional(expr, bindings);
+    case Primitive::pair: {
+      const View first = read(expr[0], bindings);
+      return pair_of(first, read(expr[1], bindings));
+    }
+    case Primitive::fst:
+    case Primitive::snd:
+      return read(expr[0], bindings).part(expr.is(Primitive::fst) ? 0 : 1);
+    case Primitive::get: {
+      const Node index = Builder::convert(read(expr[0], bindings).scalar, loops::index_type());
+      return read(expr[1], bindings).at(index);
+    }
+    case Primitive::indices:
+      return compound([](const Node& index) { return View{index}; });
+    case Primitive::reduce:
+      return reduced(expr, bindings);
+    case Primitive::to_mem:
+      return stored(expr, bindings, "stored");
+    case Primitive::map:
+      if (expr.schedule != array::detail::Schedule::none) return stored(expr, bindings, "mapped");
+      return compound([this, &expr, bindings, array = read(expr[0], bindings)](const Node& index) {
+        return read(expr[2], bind(bindings, expr[1], array.at(index), expr.name));
+      });
+    default:
+      return read_rearranged(expr, bindings);
+  }
+}
+
+View Translator::read_rearranged(const Expr& expr, const Bindings& bindings) {
+  const Expr& operand = *expr.operands.back();
+  const View array = read(operand, bindings);
+  const auto size = [&](std::size_t position) { return builder_.size(expr.sizes[position]); };
+  switch (expr.primitive) {
+    case Primitive::zip:
+      return compound([firsts = read(expr[0], bindings), array](const Node& index) {
+        return compound(
+            [=](const Node& part) { return (part.label().integer == 0 ? firsts : array).at(index); });
+      });
+    case Primitive::split:
+    case Primitive::as_vector:
+      return windows(array, size(0));
+    case Primitive::slide:
+      return windows(array, size(1));
+    case Primitive::circular_buffer:
+    case Primitive::rotate_values:
+      return windows(array, loops::integer(1));
+    case Primitive::join:
+      return joined(array, length(operand.type.element()));
+    case Primitive::transpose:
+      return transposed(array);
+    case Primitive::pad:
+      return padded(array, size(0), length(operand.type));
+    case Primitive::extend:
+      return expr.type == operand.type ? array : padded(array, loops::integer(0), length(operand.type));
+    case Primitive::pad_const:
+      return compound([this, &expr, left = size(0), count = length(operand.type),
+                       fill = read(expr[0], bindings),
+                       edges = padded(array, size(0), length(operand.type))](const Node& index) {
+        const Node inside = loops::binary("&&", loops::binary(">=", index, left),
+                                          loops::binary("<", minus(index, left), count));
+        return filled(edges.at(index), expr.type.element(), inside, fill);
+      });
+    case Primitive::drop:
+      return shifted(array, size(0));
+    default:
+      return array;
+  }
+}
+
+/// `view` where `inside` holds, and `fill` elsewhere.
+View Translator::filled(const View& view, const array::Type& type, const Node& inside, const View& fill) {
+  if (type.is_scalar()) {
+    const loops::Type scalar = builder_.c_type(type.scalar());
+    return {
+        loops::select(inside, Builder::convert(view.scalar, scalar), Builder::convert(fill.scalar, scalar))};
+  }
+  return compound([=, this](const Node& index) {
+    return filled(view.at(index), part_type(type, index), inside, fill.at ? fill.at(index) : fill);
+  });
+}
+
+View Translator::widened(const View& view, const array::Type& type) {
+  if (type.is_scalar()) return {Builder::convert(view.scalar, builder_.c_type(type.scalar()))};
+  return compound([=, this](const Node& index) {
+    return widened(view.at ? view.at(index) : view, part_type(type, index));
+  });
+}
+
+View Translator::read_list(const Expr& list, const Bindings& bindings) {
+  std::vector<const Expr*> constants;
+  if (!collect_constants(list, constants) || constants.empty()) return stored(list, bindings, "list");
+  loops::Type type = builder_.c_type(list.type.innermost().scalar());
+  std::vector<Node> numbers;
+  numbers.reserve(constants.size());
+  for (const Expr* constant : constants) numbers.push_back(literal(*constant, type));
+  type.is_const = true;
+  const std::string name = builder_.fresh_name("table");
+  builder_.within(builder_.root(), [&] {
+    builder_.add(loops::declare(name, type, loops::list(numbers), {loops::integer(std::ssize(numbers))},
+                                loops::Storage::internal));
+  });
+  return builder_.laid_out(loops::variable(name, type), list.type, loops::integer(0));
+}
+
+View Translator::read_conditional(const Expr& conditional, const Bindings& bindings) {
+  if (!conditional.type.is_scalar()) return stored(conditional, bindings, "chosen");
+  const Node condition = read(conditional[0], bindings).scalar;
+  const loops::Type type = builder_.c_type(conditional.type.scalar());
+  Node then;
+  Node otherwise;
+  const auto branch_of = [&](const Expr& branch, Node& value) {
+    return builder_
+        .nested([&] { value = Builder::convert(read(branch, bindings).scalar, type); }, conditional.is_lazy())
+        .children();
+  };
+  std::vector<Node> first = branch_of(conditional[1], then);
+  std::vector<Node> second = branch_of(conditional[2], otherwise);
+  if (first.empty() && second.empty()) return {loops::select(condition, then, otherwise)};
+  View result = builder_.allocate("chosen", conditional.type);
+  first.push_back(loops::assign(result.scalar, then));
+  second.push_back(loops::assign(result.scalar, otherwise));
+  builder_.add(loops::branch(condition, loops::block(std::move(first)), loops::block(std::move(second))));
+  return result;
+}
+
+View Translator::stored(const Expr& expr, const Bindings& bindings, const std::string& hint) {
+  View storage = builder_.allocate(hint, expr.type);
+  write_here(expr, bindings, storage);
+  return storage;
+}
+
+}  // namespace hoist::lower::detail

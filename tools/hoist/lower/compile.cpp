@@ -1,0 +1,35 @@
+#include <hoist/support/files.hpp>
+
+#include "compiling/compile_flags.hpp"
+
+namespace hoist::cli {
+namespace {
+
+struct CompileArguments {
+  CompileFlags program;
+  std::string name = "kernel";
+  std::string output = "-";
+};
+
+int run_compile(CompileArguments& arguments) {
+  int status = exit_done;
+  if (const auto function = arguments.program.lower(arguments.name, status)) {
+    support::write_file_whole(arguments.output, lower::generate_c(*function));
+  }
+  return status;
+}
+
+}  // namespace
+
+void add_lower_compile(Commands& commands) {
+  Command& command =
+      commands.add("compile", "Rewrite an array program, and write it as one C function",
+                   "hoist compile -s gemm examples/arrays/matmul.term --name matmul -o matmul.c");
+  auto& arguments = command.state<CompileArguments>();
+  arguments.program.add_to(command);
+  command.option("--name", arguments.name, "The function's name (default: kernel)").value_name("NAME");
+  command.option("-o,--output", arguments.output, "The C file (default: standard output)").value_name("F.c");
+  command.run([&arguments] { return run_compile(arguments); });
+}
+
+}  // namespace hoist::cli
