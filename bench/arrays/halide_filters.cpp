@@ -23,8 +23,10 @@ Contender halide_contender(const Filter& filter, const std::string& name, Plan p
                            int threads) {
   constexpr int lanes = 16;
   constexpr int strip_rows = 64;
-  const Halide::Buffer<float> in(filter.in, filter.side, filter.side);
-  const Halide::Buffer<float> out(filter.out, filter.side, filter.side);
+  Halide::ImageParam in(Halide::Float(32), 2);
+  in.set(Halide::Buffer<float>(filter.in, filter.side, filter.side));
+  in.dim(0).set_bounds(0, filter.side).dim(1).set_bounds(0, filter.side);
+  Halide::Buffer<float> out(filter.out, filter.side, filter.side);
   const Func edged = Halide::BoundaryConditions::repeat_edge(in);
   const Var x;
   const Var y;
