@@ -23,6 +23,9 @@ class RandomSystem {
         rule.conditions.push_back((below(4) == 0 ? built(1) : "run(" + built(1) + ")") + (below(2) == 0 ? " == " : " != ") +
                                   "run(" + built(below(2)) + ")");
       }
+      if (!first_order && !variables_.empty() && below(3) == 0) {
+        rule.conditions.push_back(below(2) == 0 ? "isSymbol(" + pick(variables_) + ")" : "not(" + pick(variables_) + " == a)");
+      }
       made.push_back(first_order || below(3) != 0 ? rule : higher_order());
     }
     return made;
@@ -100,6 +103,9 @@ int check_against_equations(unsigned seed, std::size_t rule_count, bool first_or
       CHECK(result.value_or(Term()) == normal);
       CHECK(result.changed() == (normal != term));
       changed += result.changed() ? 1 : 0;
+      plain.refuel();
+      const Term outermost = plain.norm(term);
+      CHECK(hoist::norm(rules.once())(term).value_or(Term()) == outermost);
     } catch (const hoist::test::PlainRules::TooLong&) {
       continue;
     }
@@ -125,6 +131,17 @@ TEST_CASE("so does native code") {
     changed += check_against_equations(seed, 25, seed != 200, 80, hoist::test::native_options());
   }
   CHECK(changed > 50);
+}
+
+TEST_CASE("a guard that demands a leaf bounds how deeply a rule looks") {
+  const auto reach = [](const RuleText& rule) { return hoist::test::make_rule_set({rule}).once().properties().depth; };
+  CHECK(reach({"f(?a, ?b)", "?a"}) == 1);
+  CHECK(reach({"?a + ?b", "?a", {"isInt(?a)", "isMember(?b, [0, 1.0])", "?a < ?b"}}) == 2);
+  CHECK(reach({"f(g(?a), ?b)", "?b", {"not(isInt(?a))"}}) == 3);
+  CHECK(reach({"f(?a, g(?a))", "?a", {"isSymbol(?a)"}}) == 3);
+  CHECK(reach({"f(?a, ?a)", "?a"}) == hoist::unbounded);
+  CHECK(reach({"?a + ?b", "?a", {"isInt(?a)", "?a < ?b"}}) == hoist::unbounded);
+  CHECK(reach({"f(?a)", "?a", {"run(isInt(?a)) == true"}}) == hoist::unbounded);
 }
 
 TEST_CASE("a right side builds a repeated subterm once, and keeps what the left side had") {

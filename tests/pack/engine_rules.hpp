@@ -92,7 +92,21 @@ class PlainRules {
     return result ? innermost(*result) : rebuilt;
   }
 
+  Term norm(Term term) {
+    while (const std::optional<Term> next = topdown(term)) term = *next;
+    return term;
+  }
+
  private:
+  std::optional<Term> topdown(const Term& term) {
+    if (visits_left_-- == 0) throw TooLong();
+    std::optional<Term> result = once(term);
+    for (std::size_t i = 0; !result && i < term.arity(); ++i) {
+      if (const std::optional<Term> child = topdown(term[i])) result = term.with_child(i, *child);
+    }
+    return result;
+  }
+
   std::vector<pack::Matcher> matchers_;
   int visits_left_ = 0;
 };

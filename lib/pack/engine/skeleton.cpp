@@ -4,6 +4,7 @@
 #include <bit>
 #include <unordered_map>
 
+#include "engine/reach.hpp"
 #include "hoist/term/binders.hpp"
 
 namespace hoist::pack::engine {
@@ -57,12 +58,11 @@ Skeleton::Skeleton(const Rule& rule, Positions& positions) {
     const Term* pattern;
     std::uint32_t position;
     std::size_t parent_test;
-    Depth level;
   };
-  std::vector<Pending> pending{{&rule.left, Positions::root, 0, 1}};
+  std::vector<Pending> pending{{&rule.left, Positions::root, 0}};
   std::unordered_map<term::Symbol, std::uint32_t> first_positions;
   for (std::size_t next = 0; next < pending.size(); ++next) {
-    const auto [pattern, position, parent_test, level] = pending[next];
+    const auto [pattern, position, parent_test] = pending[next];
     if (is_plain_variable(*pattern)) {
       const auto [first, is_new] = first_positions.try_emplace(pattern->symbol(), position);
       if (is_new) {
@@ -80,14 +80,13 @@ Skeleton::Skeleton(const Rule& rule, Positions& positions) {
     if (!shape) continue;
     if (!tests.empty()) tests[parent_test].children.push_back(static_cast<std::uint32_t>(tests.size()));
     tests.push_back({position, *shape, pattern});
-    depth = std::max(depth, level);
     for (std::uint32_t i = 0; !shape->any_arity && i < pattern->arity(); ++i) {
-      pending.push_back({&(*pattern)[i], positions.add_child(position, i), tests.size() - 1, level + 1});
+      pending.push_back({&(*pattern)[i], positions.add_child(position, i), tests.size() - 1});
     }
   }
   // With laws, a repeated variable may stand for terms that are equal only by them.
   is_exact = is_exact && (repeats.empty() || rule.laws.empty());
-  if (!is_exact || !repeats.empty() || !rule.conditions.empty()) depth = unbounded;
+  if (is_exact) depth = reach_of(rule);
 }
 
 bool is_first_order(const Term& term) {

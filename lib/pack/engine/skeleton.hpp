@@ -66,7 +66,7 @@ struct Skeleton {
   /// Whether the tests and the repeats are the whole match. If not, they only rule subjects out.
   bool is_exact = true;
   /// As `hoist::depth_at` gives it for the heads that the rule accepts.
-  Depth depth = 1;
+  Depth depth = unbounded;
 };
 
 /// Whether a right side or a condition has only symbols, lists, literals and plain variables, and is of a

@@ -1,0 +1,156 @@
+#!/usr/bin/python3
+"""Times hoist beside Maude on REC problems, whole process, and checks every normal form.
+
+    bench/rec/run.py FOLDER [NAME...] [--plot docs/images/rec.svg]
+
+FOLDER holds the .rec files, expected.tsv (name, rewrites, bytes, SHA-256 of the output) and rec2maude.py.
+"""
+
+import argparse
+import hashlib
+import os
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
+
+from as_pack import Translation, translate, unfold
+
+LONG_ENOUGH_SECONDS = 0.2
+
+
+@dataclass
+class Timing:
+    seconds: float
+    megabytes: float
+    output: str
+
+
+@dataclass
+class Row:
+    name: str
+    maude: Timing
+    interpreted: Timing
+    native: Timing
+    pack: Timing
+    build_seconds: float
+
+
+def measure(command: list[str], repeats: int) -> Timing:
+    """The fastest of several runs. GNU time reads the peak memory, which a fork of Python would inflate."""
+    timings = []
+    for _ in range(repeats):
+        with tempfile.TemporaryFile("w+") as output:
+            start = time.perf_counter()
+            done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stdin=subprocess.DEVNULL,
+                                  stdout=output, stderr=subprocess.PIPE, text=True, check=False)
+            seconds = time.perf_counter() - start
+            if done.returncode != 0:
+                sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
+            output.seek(0)
+            timings.append(Timing(seconds, int(done.stderr.split()[-1]) / 1024, output.read()))
+    return min(timings, key=lambda timing: timing.seconds)
+
+
+def shape_of(normal_forms: str) -> list[int]:
+    """The text with its names numbered by first appearance: Maude's have been changed in translation."""
+    numbers: dict[str, int] = {}
+    return [numbers.setdefault(word, len(numbers)) for word in re.findall(r"""[\w'"]+|[(),]""", normal_forms)]
+
+
+def run_problem(problem: Path, digest: str, hoist: str, scratch: Path, repeats: int) -> Row:
+    translator = [sys.executable, str(problem.with_name("rec2maude.py")), str(problem)]
+    (scratch / "p.maude").write_bytes(subprocess.run(translator, capture_output=True, check=True).stdout)
+    translation = translate(problem, Translation())
+    (scratch / "p.hoist").write_text(translation.pack())
+    (scratch / "p.term").write_text(f"[{', '.join(translation.terms)}]")
+
+    flags = ["-no-prelude", "-no-banner", "-no-advise", "-no-wrap", "-batch"]
+    maude = measure(["maude", *flags, str(scratch / "p.maude")], repeats)
+    interpreted = measure([hoist, "rec", str(problem)], repeats)
+    cold = measure([hoist, "rec", "--native", str(problem)], 1)
+    native = measure([hoist, "rec", "--native", str(problem)], repeats)
+    strategy = "run" if translation.rules else "id"
+    pack = measure([hoist, "rewrite", "-p", str(scratch / "p.hoist"), "-s", strategy, str(scratch / "p.term")], repeats)
+
+    from_maude = " ".join(re.findall(r"^result \w+: (.*)$", maude.output, re.MULTILINE))
+    checks = {
+        "interpreted": hashlib.sha256(interpreted.output.encode()).hexdigest() == digest,
+        "native": native.output == interpreted.output,
+        "pack": unfold(pack.output) == f"[{','.join(interpreted.output.split())}]",
+        "Maude": shape_of(from_maude) == shape_of(interpreted.output),
+    }
+    if wrong := [engine for engine, is_right in checks.items() if not is_right]:
+        sys.exit(f"{problem.name}: wrong normal form from {', '.join(wrong)}")
+    return Row(problem.stem, maude, interpreted, native, pack, cold.seconds - native.seconds)
+
+
+def print_table(rows: list[Row]) -> None:
+    print("| problem | Maude, s | interpreted | native | build, s | pack / REC time | memory / Maude's |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    ratios = [(row.maude.seconds / row.interpreted.seconds, row.maude.seconds / row.native.seconds,
+               row.pack.seconds / row.interpreted.seconds, row.interpreted.megabytes / row.maude.megabytes)
+              for row in rows]
+    for row, (interpreted, native, pack, memory) in zip(rows, ratios):
+        print(f"| {row.name} | {row.maude.seconds:.2f} | {interpreted:.1f}× | {native:.1f}× "
+              f"| {row.build_seconds:.1f} | {pack:.2f} | {memory:.2f} |")
+    interpreted, native, pack, memory = map(geometric_mean, zip(*ratios))
+    print(f"| geometric mean | | {interpreted:.1f}× | {native:.1f}× | | {pack:.2f} | {memory:.2f} |\n")
+
+
+def plot(rows: list[Row], path: Path) -> None:
+    """Grouped bars, as SVG."""
+    series = [("native", "#1f6fb2", [row.maude.seconds / row.native.seconds for row in rows]),
+              ("interpreted", "#e08a2e", [row.maude.seconds / row.interpreted.seconds for row in rows]),
+              ("Maude", "#8a8a8a", [1.0 for _ in rows])]
+    scale = 470 / max(series[0][2])
+    height = 50 + 56 * len(rows)
+    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="{height}" font-family="sans-serif" '
+             f'font-size="12"><rect width="640" height="{height}" fill="white"/>',
+             '<text x="10" y="20" font-weight="bold">Speed over Maude</text>']
+    for place, (label, colour, ratios) in enumerate(series):
+        parts.append(f'<rect x="{300 + 110 * place}" y="10" width="12" height="12" fill="{colour}"/>'
+                     f'<text x="{316 + 110 * place}" y="20">{label}</text>')
+        for line, ratio in enumerate(ratios):
+            top = 40 + 56 * line + 15 * place
+            parts.append(f'<rect x="110" y="{top}" width="{ratio * scale:.1f}" height="13" fill="{colour}"/>'
+                         f'<text x="{114 + ratio * scale:.1f}" y="{top + 11}">{ratio:.1f}×</text>')
+    parts += [f'<text x="104" y="{66 + 56 * line}" text-anchor="end">{row.name}</text>' for line, row in enumerate(rows)]
+    path.write_text("\n".join([*parts, "</svg>", ""]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("names", nargs="*", help="only these problems")
+    parser.add_argument("--hoist", default=str(Path(__file__).parents[2] / "build" / "hoist"))
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--plot", type=Path)
+    arguments = parser.parse_args()
+    # Maude recurses as deeply as its terms nest.
+    resource.setrlimit(resource.RLIMIT_STACK, (resource.getrlimit(resource.RLIMIT_STACK)[1],) * 2)
+
+    rows = []
+    for line in (arguments.folder / "expected.tsv").read_text().splitlines()[1:]:
+        name, _, _, digest = line.split()
+        if not arguments.names or name in arguments.names:
+            with tempfile.TemporaryDirectory() as scratch:
+                os.environ["HOIST_CACHE"] = scratch
+                rows.append(run_problem(arguments.folder / f"{name}.rec", digest, arguments.hoist, Path(scratch),
+                                        arguments.repeats))
+    print("All problems:\n")
+    print_table(rows)
+    if long_rows := [row for row in rows if row.maude.seconds >= LONG_ENOUGH_SECONDS]:
+        print(f"Those that take Maude {LONG_ENOUGH_SECONDS} s or more:\n")
+        print_table(long_rows)
+        if arguments.plot:
+            plot(long_rows, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,2 @@
+hoist_needs(builtin)
+hoist_add_program(bench_rules LIBRARIES hoist::builtin)
