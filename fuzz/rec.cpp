@@ -10,7 +10,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   // An include could name any file on the machine.
   if (text.find("#include") != std::string::npos && text.find_first_of("/.") != std::string::npos) return 0;
   try {
-    const auto specification = hoist::pack::rec::load(hoist::support::make_source(folder.file("fuzz.rec"), text));
+    const auto specification =
+        hoist::pack::rec::load(hoist::support::make_source(folder.file("fuzz.rec"), text));
     for (const hoist::Term& term : specification.terms) {
       static_cast<void>(hoist::run(specification.rules.innermost(), term, {.fuel = 5000}));
     }

@@ -36,7 +36,8 @@ std::vector<Problem> problems(int steps) {
   const Term zero = Term::call("z");
   return {{"chain", "addZero", chain(steps, "add", zero, Term::integer(0)), zero},
           {"balanced tree", "addZero", balanced(steps, "x + 0"), balanced(steps, "x")},
-          {"guarded chain", "fold", chain(steps, "add", Term::integer(0), Term::integer(1)), Term::integer(steps)},
+          {"guarded chain", "fold", chain(steps, "add", Term::integer(0), Term::integer(1)),
+           Term::integer(steps)},
           {"recursion", "twiceZero <+ twiceNext", Term::call("twice", {chain(steps - 1, "s", zero)}),
            chain(2 * steps - 2, "s", zero)}};
 }
@@ -54,8 +55,10 @@ double seconds_for(const hoist::Strategy<Term>& strategy, const Problem& problem
 }
 
 hoist::pack::Library load_rules(bool native) {
-  hoist::pack::Library library(hoist::builtin::registry(), {{native ? hoist::pack::compile_natively() : nullptr}, true});
-  library.load_text("doubling", "rule twiceZero: twice(z) => z\nrule twiceNext: twice(s(?n)) => s(s(twice(?n)))");
+  hoist::pack::Library library(hoist::builtin::registry(),
+                               {{native ? hoist::pack::compile_natively() : nullptr}, true});
+  library.load_text("doubling",
+                    "rule twiceZero: twice(z) => z\nrule twiceNext: twice(s(?n)) => s(s(twice(?n)))");
   return library;
 }
 
@@ -63,7 +66,9 @@ hoist::pack::Library load_rules(bool native) {
 
 int main() {
   const std::array libraries{load_rules(false), load_rules(true)};
-  std::puts("| ns a step | steps | norm | norm, native | innermost | innermost, native |\n|---|--:|--:|--:|--:|--:|");
+  std::puts(
+      "| ns a step | steps | norm | norm, native | innermost | innermost, native "
+      "|\n|---|--:|--:|--:|--:|--:|");
   for (const int steps : {10'000, 100'000, 1'000'000}) {
     for (const Problem& problem : problems(steps)) {
       std::printf("| %s | %d |", problem.name, steps);
@@ -71,9 +76,9 @@ int main() {
         for (const hoist::pack::Library& library : libraries) {
           const double seconds = seconds_for(library.strategy(traversal + problem.rules + ")"), problem);
           if (seconds < 0) {
- std::puts(" wrong result");
- return 1;
-}
+            std::puts(" wrong result");
+            return 1;
+          }
           std::printf(" %.0f |", seconds * 1e9 / steps);
         }
       }

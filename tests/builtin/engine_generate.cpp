@@ -22,20 +22,23 @@ struct RequestedCode : hoist::pack::NativeCode {
 TEST_CASE("hoist generate writes the very code that another process asks for") {
   const hoist::test::TemporaryDirectory folder;
   const std::string pack = hoist::test::source_path("examples/precompiled/sorting.hoist");
-  const auto generated = hoist::test::run_hoist({"generate", pack, "--name", "app::sorting", "--header", folder.file("a b.hpp"),
-                                                 "-s", "norm(sortEnd <+ sortItem)"});
+  const auto generated = hoist::test::run_hoist({"generate", pack, "--name", "app::sorting", "--header",
+                                                 folder.file("a b.hpp"), "-s", "norm(sortEnd <+ sortItem)"});
   REQUIRE(generated.status == 0);
-  CHECK(hoist::test::contains(hoist::support::read_bytes(folder.file("a b.hpp")), "namespace app {\nhoist::pack::Library sorting("));
+  CHECK(hoist::test::contains(hoist::support::read_bytes(folder.file("a b.hpp")),
+                              "namespace app {\nhoist::pack::Library sorting("));
 
   const auto requested = std::make_shared<RequestedCode>();
   hoist::pack::Library library(hoist::builtin::registry(), {{requested}});
   library.load(pack);
   for (const char* strategy : {"run", "norm(sortEnd <+ sortItem)"}) {
-    CHECK(library.strategy(strategy)(hoist::term::parse("sort(end)")).value_or({}) == hoist::term::parse("end"));
+    CHECK(library.strategy(strategy)(hoist::term::parse("sort(end)")).value_or({}) ==
+          hoist::term::parse("end"));
   }
   REQUIRE(requested->requests.size() == 2);
   CHECK(hoist::test::contains(requested->requests.front(), "const Module module{match, call};"));
-  for (const std::string& definitions : requested->requests) CHECK(hoist::test::contains(generated.out, definitions));
+  for (const std::string& definitions : requested->requests)
+    CHECK(hoist::test::contains(generated.out, definitions));
 }
 
 TEST_CASE("hoist generate refuses a name that is not C++") {
@@ -47,7 +50,8 @@ TEST_CASE("hoist generate refuses a name that is not C++") {
 
 TEST_CASE("native matching handles binders and guards as the interpreter does") {
   const hoist::test::TemporaryDirectory cache;
-  const hoist::pack::Library library(hoist::builtin::registry(), {{hoist::pack::compile_natively({.cache_directory = cache.path()})}});
+  const hoist::pack::Library library(hoist::builtin::registry(),
+                                     {{hoist::pack::compile_natively({.cache_directory = cache.path()})}});
   const hoist::Term input = hoist::term::parse("map(fun y => y + 0, map(f, (fun v => v)(take(2 * 3, xs))))");
   CHECK(library.strategy("norm(beta <+ mapFusion <+ addZero <+ fold)")(input).value_or({}) ==
         hoist::term::parse("map(fun x => f(x), take(6, xs))"));

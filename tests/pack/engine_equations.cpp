@@ -20,11 +20,12 @@ class RandomSystem {
       variables_.clear();
       RuleText rule{node(pick(defined), [&] { return pattern(below(3)); }), built(2)};
       while (below(4) == 0) {
-        rule.conditions.push_back((below(4) == 0 ? built(1) : "run(" + built(1) + ")") + (below(2) == 0 ? " == " : " != ") +
-                                  "run(" + built(below(2)) + ")");
+        rule.conditions.push_back((below(4) == 0 ? built(1) : "run(" + built(1) + ")") +
+                                  (below(2) == 0 ? " == " : " != ") + "run(" + built(below(2)) + ")");
       }
       if (!first_order && !variables_.empty() && below(3) == 0) {
-        rule.conditions.push_back(below(2) == 0 ? "isSymbol(" + pick(variables_) + ")" : "not(" + pick(variables_) + " == a)");
+        rule.conditions.push_back(below(2) == 0 ? "isSymbol(" + pick(variables_) + ")"
+                                                : "not(" + pick(variables_) + " == a)");
       }
       made.push_back(first_order || below(3) != 0 ? rule : higher_order());
     }
@@ -32,15 +33,29 @@ class RandomSystem {
   }
 
   Term subject() {
-    variables_ = {"\"text\"", "7", "other(a)", "(fun x => f(x))", "(let y = f(a) in c(y, b))", "f(a)(b)", "k(0)"};
+    variables_ = {"\"text\"", "7",   "other(a)", "(fun x => f(x))", "(let y = f(a) in c(y, b))",
+                  "f(a)(b)",  "k(0)"};
     return hoist::term::parse(node(pick(defined), [&] { return built(below(3)); }));
   }
 
  private:
   using Head = std::pair<const char*, int>;
-  static constexpr std::array<Head, 6> defined{{{"f", 1}, {"g", 2}, {"g", 2}, {"h", 3}, {"k", 0}, {"wide", 7}}};
-  static constexpr std::array<Head, 14> data{{{"a", 0}, {"a", 0}, {"b", 0}, {"s", 1}, {"s", 1}, {"c", 2}, {"c", 1}, {"0", 0},
-                                              {"-1", 0}, {"0.0", 0}, {"[", 2}, {"f", 1}, {"q", 5}, {"[", 0}}};
+  static constexpr std::array<Head, 6> defined{
+      {{"f", 1}, {"g", 2}, {"g", 2}, {"h", 3}, {"k", 0}, {"wide", 7}}};
+  static constexpr std::array<Head, 14> data{{{"a", 0},
+                                              {"a", 0},
+                                              {"b", 0},
+                                              {"s", 1},
+                                              {"s", 1},
+                                              {"c", 2},
+                                              {"c", 1},
+                                              {"0", 0},
+                                              {"-1", 0},
+                                              {"0.0", 0},
+                                              {"[", 2},
+                                              {"f", 1},
+                                              {"q", 5},
+                                              {"[", 0}}};
 
   int below(std::size_t bound) { return static_cast<int>(random_() % bound); }
 
@@ -117,12 +132,14 @@ int check_against_equations(unsigned seed, std::size_t rule_count, bool first_or
 
 TEST_CASE("interpreted rule sets agree with the plain equations") {
   int changed = 0;
-  for (unsigned seed = 0; seed < 90; ++seed) changed += check_against_equations(seed, 2 + seed % 30, seed % 3 != 0, 20, {});
+  for (unsigned seed = 0; seed < 90; ++seed)
+    changed += check_against_equations(seed, 2 + seed % 30, seed % 3 != 0, 20, {});
   CHECK(changed > 300);
 }
 
 TEST_CASE("so do rule sets too tangled for one full decision tree") {
-  CHECK(check_against_equations(100, 400, true, 60, {}) + check_against_equations(101, 400, false, 30, {}) > 10);
+  CHECK(check_against_equations(100, 400, true, 60, {}) + check_against_equations(101, 400, false, 30, {}) >
+        10);
 }
 
 TEST_CASE("so does native code") {
@@ -134,7 +151,9 @@ TEST_CASE("so does native code") {
 }
 
 TEST_CASE("a guard that demands a leaf bounds how deeply a rule looks") {
-  const auto reach = [](const RuleText& rule) { return hoist::test::make_rule_set({rule}).once().properties().depth; };
+  const auto reach = [](const RuleText& rule) {
+    return hoist::test::make_rule_set({rule}).once().properties().depth;
+  };
   CHECK(reach({"f(?a, ?b)", "?a"}) == 1);
   CHECK(reach({"?a + ?b", "?a", {"isInt(?a)", "isMember(?b, [0, 1.0])", "?a < ?b"}}) == 2);
   CHECK(reach({"f(g(?a), ?b)", "?b", {"not(isInt(?a))"}}) == 3);

@@ -38,12 +38,14 @@ template <class Check>
 void in_both_modes(const Check& check) {
   for (const bool native : {false, true}) {
     CAPTURE(native);
-    check(hoist::test::make_rule_set(machine_rules, native ? hoist::test::native_options() : hoist::pack::RuleSet::Options())
+    check(hoist::test::make_rule_set(machine_rules,
+                                     native ? hoist::test::native_options() : hoist::pack::RuleSet::Options())
               .innermost());
   }
 }
 
-void check_stop(const hoist::RewriteResult<Term>& result, StopReason reason, const std::vector<std::string>& rules) {
+void check_stop(const hoist::RewriteResult<Term>& result, StopReason reason,
+                const std::vector<std::string>& rules) {
   REQUIRE(result.stopped());
   CHECK(to_string(result.stop().reason) == to_string(reason));
   CHECK(result.stop().rules == rules);
@@ -56,7 +58,9 @@ TEST_CASE("the machine nests a million calls, and collects garbage meanwhile") {
   in_both_modes([&](const hoist::Strategy<Term>& normalise) {
     const Term power = Term::call("power", {peano(20)});
     const Term again = Term::call("twice", {Term::call("power", {peano(19)})});
-    CHECK((normalise(Term::call("kept", {peano(3), power, Term::call("same", {power, again})})).value_or({}) == expected));
+    CHECK(
+        (normalise(Term::call("kept", {peano(3), power, Term::call("same", {power, again})})).value_or({}) ==
+         expected));
   });
 }
 
@@ -73,7 +77,8 @@ TEST_CASE("the machine keeps sharing, and compares shared terms in linear time")
 
 TEST_CASE("the machine keeps bound names and types, and compares binders without their names") {
   in_both_modes([](const hoist::Strategy<Term>& normalise) {
-    const Term input = hoist::term::parse("[fun (a : f32) b => let c = a + 0 in c, same(fun p => p, fun q => q)]");
+    const Term input =
+        hoist::term::parse("[fun (a : f32) b => let c = a + 0 in c, same(fun p => p, fun q => q)]");
     CHECK(hoist::term::print(normalise(input).value_or({})) == "[fun (a : f32) b => let c = a in c, yes]");
   });
 }
@@ -108,7 +113,8 @@ TEST_CASE("threads share one rule set") {
 TEST_CASE("native rules are cached by content, and a damaged entry is built again") {
   const hoist::test::TemporaryDirectory cache;
   const auto run_natively = [&] {
-    const auto rules = hoist::test::make_rule_set({{"a", "b"}}, {hoist::pack::compile_natively({.cache_directory = cache.path()})});
+    const auto rules = hoist::test::make_rule_set(
+        {{"a", "b"}}, {hoist::pack::compile_natively({.cache_directory = cache.path()})});
     return rules.innermost()(Term::call("a")).value_or({});
   };
   CHECK(run_natively() == Term::call("b"));
@@ -123,7 +129,9 @@ TEST_CASE("native rules are cached by content, and a damaged entry is built agai
 
 TEST_CASE("without a compiler, native rules say so") {
   const hoist::test::TemporaryDirectory cache;
-  const auto rules = hoist::test::make_rule_set({{"a", "b"}}, {hoist::pack::compile_natively({"no-such-c++", cache.path()})});
+  const auto rules = hoist::test::make_rule_set(
+      {{"a", "b"}}, {hoist::pack::compile_natively({"no-such-c++", cache.path()})});
   CHECK_THROWS_WITH_AS(static_cast<void>(rules.innermost()(Term::call("a"))),
-                       doctest::Contains("need a C++ compiler, and 'no-such-c++' was not found"), hoist::support::InputError);
+                       doctest::Contains("need a C++ compiler, and 'no-such-c++' was not found"),
+                       hoist::support::InputError);
 }

@@ -49,27 +49,34 @@ TEST_CASE("hoist rec prints one normal form a line") {
 
 TEST_CASE("hoist rec exits with 3 at a cycle, and names the rule") {
   const hoist::test::TemporaryDirectory folder;
-  const std::string file = folder.write("t.rec", std::string(rec_prelude) + "RULES\neq(N, M) -> eq(M, N)\nEVAL eq(z, s(z))\nEND-SPEC");
+  const std::string file = folder.write(
+      "t.rec", std::string(rec_prelude) + "RULES\neq(N, M) -> eq(M, N)\nEVAL eq(z, s(z))\nEND-SPEC");
   const auto result = hoist::test::run_hoist({"rec", file});
   CHECK(result.status == 3);
   CHECK(hoist::test::contains(result.err, "cycle; rules firing: eq@t.rec:12"));
 }
 
 TEST_CASE("REC: older spellings, pasted files, Latin-1 comments, and operators named like conditions") {
-  CHECK(rec_outcome_of("RULES % caf\xE9\n#include \"more.rec\"\neq(N; M) -> z if f'(N) -><- M and-if N ->/<- M\n"
-                       "eq(s(N), M) -> M if eq(N, s(N)) = z\nEVAL eq(z, s(z)) eq(z, z)\n eq(s(z), s(z))\nEND-SPEC") ==
+  CHECK(rec_outcome_of(
+            "RULES % caf\xE9\n#include \"more.rec\"\neq(N; M) -> z if f'(N) -><- M and-if N ->/<- M\n"
+            "eq(s(N), M) -> M if eq(N, s(N)) = z\nEVAL eq(z, s(z)) eq(z, z)\n eq(s(z), s(z))\nEND-SPEC") ==
         "z\neq(z,z)\ns(z)\n");
 }
 
 TEST_CASE("REC: bad input names its place") {
-  CHECK(rec_outcome_of("RULES\nf'(N) -> M\nEND-SPEC") == "t.rec:12:10: error: the variable 'M' is not on the left side");
-  CHECK(rec_outcome_of("RULES\nf'(N) -> yes\nEND-SPEC") == "t.rec:12:10: error: expected a term of sort 'Nat', found one of sort 'Bool'");
-  CHECK(rec_outcome_of("RULES\nN -> z\nEND-SPEC") == "t.rec:12:1: error: a rule's left side cannot be a bare variable");
+  CHECK(rec_outcome_of("RULES\nf'(N) -> M\nEND-SPEC") ==
+        "t.rec:12:10: error: the variable 'M' is not on the left side");
+  CHECK(rec_outcome_of("RULES\nf'(N) -> yes\nEND-SPEC") ==
+        "t.rec:12:10: error: expected a term of sort 'Nat', found one of sort 'Bool'");
+  CHECK(rec_outcome_of("RULES\nN -> z\nEND-SPEC") ==
+        "t.rec:12:1: error: a rule's left side cannot be a bare variable");
   CHECK(rec_outcome_of("EVAL s(z, z)\nEND-SPEC") == "t.rec:11:6: error: 's' takes 1 argument, not 2");
   CHECK(rec_outcome_of("EVAL s(zz)\nEND-SPEC") == "t.rec:11:8: error: unknown name 'zz'");
   CHECK(rec_outcome_of("EVAL s(z") == "t.rec:11:9: error: expected ',' or ')', found the end of the file");
-  CHECK(rec_outcome_of("EVAL\nMETA\nprint $1\nEND-SPEC") == "t.rec:12:1: error: META sections, which hold a script, are not supported");
-  CHECK(rec_outcome_of("#include \"t.rec\"\n") == "t.rec:11:11: error: too many nested includes; does this file include itself?");
+  CHECK(rec_outcome_of("EVAL\nMETA\nprint $1\nEND-SPEC") ==
+        "t.rec:12:1: error: META sections, which hold a script, are not supported");
+  CHECK(rec_outcome_of("#include \"t.rec\"\n") ==
+        "t.rec:11:11: error: too many nested includes; does this file include itself?");
   CHECK(rec_outcome_of("#include \"absent.rec\"\n").starts_with("t.rec:11:11: error: "));
 }
 
@@ -90,7 +97,8 @@ TEST_CASE("the competition's problems have their known normal forms") {
     if (rewrites > 1'000'000) continue;
 #endif
     CAPTURE(name);
-    CHECK(hoist::support::sha256(rec_outcome(hoist::test::shared_path("rec/" + name + ".rec").value_or(""))) == digest);
+    CHECK(hoist::support::sha256(
+              rec_outcome(hoist::test::shared_path("rec/" + name + ".rec").value_or(""))) == digest);
     ++checked;
   }
   CHECK(checked > 0);

@@ -28,7 +28,8 @@ inline pack::RuleSet::Options native_options() {
 }
 
 /// The rules are named `r0`, `r1`, …. `run` is what their conditions call.
-inline std::vector<pack::RuleSet::Entry> make_entries(const std::vector<RuleText>& texts, pack::Function run) {
+inline std::vector<pack::RuleSet::Entry> make_entries(const std::vector<RuleText>& texts,
+                                                      pack::Function run) {
   std::vector<std::shared_ptr<const pack::Function>> functions = pack::standard_functions();
   run.name = term::Symbol("run");
   functions.push_back(std::make_shared<pack::Function>(std::move(run)));

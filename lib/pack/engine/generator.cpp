@@ -244,7 +244,7 @@ GeneratedModule generate_module(const RuleSet::Compiled& rules) {
 
 std::string_view native_interface_text() {
   static constexpr std::pair<const char*, std::string_view> files[] = {
-      // NOLINT(*-avoid-c-arrays)
+  // NOLINT(*-avoid-c-arrays)
 #include "native_interface.inc"
   };
   return files[0].second;

@@ -20,10 +20,12 @@ std::string fingerprint_of(const std::string& definitions) {
 
 class PrecompiledCode final : public NativeCode {
  public:
-  explicit PrecompiledCode(std::span<const detail::PrecompiledModule> modules) : modules_(modules.begin(), modules.end()) {}
+  explicit PrecompiledCode(std::span<const detail::PrecompiledModule> modules)
+      : modules_(modules.begin(), modules.end()) {}
 
   const void* load(const std::string& definitions) override {
-    const auto found = std::ranges::find(modules_, fingerprint_of(definitions), &detail::PrecompiledModule::fingerprint);
+    const auto found =
+        std::ranges::find(modules_, fingerprint_of(definitions), &detail::PrecompiledModule::fingerprint);
     return found == modules_.end() ? nullptr : found->module;
   }
 
@@ -34,15 +36,18 @@ class PrecompiledCode final : public NativeCode {
 bool is_qualified_identifier(std::string_view name) {
   const std::string_view first = name.substr(0, name.find("::"));
   const auto is_word_character = [](char letter) {
-    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9') || letter == '_';
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+           (letter >= '0' && letter <= '9') || letter == '_';
   };
-  if (first.empty() || (first[0] >= '0' && first[0] <= '9') || !std::ranges::all_of(first, is_word_character)) return false;
+  if (first.empty() || (first[0] >= '0' && first[0] <= '9') || !std::ranges::all_of(first, is_word_character))
+    return false;
   return first.size() == name.size() || is_qualified_identifier(name.substr(first.size() + 2));
 }
 
 std::string declaration_of(std::string_view name) {
   if (!is_qualified_identifier(name)) {
-    throw support::InputError({}, "'" + std::string(name) + "' is no C++ name", "give one with --name, such as app::rules");
+    throw support::InputError({}, "'" + std::string(name) + "' is no C++ name",
+                              "give one with --name, such as app::rules");
   }
   const std::size_t split = name.rfind("::");
   const bool is_global = split == std::string_view::npos;
@@ -57,12 +62,14 @@ std::string saved_packs_text(const Library& library) {
     const std::string body = pack.text ? "std::string(" + support::c_string_literal(*pack.text) + ", " +
                                              std::to_string(pack.text->size()) + ")"
                                        : "std::nullopt";
-    text += "      {" + support::c_string_literal(pack.name) + ", " + body + (pack.in_scope ? ", true},\n" : ", false},\n");
+    text += "      {" + support::c_string_literal(pack.name) + ", " + body +
+            (pack.in_scope ? ", true},\n" : ", false},\n");
   }
   return text;
 }
 
-constexpr std::string_view generated_notice = "// Written by `hoist generate`: change the pack, not this file.\n";
+constexpr std::string_view generated_notice =
+    "// Written by `hoist generate`: change the pack, not this file.\n";
 
 }  // namespace
 
@@ -71,10 +78,12 @@ std::shared_ptr<NativeCode> detail::use_precompiled(std::span<const PrecompiledM
 }
 
 std::string generate_header(std::string_view name) {
-  return std::string(generated_notice) + "#pragma once\n\n#include <hoist/pack/library.hpp>\n\n" + declaration_of(name);
+  return std::string(generated_notice) + "#pragma once\n\n#include <hoist/pack/library.hpp>\n\n" +
+         declaration_of(name);
 }
 
-std::string generate_source(const Library& library, std::span<const std::string> strategies, std::string_view name) {
+std::string generate_source(const Library& library, std::span<const std::string> strategies,
+                            std::string_view name) {
   std::map<std::string, std::string> modules;
   for (const std::string& strategy : strategies) {
     for (const RuleSet& rules : library.rule_sets(strategy)) {
@@ -94,7 +103,8 @@ std::string generate_source(const Library& library, std::span<const std::string>
     text.append("namespace ").append(scope).append(" {\n").append(definitions).append("}\n\n");
     table.append("      {\"").append(fingerprint).append("\", &").append(scope).append("::module},\n");
   }
-  text += "}\n\n" + declaration_of(name) + "\nhoist::pack::Library " + std::string(name) + "(hoist::pack::Registry registry) {\n";
+  text += "}\n\n" + declaration_of(name) + "\nhoist::pack::Library " + std::string(name) +
+          "(hoist::pack::Registry registry) {\n";
   text += "  const std::vector<hoist::pack::detail::PrecompiledModule> modules{\n" + table + "  };\n";
   text += "  const std::vector<hoist::pack::SavedPack> packs{\n" + saved_packs_text(library) + "  };\n";
   return text +

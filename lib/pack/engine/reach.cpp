@@ -22,10 +22,12 @@ bool is_fixed_leaf(const Term& term) {
 
 /// Whether a test holds only if its first argument is a leaf.
 bool demands_leaf(const Rule& rule, const Term& test) {
-  constexpr std::array<std::string_view, 7> kinds{"isInt", "isFloat", "isNumber", "isString", "isSymbol", "isVariable", "isAtom"};
+  constexpr std::array<std::string_view, 7> kinds{"isInt",    "isFloat",    "isNumber", "isString",
+                                                  "isSymbol", "isVariable", "isAtom"};
   const std::string_view name = standard_name(rule, test);
   if (name == "eq") return is_fixed_leaf(test[1]) && rule.function_of(test[1]) == nullptr;
-  if (name == "isMember") return test[1].is(term::Kind::list) && std::ranges::all_of(test[1].children(), is_fixed_leaf);
+  if (name == "isMember")
+    return test[1].is(term::Kind::list) && std::ranges::all_of(test[1].children(), is_fixed_leaf);
   return std::ranges::find(kinds, name) != kinds.end();
 }
 
@@ -44,7 +46,8 @@ Depth reach_of(const Rule& rule) {
   std::unordered_set<term::Symbol> looked_into;
   for (const Condition& condition : rule.conditions) {
     const Term& test = condition.value;
-    if (!condition.pattern && demands_leaf(rule, test) && test[0].is(term::Kind::meta)) leaves.insert(test[0].symbol());
+    if (!condition.pattern && demands_leaf(rule, test) && test[0].is(term::Kind::meta))
+      leaves.insert(test[0].symbol());
     term::for_each_subterm(test, [&](const Term& part, std::uint32_t) {
       const Function* function = rule.function_of(part);
       // A strategy's argument is built, not evaluated: nothing in it is a test.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -20,7 +21,11 @@ struct Shape {
   std::uint64_t detail = 0;
 
   [[nodiscard]] static Shape of(const Term& term);
-  friend auto operator<=>(const Shape&, const Shape&) = default;
+  friend bool operator==(const Shape&, const Shape&) = default;
+  friend bool operator<(const Shape& left, const Shape& right) {
+    return std::tie(left.head, left.any_arity, left.detail) <
+           std::tie(right.head, right.any_arity, right.detail);
+  }
 };
 
 /// A place in the subject: child `index` of position `parent`.

@@ -201,8 +201,8 @@ class ProcedureWriter {
     const std::uint32_t subject = slot_of_position_[decision.position];
     std::vector<Decision::Case> cases = decision.cases;
     // Data mostly goes on, and ends once: a leaf is the less likely case.
-    std::ranges::stable_partition(cases,
-                                  [](const Decision::Case& option) { return option.pattern->arity() != 0; });
+    std::stable_partition(cases.begin(), cases.end(),
+                          [](const Decision::Case& option) { return option.pattern->arity() != 0; });
     const std::uint32_t otherwise = new_label();
     std::vector<std::pair<std::uint32_t, std::uint32_t>> targets;
     targets.reserve(cases.size());

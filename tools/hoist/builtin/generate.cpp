@@ -71,22 +71,29 @@ int run_generate(const GenerateOptions& options) {
   strategies.insert(strategies.end(), options.strategies.begin(), options.strategies.end());
   support::write_file_whole(options.output, pack::generate_source(library, strategies, name));
   if (!options.header.empty()) support::write_file_whole(options.header, pack::generate_header(name));
-  if (!options.depfile.empty()) support::write_file_whole(options.depfile, dependencies_of(pack, options.output));
+  if (!options.depfile.empty())
+    support::write_file_whole(options.depfile, dependencies_of(pack, options.output));
   return exit_done;
 }
 
 }  // namespace
 
 void add_builtin_generate(Commands& commands) {
-  Command& command = commands.add("generate", "Write a pack as C++, so that a program ships its rules compiled",
-                                  "hoist generate simplify.hoist -o simplify.cpp --header simplify.hpp");
+  Command& command =
+      commands.add("generate", "Write a pack as C++, so that a program ships its rules compiled",
+                   "hoist generate simplify.hoist -o simplify.cpp --header simplify.hpp");
   auto& options = command.state<GenerateOptions>();
   command.positional("PACK", options.pack, "A built-in pack's name, or a path").required();
   command.option("-o,--output", options.output, "The C++ file (default: standard output)").value_name("F");
-  command.option("--header", options.header, "Also write a header that declares the function").value_name("F");
-  command.option("--depfile", options.depfile, "Also write the files that were read, for Make or Ninja").value_name("F");
-  command.option("--name", options.name, "The function that loads the pack (default: load_PACK)").value_name("NAME");
-  command.option("-s,--strategy", options.strategies, "Compile this expression too, beside the pack's own strategies")
+  command.option("--header", options.header, "Also write a header that declares the function")
+      .value_name("F");
+  command.option("--depfile", options.depfile, "Also write the files that were read, for Make or Ninja")
+      .value_name("F");
+  command.option("--name", options.name, "The function that loads the pack (default: load_PACK)")
+      .value_name("NAME");
+  command
+      .option("-s,--strategy", options.strategies,
+              "Compile this expression too, beside the pack's own strategies")
       .value_name("STRATEGY");
   command.run([&options] { return run_generate(options); });
 }
