@@ -62,6 +62,14 @@ const std::string* octave_operator(const Node& node) {
   return found == codes.end() ? nullptr : &found->second;
 }
 
+/// The `a` of `a'`, or null.
+Tree transposed(const Tree& tree) {
+  const bool only_unboxes = tree->kind == Kind::convert && tree->children[0]->kind == Kind::octave_call;
+  const Node& call = only_unboxes ? *tree->children[0] : *tree;
+  const bool matches = call.kind == Kind::octave_call && call.name == "ctranspose" && call.children.size() == 1;
+  return matches && call[0]->type == tree->type ? call[0] : nullptr;
+}
+
 }  // namespace
 
 std::string cpp_type(Type type) {
@@ -217,6 +225,17 @@ std::string ExpressionEmitter::short_circuit(const Node& node) {
 }
 
 std::string ExpressionEmitter::octave_call(const Node& node) {
+  // Octave hands `a' * b`, `a * b'` and `a' \ b` to BLAS in one piece, which rounds in its own way.
+  const bool is_product = node.name == "mtimes";
+  if ((is_product || node.name == "mldivide") && node.children.size() == 2) {
+    const Tree left = transposed(node[0]);
+    const Tree right = is_product && !left ? transposed(node[1]) : nullptr;
+    if (left || right) {
+      const std::string first = boxed(left ? left : node[0]);
+      const std::string code = right ? "mul_herm" : is_product ? "herm_mul" : "herm_ldiv";
+      return "tymrt::apply(tymrt::Value::op_" + code + ", " + first + ", " + boxed(right ? right : node[1]) + ")";
+    }
+  }
   const std::string list = boxed(node.children);
   const std::string bare = list.substr(1, list.size() - 2);
   if (node.name == "colon" && node.children.size() == 3) return "tymrt::range(" + bare + ")";

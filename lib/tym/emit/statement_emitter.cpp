@@ -186,7 +186,7 @@ void StatementEmitter::counted_loop(const Tree& tree) {
 
 void StatementEmitter::guarded(const Node& node) {
   out_.open("");
-  std::string holds;
+  std::vector<std::string> conditions;
   std::vector<std::string> claimed;
   for (const Tree& check : node[0]->children) {
     const Node& part = *check;
@@ -195,13 +195,13 @@ void StatementEmitter::guarded(const Node& node) {
     } else if (part.kind == Kind::counter_span) {
       out_.line("const auto span_" + part.name + " = tymrt::Span::of_range(" + expressions_.span(part[0]) +
                 ", " + expressions_.span(part[1]) + ", " + expressions_.span(part[2]) + ");");
-      holds += (holds.empty() ? "span_" : " && span_") + part.name + ".exact";
+      conditions.push_back("span_" + part.name + ".exact");
     } else {
-      holds += " && " + expressions_.span(part[1]) + ".below(" + expressions_.value(part[0]) + "." +
-               part.name + "())";
+      conditions.push_back(expressions_.span(part[1]) + ".below(" + expressions_.value(part[0]) + "." +
+                           part.name + "())");
     }
   }
-  out_.open("if (" + holds + ")");
+  out_.open("if (tymrt::all_hold(" + comma_list(conditions) + "))");
   for (const std::string& array : claimed) out_.line(array + ".own();");
   statement(node[1]);
   out_.otherwise();

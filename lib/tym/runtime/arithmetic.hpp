@@ -16,7 +16,15 @@ inline constexpr Int int_max = std::numeric_limits<Int>::max();
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-inline bool rarely(bool condition) { return __builtin_expect(static_cast<long>(condition), 0) != 0; }
+[[gnu::always_inline]] inline bool rarely(bool condition) {
+  return __builtin_expect_with_probability(static_cast<long>(condition), 0, 0.995) != 0;
+}
+
+/// Left to guess, the C++ compiler takes a long test to fail, and does not vectorise the loop behind it.
+template <class... Conditions>
+[[gnu::always_inline]] inline bool all_hold(Conditions... conditions) {
+  return (!rarely(!conditions) && ...);
+}
 
 /// Whether `x` is a whole number that an int holds.
 inline bool fits_int(double x) { return x >= int_min && x <= int_max && x == static_cast<Int>(x); }

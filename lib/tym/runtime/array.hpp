@@ -60,7 +60,7 @@ class Array {
     return storage_;
   }
   /// Must come before a write through `cell` or `data`, unless the array is new.
-  void own() {
+  [[gnu::always_inline]] void own() {
     if (rarely(!owned_)) unshare();
   }
 
@@ -155,8 +155,13 @@ class Array {
   }
 
   template <class... Reals>
-  [[gnu::cold, gnu::noinline]] void grow(T value, const char* name, int origin, Reals... subscripts) {
-    store(name, origin, {Value(subscripts)...}, box(value));
+  [[gnu::noinline]] void grow(T value, const char* name, int origin, Reals... subscripts) {
+    const bool appends = sizeof...(Reals) == 1 && (subscripts + ...) == static_cast<double>(count_ + origin);
+    if (!appends || count_ == 0 || pages_ != 1 || (rows_ != 1 && columns_ != 1)) {
+      return store(name, origin, {Value(subscripts)...}, box(value));
+    }
+    storage_.resize1(count_ + 1, typename Storage<T>::element_type(value));  // keeps room for more
+    measure();
   }
 
   Storage<T> storage_;

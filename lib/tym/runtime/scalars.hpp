@@ -3,6 +3,7 @@
 
 #include <octave/oct-rand.h>
 
+#include <tuple>
 #include <type_traits>
 
 #include "interpreter.hpp"
@@ -163,21 +164,25 @@ inline Int range_bound(double x, double position) {
   return static_cast<Int>(x);
 }
 
+/// The length and the final value of any range of reals.
+[[gnu::noinline]] inline std::pair<Index, double> measure_range(double first, double step, double last) {
+  const octave::range<double> values(first, step, last);
+  const bool is_endless = std::isinf(last) && std::isfinite(first) && last * step > 0;
+  return {is_endless ? std::numeric_limits<Index>::max() : values.numel(), values.final_value()};
+}
+
 /// The values of `for x = first:step:last`.
 template <class T>
 class Steps {
  public:
-  Steps(T first, T step, T last) : first_(first), step_(step) {
+  [[gnu::always_inline]] Steps(T first, T step, T last) : first_(first), step_(step) {
     if (fits_int(first) && fits_int(step) && fits_int(last)) {
       const Index distance = static_cast<Index>(last) - static_cast<Index>(first);
       const bool is_empty = step == 0 || (step > 0 ? distance < 0 : distance > 0);
       count_ = is_empty ? 0 : distance / static_cast<Index>(step) + 1;
     } else if constexpr (std::is_same_v<T, double>) {
-      const octave::range<double> values(first, step, last);
-      const bool is_endless = std::isinf(last) && std::isfinite(first) && last * step > 0;
-      count_ = is_endless ? std::numeric_limits<Index>::max() : values.numel();
+      std::tie(count_, final_) = measure_range(first, step, last);
       final_position_ = count_ - 1;
-      final_ = values.final_value();
     }
   }
 
