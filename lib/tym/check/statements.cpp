@@ -189,8 +189,9 @@ Tree Checker::part(const Expression& source, Type stored) {
   // As in Octave, an array keeps its class, but a bool one takes the other's and a real one may become float.
   // An untyped value could be complex.
   const Element held = known.type.element;
-  const bool adopts = stored.is_known() && (held == Element::unknown || held == Element::logical || stored.is_untyped() ||
-                                            (held == Element::real && stored.element == Element::single));
+  const bool adopts =
+      stored.is_known() && (held == Element::unknown || held == Element::logical || stored.is_untyped() ||
+                            (held == Element::real && stored.element == Element::single));
   return indexed(target(source, adopts ? stored.array() : known.type.array()), source);
 }
 

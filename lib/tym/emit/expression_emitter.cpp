@@ -66,7 +66,8 @@ const std::string* octave_operator(const Node& node) {
 Tree transposed(const Tree& tree) {
   const bool only_unboxes = tree->kind == Kind::convert && tree->children[0]->kind == Kind::octave_call;
   const Node& call = only_unboxes ? *tree->children[0] : *tree;
-  const bool matches = call.kind == Kind::octave_call && call.name == "ctranspose" && call.children.size() == 1;
+  const bool matches =
+      call.kind == Kind::octave_call && call.name == "ctranspose" && call.children.size() == 1;
   return matches && call[0]->type == tree->type ? call[0] : nullptr;
 }
 
@@ -233,7 +234,8 @@ std::string ExpressionEmitter::octave_call(const Node& node) {
     if (left || right) {
       const std::string first = boxed(left ? left : node[0]);
       const std::string code = right ? "mul_herm" : is_product ? "herm_mul" : "herm_ldiv";
-      return "tymrt::apply(tymrt::Value::op_" + code + ", " + first + ", " + boxed(right ? right : node[1]) + ")";
+      return "tymrt::apply(tymrt::Value::op_" + code + ", " + first + ", " + boxed(right ? right : node[1]) +
+             ")";
     }
   }
   const std::string list = boxed(node.children);

@@ -10,9 +10,9 @@
 #include <tao/pegtl/parse.hpp>
 #include <tao/pegtl/rules.hpp>
 
-namespace hoist::tym {
+// Outside `hoist`, whose `seq` and `one` would hide those of PEGTL.
 namespace {
-namespace grammar {
+namespace tym_grammar {
 
 using namespace tao::pegtl;
 
@@ -40,7 +40,13 @@ using Symbol = sor<two<'&'>, two<'|'>, two<'+'>, two<'-'>, string<'.', '\''>,
                    seq<one<'+', '-', '=', '~', '!', '<', '>', '&', '|'>, opt<one<'='>>>,
                    one<'(', ')', '[', ']', '{', '}', ',', ';', ':', '\'', '.', '@', '$'>>;
 
-}  // namespace grammar
+}  // namespace tym_grammar
+}  // namespace
+
+namespace hoist::tym {
+namespace {
+
+namespace grammar = tym_grammar;
 
 class Lexer {
  public:
