@@ -75,7 +75,8 @@ class RuleInquiry {
     const RuleFindings there = find_at(moment);
     describe(title_of(moment), there, moment);
     if (moment != 0 && !options_.step && there.places.match_count == 0) {
-      const RuleFindings at_first = find_at(0);
+      RuleFindings at_first = find_at(0);
+      if (at_first.places.match_count > 0) at_first.places.misses.clear();
       if (at_first.best_score() > there.best_score() || (at_first.places.match_count > 0 && fired_ == 0)) {
         describe(title_of(0), at_first, 0);
       }
@@ -138,6 +139,18 @@ class RuleInquiry {
     out_ << ": " << printable(term::print(site.subterm, {.scope = site.scope, .limit = 160})) << '\n';
   }
 
+  /// The first kept step after `moment` that is at the path, above it or below it.
+  [[nodiscard]] const trace::Event* first_step_touching(const std::vector<std::size_t>& path,
+                                                        trace::Moment moment) const {
+    for (const trace::Moment later : trace_.steps) {
+      if (later <= moment) continue;
+      const trace::Event& event = trace_.event_before(later);
+      const std::vector<std::uint32_t> start = trace_.paths.values(trace_.paths.prefix(event.path, path.size()));
+      if (std::equal(start.begin(), start.end(), path.begin())) return &event;
+    }
+    return nullptr;
+  }
+
   std::string fate_of(const pack::Site& match, trace::Moment moment) {
     for (const trace::Event& event : trace_.events) {
       if (!is_own(event) || decoder_.decode(event.before) != match.subterm ||
@@ -147,6 +160,9 @@ class RuleInquiry {
       if (!event.undone) return "it fires there at step " + std::to_string(event.step);
       return "it fired there (line " + std::to_string(event.line) +
              "), but that branch of the strategy was undone";
+    }
+    if (const trace::Event* spoiler = first_step_touching(match.path, moment)) {
+      return "the strategy did not try it there before " + trace_.describe(*spoiler);
     }
     const bool cut_off = trace_.ending.outcome > trace::RunOutcome::failure && moment == trace_.last;
     return cut_off ? "the run ended before the strategy looked there"

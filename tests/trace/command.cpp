@@ -124,6 +124,9 @@ TEST_CASE("why-not shows the bindings that clashed, the part that failed and the
   CHECK(contains(session.why_not("wrap"), "it matches at 1: g(2)\n     the strategy never looked there"));
   CHECK(contains(session.why_not("wrap"), "another rule fired first:\n  step 1: rival at 0\n"));
 
+  session.rewrite("rival ; child(0, rival)", "g(g(1))");
+  CHECK(contains(session.why_not("wrap"), "at 0: g(1)\n     the strategy did not try it there before step 1: rival at root"));
+
   session.rewrite("try(wrap ; fail)", "g(1)");
   CHECK(contains(session.why_not("wrap"), "that branch of the strategy was undone"));
 

@@ -64,16 +64,40 @@ function textBefore(form, child) {
   return text.length === 2 && child > 0 ? ", " : text[Math.min(child, text.length - 2)];
 }
 
+/**
+ * Dims the parts that read the same on both sides of a step, so that the change stands out.
+ * @param {Phrase[]} sides
+ */
+function dimCommonParts(sides) {
+  const texts = sides.map((side) => {
+    /** @type {Map<Phrase, string>} */
+    const found = new Map();
+    /** @type {(part: Word | Phrase) => string} */
+    const textOf = (part) => {
+      if ("text" in part) return part.text;
+      const text = part.parts.map(textOf).join("");
+      found.set(part, text);
+      return text;
+    };
+    textOf(side);
+    return found;
+  });
+  texts.forEach((found, side) => {
+    const opposite = new Set(texts[1 - side].values());
+    for (const [phrase, text] of found) {
+      if (opposite.has(text) && phrase !== sides[side]) phrase.style = "same";
+    }
+  });
+}
+
 class Typesetter {
   /**
    * @param {Trace} trace
    * @param {string[]} scope
-   * @param {Set<Tree>} dimmed Subterms that the step left as they were.
    */
-  constructor(trace, scope, dimmed) {
+  constructor(trace, scope) {
     this.trace = trace;
     this.names = new BoundNames(trace.labels, scope);
-    this.dimmed = dimmed;
     this.abridged = false;
     this.column = 0;
     this.lines = 0;
@@ -81,30 +105,30 @@ class Typesetter {
   }
 
   /**
-   * @param {Outline} outline
+   * @param {Phrase} phrase
    * @param {HTMLElement} target
    * @param {number} columns
    */
-  fill(outline, target, columns) {
+  fill(phrase, target, columns) {
     this.columns = columns;
+    this.column = 0;
     const fragment = document.createDocumentFragment();
-    this.write(this.phrase(outline, 0), fragment, 0);
+    this.write(phrase, fragment, 0);
     fragment.normalize();
     target.replaceChildren(fragment);
   }
 
   /**
    * @param {Outline} outline
-   * @param {number} neededPrecedence
+   * @param {number} [neededPrecedence]
    * @returns {Phrase}
    */
-  phrase(outline, neededPrecedence) {
+  phrase(outline, neededPrecedence = 0) {
     const form = this.trace.formOf(outline.tree);
     const arity = this.trace.arityOf(outline.tree);
     const text = form.text ?? [];
-    const style = outline.marked ? "marked" : this.dimmed.has(outline.tree) ? "same" : "";
     /** @type {Phrase} */
-    const phrase = { parts: [], width: 0, style, flush: false };
+    const phrase = { parts: [], width: 0, style: outline.marked ? "marked" : "", flush: false };
     /** @param {Word | Phrase} part */
     const add = (part) => {
       phrase.parts.push(part);

@@ -51,7 +51,6 @@ function showLevels(trace, queue, budget) {
     budget -= children.length;
     for (const child of children) queue.push(child);
   }
-  return queue;
 }
 
 /**

@@ -73,17 +73,16 @@ class Stage {
    * @param {number} columns
    */
   drawChange(event, columns) {
-    const scope = this.program.scopeAt(this.program.indices.length);
-    const sides = [this.trace.data.before[event], this.trace.data.after[event]].map((node) =>
-      showLevels(this.trace, [closedOutline(node, 0)], 120 * this.zoom),
-    );
-    let abridged = false;
-    ["before", "after"].forEach((id, side) => {
-      const typesetter = new Typesetter(this.trace, scope, new Set(sides[1 - side].map((outline) => outline.tree)));
-      typesetter.fill(sides[side][0], byId(id), columns);
-      abridged ||= typesetter.abridged;
+    const typesetter = new Typesetter(this.trace, this.program.scopeAt(this.program.indices.length));
+    const sides = [this.trace.data.before[event], this.trace.data.after[event]].map((node) => {
+      const outline = closedOutline(node, 0);
+      showLevels(this.trace, [outline], 120 * this.zoom);
+      return typesetter.phrase(outline);
     });
-    return abridged;
+    dimCommonParts(sides);
+    typesetter.fill(sides[0], byId("before"), columns);
+    typesetter.fill(sides[1], byId("after"), columns);
+    return typesetter.abridged;
   }
 
   /**
@@ -98,8 +97,8 @@ class Stage {
     const top = Math.max(0, this.program.indices.length - levels);
     const { root, focus } = outlineAround(this.program, top, budget, whole ? budget : 40 * this.zoom);
     focus.marked = marked;
-    const typesetter = new Typesetter(this.trace, this.program.scopeAt(top), new Set());
-    typesetter.fill(root, byId("program"), columns);
+    const typesetter = new Typesetter(this.trace, this.program.scopeAt(top));
+    typesetter.fill(typesetter.phrase(root), byId("program"), columns);
     if (top > 0) byId("program").prepend(element("span", "omitted", `… ${counted(top, "level")} above`), "\n");
     return top > 0 || typesetter.abridged;
   }

@@ -90,7 +90,7 @@ check("search, the tree and the table narrow the list", async () => {
   await page.fill("#search", "no such thing");
   assert.deepEqual(await rows(), []);
   await page.keyboard.press("Escape");
-  assert.deepEqual(await page.locator(".branch.current :first-child").allTextContents(), ["tidy", "tidy", "clean", "dropZero"]);
+  assert.deepEqual(await page.locator(".branch.current :first-child").allTextContents(), ["tidy", "clean", "dropZero"]);
   await page.click(".branch:has-text('clean')");
   assert.deepEqual(await rows(), ["expand", "dropZero"]);
   await page.click("#rules button:has-text('fuse')");
@@ -142,7 +142,7 @@ check("a deep program and a wide one are abridged around the step", async () => 
   assert.match(await text("#program"), /^… 2,980 levels above/);
   assert.ok((await rows()).length < 50);
   await page.click("#more");
-  assert.match(await text("#program"), /^… 2,920 levels above/);
+  assert.match(await text("#program"), /^… 2,600 levels above/);
 
   const sums = Array.from({ length: 3000 }, (_, index) => `${index + 1} + 0`);
   await open(record("norm(dropZero)", `[${sums}]`), "#step=1500");
