@@ -145,7 +145,8 @@ class RuleInquiry {
     for (const trace::Moment later : trace_.steps) {
       if (later <= moment) continue;
       const trace::Event& event = trace_.event_before(later);
-      const std::vector<std::uint32_t> start = trace_.paths.values(trace_.paths.prefix(event.path, path.size()));
+      const std::vector<std::uint32_t> start =
+          trace_.paths.values(trace_.paths.prefix(event.path, path.size()));
       if (std::equal(start.begin(), start.end(), path.begin())) return &event;
     }
     return nullptr;

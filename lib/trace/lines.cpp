@@ -37,12 +37,15 @@ std::unique_ptr<std::istream> open_input(const std::string& path) {
 }
 
 Lines::Lines(std::istream& stream, std::string name) : stream_(&stream), name_(std::move(name)) {
-  fill();
+  read_block();
   if (block_.starts_with("\xEF\xBB\xBF")) position_ = 3;
-  if (!is_utf16(block_)) return;
+  if (!is_utf16(block_)) {
+    end_lines_at_lone_returns();
+    return;
+  }
   // Only a shell's redirection or an editor makes these, so they are decoded whole.
   std::string bytes = block_;
-  while (fill()) {
+  while (read_block()) {
     bytes += block_;
     if (bytes.size() > support::default_source_limit) refuse(name_, 1, "a trace this large must be in UTF-8");
   }
@@ -50,6 +53,18 @@ Lines::Lines(std::istream& stream, std::string name) : stream_(&stream), name_(s
 }
 
 bool Lines::fill() {
+  if (!read_block()) return false;
+  end_lines_at_lone_returns();
+  return true;
+}
+
+void Lines::end_lines_at_lone_returns() {
+  for (std::size_t at = block_.find('\r'); at != std::string::npos; at = block_.find('\r', at + 1)) {
+    if ((at + 1 < block_.size() ? block_[at + 1] : stream_->peek()) != '\n') block_[at] = '\n';
+  }
+}
+
+bool Lines::read_block() {
   block_.resize(read_block_bytes);
   stream_->read(block_.data(), static_cast<std::streamsize>(block_.size()));
   if (stream_->bad()) refuse(name_, number_ + 1, "cannot read the file");

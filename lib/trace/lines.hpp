@@ -21,6 +21,8 @@ class Lines {
 
  private:
   bool fill();
+  bool read_block();
+  void end_lines_at_lone_returns();
   bool next_even_if_blank(std::string& line);
 
   std::istream* stream_;

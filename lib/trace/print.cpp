@@ -12,7 +12,12 @@ namespace {
 /// Gives each binder in scope a name that no other has.
 class BoundNames {
  public:
-  explicit BoundNames(const Nodes& nodes) : nodes_(nodes) {}
+  /// Only the nearest binders are named in turn, so that printing does not cost the depth of its place.
+  BoundNames(const Nodes& nodes, std::span<const FormId> scope) : nodes_(nodes) {
+    static constexpr std::size_t most_named = 200;
+    distant_ = scope.first(scope.size() - std::min(scope.size(), most_named));
+    for (const FormId form : scope.subspan(distant_.size())) push(hint_of(form));
+  }
 
   std::string choose(const std::string& hint) {
     for (std::size_t number = uses_[hint];; ++number) {
@@ -35,11 +40,20 @@ class BoundNames {
 
   [[nodiscard]] std::string find(std::size_t index) const {
     if (index < names_.size()) return names_[names_.size() - 1 - index].first;
-    return '$' + std::to_string(index - names_.size());
+    index -= names_.size();
+    if (index >= distant_.size()) return '$' + std::to_string(index - distant_.size());
+    const std::size_t level = distant_.size() - 1 - index;
+    return hint_of(distant_[level]) + '@' + std::to_string(level);
   }
 
  private:
+  [[nodiscard]] std::string hint_of(FormId form) const {
+    const auto& binder = nodes_.forms()[form].binder;
+    return binder ? binder->name : std::string();
+  }
+
   const Nodes& nodes_;
+  std::span<const FormId> distant_;
   /// Each name, with its hint.
   std::vector<std::pair<std::string, std::string>> names_;
   std::unordered_set<std::string> taken_;
@@ -74,11 +88,7 @@ std::string_view text_before(const Form& form, std::size_t child) {
 class NodePrinter {
  public:
   NodePrinter(const Nodes& nodes, const PrintOptions& options)
-      : nodes_(nodes), names_(nodes), max_nodes_(options.max_nodes) {
-    for (const FormId form : options.scope) {
-      if (const auto& binder = nodes.forms()[form].binder) names_.push(binder->name);
-    }
-  }
+      : nodes_(nodes), names_(nodes, options.scope), max_nodes_(options.max_nodes) {}
 
   std::string print(NodeId root) {
     levels_ = levels_that_fit(nodes_, root, max_nodes_);

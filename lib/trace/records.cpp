@@ -148,7 +148,7 @@ class RecordReader {
       if (std::exchange(started_, true)) reject("a second start record");
       return sink_.start(index(record, "program", nodes_), number(record, "size"));
     }
-    if (!started_) reject("an event before the start record");
+    if (!started_) reject("expected a nodes or a start record, not \"" + event.substr(0, 40) + '"');
     for (const EventKind kind : {EventKind::step, EventKind::reuse, EventKind::edit, EventKind::nested}) {
       if (event == to_string(kind)) return read_change(record, kind);
     }

@@ -58,6 +58,15 @@ TEST_CASE("a trace of format version 1 opens, and verifies with the pack that it
         "pair(a + 0, fun (ys : [N]f32) => let y = -1.5 in [y * 2, \"text\", map(fun x => g(f(x)), ys)])\n");
 }
 
+TEST_CASE("so does one with reuses, edits and times") {
+  const std::string fixture = hoist::test::source_path("tests/trace/fixtures/version-1-shared.jsonl");
+  CHECK(hoist::test::run_hoist({"trace", "verify", fixture}).out == "3 steps verified\n");
+  const hoist::trace::Stats stats = hoist::trace::read_stats(fixture);
+  CHECK(stats.reuses == 1);
+  CHECK(stats.edits == 1);
+  CHECK(stats.rules.at("dropZero").nanoseconds > 0);
+}
+
 TEST_CASE("every kind of term comes back from a trace as it went in") {
   const Session session;
   for (const char* term :
@@ -125,7 +134,8 @@ TEST_CASE("why-not shows the bindings that clashed, the part that failed and the
   CHECK(contains(session.why_not("wrap"), "another rule fired first:\n  step 1: rival at 0\n"));
 
   session.rewrite("rival ; child(0, rival)", "g(g(1))");
-  CHECK(contains(session.why_not("wrap"), "at 0: g(1)\n     the strategy did not try it there before step 1: rival at root"));
+  CHECK(contains(session.why_not("wrap"),
+                 "at 0: g(1)\n     the strategy did not try it there before step 1: rival at root"));
 
   session.rewrite("try(wrap ; fail)", "g(1)");
   CHECK(contains(session.why_not("wrap"), "that branch of the strategy was undone"));

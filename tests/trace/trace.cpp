@@ -67,6 +67,9 @@ TEST_CASE("a trace reads the same with a byte order mark, CRLF, blank lines, or 
     wide += {byte, '\0'};
   }
   CHECK(count(windows).to_json() == count(plain).to_json());
+  std::string returns = plain;
+  std::replace(returns.begin(), returns.end(), '\n', '\r');
+  CHECK(count(returns).to_json() == count(plain).to_json());
   CHECK(count(wide).to_json() == count(plain).to_json());
 }
 
@@ -124,6 +127,8 @@ TEST_CASE("nodes print with distinct bound names, abridged when large, at any de
   CHECK(nodes.print(node(lambda, {node(lambda, {body})})) == "fun x => fun x1 => f(x1, x)");
   const std::vector<hoist::trace::FormId> scope = {nodes.add_form(lambda)};
   CHECK(nodes.print(body, {.scope = scope}) == "f(x, $0)");
+  const std::vector<hoist::trace::FormId> long_scope(1000, scope[0]);
+  CHECK(nodes.print(node({.label = "$", .variable = 992}), {.scope = long_scope}) == "x@7");
   NodeId deep = node({.label = "x"});
   CHECK(nodes.print(node(lambda, {body})) == "fun x1 => f(x1, $0)");
 

@@ -3,11 +3,12 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -65,8 +66,10 @@ class Encoder {
       finished_.resize(frame.first_child);
       finished_.push_back(id);
       if constexpr (HasIdentity<P>) {
-        const std::uint64_t identity = identity_of(traversal_, frame.node);
-        known_.try_emplace(identity, std::move(frame.node), id);
+        const std::uint64_t hash = detail::mix(0, identity_of(traversal_, frame.node));
+        known_table_.intern(hash, static_cast<std::uint32_t>(known_.size()),
+                            [](std::uint32_t) { return false; });
+        known_.emplace_back(std::move(frame.node), id);
       }
       frames_.pop_back();
     }
@@ -84,8 +87,11 @@ class Encoder {
 
   void visit(const P& node) {
     if constexpr (HasIdentity<P>) {
-      const auto found = known_.find(identity_of(traversal_, node));
-      if (found != known_.end()) return finished_.push_back(found->second.second);
+      const std::uint64_t identity = identity_of(traversal_, node);
+      const std::uint32_t found = known_table_.find(detail::mix(0, identity), [&](std::uint32_t index) {
+        return identity_of(traversal_, known_[index].first) == identity;
+      });
+      if (found != detail::IdTable::vacant) return finished_.push_back(known_[found].second);
     }
     frames_.push_back({node, traversal_.arity(node), finished_.size()});
   }
@@ -106,7 +112,8 @@ class Encoder {
 
   Nodes& nodes_;
   Traversal<P>& traversal_;
-  std::unordered_map<std::uint64_t, std::pair<P, NodeId>> known_;
+  std::deque<std::pair<P, NodeId>> known_;
+  detail::IdTable known_table_;
   std::vector<Frame> frames_;
   std::vector<NodeId> finished_;
 };
@@ -120,20 +127,21 @@ class Decoder {
 
   /// Valid as long as the decoder.
   const P& decode(NodeId root) {
+    built_.resize(nodes_.count());
     std::vector<NodeId> pending = {root};
     while (!pending.empty()) {
       const NodeId node = pending.back();
       const std::size_t waiting = pending.size();
-      if (!built_.contains(node)) {
+      if (built_[node] == nullptr) {
         for (const NodeId child : nodes_.children(node)) {
-          if (!built_.contains(child)) pending.push_back(child);
+          if (built_[child] == nullptr) pending.push_back(child);
         }
         if (pending.size() > waiting) continue;
-        built_.emplace(node, build(node));
+        built_[node] = std::addressof(programs_.emplace_back(build(node)));
       }
       pending.pop_back();
     }
-    return built_.at(root);
+    return *built_[root];
   }
 
  private:
@@ -145,7 +153,7 @@ class Decoder {
 
   P build(NodeId node) {
     std::vector<P> children;
-    for (const NodeId child : nodes_.children(node)) children.push_back(built_.at(child));
+    for (const NodeId child : nodes_.children(node)) children.push_back(*built_[child]);
     if constexpr (requires { Codec<P>::build(traversal_, nodes_.form(node), std::span(children)); }) {
       return Codec<P>::build(traversal_, nodes_.form(node), std::span(children));
     } else {
@@ -155,7 +163,8 @@ class Decoder {
 
   const Nodes& nodes_;
   Traversal<P>& traversal_;
-  std::unordered_map<NodeId, P> built_;
+  std::deque<P> programs_;
+  std::vector<const P*> built_;
 };
 
 }  // namespace hoist::trace

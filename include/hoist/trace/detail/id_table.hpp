@@ -20,18 +20,31 @@ class IdTable {
   std::uint32_t intern(std::uint64_t full_hash, std::uint32_t fresh, const Equals& equals) {
     if (2 * used_ >= slots_.size()) grow();
     const auto hash = static_cast<std::uint32_t>(full_hash);
-    const std::size_t mask = slots_.size() - 1;
-    std::size_t at = hash & mask;
-    for (; slots_[at].id != vacant; at = (at + 1) & mask) {
-      if (slots_[at].hash == hash && equals(slots_[at].id)) return slots_[at].id;
-    }
-    slots_[at] = {hash, fresh};
+    Slot& slot = slots_[probe(hash, equals)];
+    if (slot.id != vacant) return slot.id;
+    slot = {hash, fresh};
     ++used_;
     return fresh;
   }
 
- private:
+  /// The id for which `equals` holds, or `vacant`.
+  template <class Equals>
+  [[nodiscard]] std::uint32_t find(std::uint64_t full_hash, const Equals& equals) const {
+    return slots_.empty() ? vacant : slots_[probe(static_cast<std::uint32_t>(full_hash), equals)].id;
+  }
+
   static constexpr std::uint32_t vacant = UINT32_MAX;
+
+ private:
+  template <class Equals>
+  [[nodiscard]] std::size_t probe(std::uint32_t hash, const Equals& equals) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t at = hash & mask;
+    while (slots_[at].id != vacant && (slots_[at].hash != hash || !equals(slots_[at].id)))
+      at = (at + 1) & mask;
+    return at;
+  }
+
   struct Slot {
     std::uint32_t hash = 0;
     std::uint32_t id = vacant;
