@@ -25,7 +25,9 @@ std::string findings_of(std::string_view code, const std::string& text) {
 }
 
 bool is_shadowed(const std::string& first, const std::string& second, const std::string& laws = "") {
-  return !findings_of("shadowed-rule", "rule a: " + first + "\nrule b: " + second + "\nstrategy s = a <+ b\n" + laws).empty();
+  return !findings_of("shadowed-rule",
+                      "rule a: " + first + "\nrule b: " + second + "\nstrategy s = a <+ b\n" + laws)
+              .empty();
 }
 
 }  // namespace
@@ -40,7 +42,8 @@ TEST_CASE("a good pack has no findings") {
     strategy simplify = norm(addZero <+ mulZero <+ small)
     test simplify: (a * 0 + 0) + size(nothing) => 0 + 1
     test addZero: 0 + a fails
-  )"), "");
+  )"),
+           "");
 }
 
 TEST_CASE("a test that does not hold says how") {
@@ -49,8 +52,15 @@ TEST_CASE("a test that does not hold says how") {
            "3:1: this test does not hold: the result is another term\n  expected: b\n  got:      a");
   CHECK_EQ(findings_of("failed-test", rules + "test r: f(a, a) fails"),
            "3:1: this test does not hold: the strategy should fail, but gives a");
-  CHECK(contains(findings_of("failed-test", rules + "test r: f(a, b) => a"), "r failed\n  nearest miss: r at the root: ?x was"));
-  CHECK(contains(findings_of("failed-test", rules + "test repeatN(2000000, loop): l(a) fails"), "out of fuel"));
+  CHECK(contains(findings_of("failed-test", rules + "test r: f(a, b) => a"),
+                 "r failed\n  nearest miss: r at the root: ?x was"));
+  CHECK(
+      contains(findings_of("failed-test", rules + "test repeatN(2000000, loop): l(a) fails"), "out of fuel"));
+}
+
+TEST_CASE("a check builds every strategy, also one that no test runs") {
+  CHECK_EQ(errors_from([] { return findings_of("", "strategy s = child(-1, id)\nstrategy t = s ; s"); }),
+           "1:14: 'child' takes a number that is 0 or more");
 }
 
 TEST_CASE("a test's result may differ by the file's assoc and comm, but not by its unit") {
@@ -62,8 +72,10 @@ TEST_CASE("a test's result may differ by the file's assoc and comm, but not by i
 }
 
 TEST_CASE("a shadowed rule is shown with the one that shadows it") {
-  CHECK_EQ(findings_of("shadowed-rule", "rule any: f(?x) => a\nrule one: f(1) => b\nstrategy t = any\nstrategy s = norm(t <+ one)"),
-           "2:6: the rule 'one' never fires: 'any' applies wherever it does [1] [4]");
+  CHECK_EQ(
+      findings_of("shadowed-rule",
+                  "rule any: f(?x) => a\nrule one: f(1) => b\nstrategy t = any\nstrategy s = norm(t <+ one)"),
+      "2:6: the rule 'one' never fires: 'any' applies wherever it does [1] [4]");
   CHECK(is_shadowed("f(?x, ?y) => 0", "f(?z, ?z) => 1"));
   CHECK(is_shadowed("f(?xs...) => 0", "f(1, ?ys...) => 1"));
   CHECK(is_shadowed("?f(?x) => 0", "g(1) => 1"));
@@ -86,9 +98,13 @@ TEST_CASE("rules that keep a loop going are found") {
   const std::string grow = "rule grow: f(?x) => g(f(?x))\n";
   CHECK_NE(findings_of("looping-rule", grow + "strategy go(s) = innermost(s)\nstrategy s = go(grow)"), "");
   CHECK_EQ(findings_of("looping-rule", grow + "strategy s = repeat(grow) ; tryAll(grow)"), "");
-  CHECK_EQ(findings_of("looping-rule", "rule sort: ?a + ?b => ?b + ?a where precedes(?b, ?a)\nstrategy s = norm(sort)"), "");
-  CHECK_EQ(findings_of("looping-rule", "rule go: go => n(1000)\nrule down: n(?k) => n(?j) where ?k > 0, ?j = eval(?k - 1)\n"
-                                       "strategy s = norm(rules)"), "");
+  CHECK_EQ(findings_of("looping-rule",
+                       "rule sort: ?a + ?b => ?b + ?a where precedes(?b, ?a)\nstrategy s = norm(sort)"),
+           "");
+  CHECK_EQ(findings_of("looping-rule",
+                       "rule go: go => n(1000)\nrule down: n(?k) => n(?j) where ?k > 0, ?j = eval(?k - 1)\n"
+                       "strategy s = norm(rules)"),
+           "");
 }
 
 TEST_CASE("what cannot fail is found under norm and in a choice") {
@@ -96,46 +112,56 @@ TEST_CASE("what cannot fail is found under norm and in a choice") {
   CHECK_EQ(findings_of("cannot-fail", rule + "strategy s = norm(try(r))"),
            "2:14: 'norm' of a strategy that cannot fail never looks below the root");
   CHECK_NE(findings_of("cannot-fail", rule + "strategy t(s) = all(s)\nstrategy s = norm(t(repeat(r)))"), "");
-  CHECK_EQ(findings_of("cannot-fail", rule + "strategy t(s) = all(s)\nstrategy s = norm(t(r) <+ try(r) ; r)"), "");
-  CHECK_EQ(findings_of("dead-choice", rule + "strategy s(t) = try(t) <+ r"), "2:27: this side of the choice never runs [2]");
+  CHECK_EQ(findings_of("cannot-fail", rule + "strategy t(s) = all(s)\nstrategy s = norm(t(r) <+ try(r) ; r)"),
+           "");
+  CHECK_EQ(findings_of("dead-choice", rule + "strategy s(t) = try(t) <+ r"),
+           "2:27: this side of the choice never runs [2]");
   CHECK_EQ(findings_of("dead-choice", rule + "strategy s = r <+ one(r) <+ r"),
            "2:29: this side of the choice has been tried already [2]");
-  CHECK_EQ(findings_of("dead-choice", rule + "strategy s = r <+ s <+ id"), "");
+  CHECK_EQ(findings_of("dead-choice", rule + "strategy s = r <+ one(s) <+ id"), "");
 }
 
 TEST_CASE("what is unused or untested is found") {
-  CHECK_EQ(findings_of("unused-variable", "rule r: f(?x, ?y, ?_z, ?w, ?w) => ?x"), "1:15: '?y' is never used");
+  CHECK_EQ(findings_of("unused-variable", "rule r: f(?x, ?y, ?_z, ?w, ?w) => ?x"),
+           "1:15: '?y' is never used");
   CHECK_EQ(findings_of("unused-parameter", "rule r(n, m): a => m\nstrategy s(t, k) = r(1, k + 1)"),
            "1:8: the parameter 'n' is never used\n2:12: the parameter 't' is never used");
-  const std::string rules = "rule a: a => b\nrule b: b => c\n## For others.\nrule c: c => d\ntest c: c => d\n";
+  const std::string rules =
+      "rule a: a => b\nrule b: b => c\n## For others.\nrule c: c => d\ntest c: c => d\n";
   CHECK_EQ(findings_of("unused-rule", rules + "strategy s = a"), "2:6: no strategy uses the rule 'b'");
   CHECK_EQ(findings_of("unused-rule", rules), "");
-  CHECK_EQ(findings_of("untested-rule", rules + "test rules: a => b\ntest b: a fails"), "2:6: no test fires the rule 'b'");
+  CHECK_EQ(findings_of("untested-rule", rules + "test rules: a => b\ntest b: a fails"),
+           "2:6: no test fires the rule 'b'");
 }
 
 TEST_CASE("slips of the pen are found") {
   CHECK_EQ(findings_of("similar-symbol", "rule r: transpose(transpse(?x)) => ?x\ntest r: transpose(a) fails"),
            "1:19: 'transpse' occurs only here, and is one letter away from 'transpose'");
   CHECK_NE(findings_of("similar-symbol", "rule r: mpa(?f, ?x) => ?x\ntest r: map(f, a) fails"), "");
-  CHECK_EQ(findings_of("similar-symbol", "rule r: max(?f, ?x) => pad3(?x)\ntest r: map(f, pad2(a)) fails"), "");
+  CHECK_EQ(findings_of("similar-symbol", "rule r: max(?f, ?x) => pad3(?x)\ntest r: map(f, pad2(a)) fails"),
+           "");
   CHECK_NE(findings_of("unevaluated-comparison", "rule r: f(?n) => a where ?n % 2 == 0"), "");
   CHECK_EQ(findings_of("unevaluated-comparison", "rule r: f(?n) => a where eval(?n % 2) == 0"), "");
 }
 
 TEST_CASE("a failure is explained on the term that the failing part met") {
-  const pack::Library library = library_of("rule ab: a => b\nrule same: f(?x, ?x) => ?x\nstrategy s = one(ab) ; same");
+  const pack::Library library =
+      library_of("rule ab: a => b\nrule same: f(?x, ?x) => ?x\nstrategy s = one(ab) ; same");
   const auto why = [&](const char* strategy, const char* input) {
     return pack::explain_failure(library, *library.plan(strategy), term::parse(input));
   };
   CHECK(why("s", "f(a, a)").starts_with("by then the term was f(b, a)\nnearest miss: same at the root"));
-  CHECK_EQ(why("ab", "g(g(a))"), "ab applies at 0.0, in a; a rule is tried only at the root, and topdown(ab) looks further");
+  CHECK_EQ(why("ab", "g(g(a))"),
+           "ab applies at 0.0, in a; a rule is tried only at the root, and topdown(ab) looks further");
   CHECK_EQ(why("same", "z"), "");
 }
 
 TEST_CASE("a pack's reference holds its comments, definitions and tests") {
   pack::Library library;
-  CHECK_EQ(pack::document(library.load_text("p", "## About.\n\noperator add: comm\n## Why.\nrule r(n): a => n for reals\n"
-                                                 "strategy s = r(1)\ntest r(2): a => 2\ntest s: a => 1\ntest id: a => a")),
+  CHECK_EQ(pack::document(
+               library.load_text("p",
+                                 "## About.\n\noperator add: comm\n## Why.\nrule r(n): a => n for reals\n"
+                                 "strategy s = r(1)\ntest r(2): a => 2\ntest s: a => 1\ntest id: a => a")),
            "# p\n\nAbout.\n\n```hoist\noperator add: comm\n```\n\n"
            "## `r(n)`\n\nWhy.\n\nHolds for real numbers: it may change a floating-point result.\n\n"
            "```hoist\nrule r(n): a => n for reals\n\ntest r(2): a => 2\n```\n\n"

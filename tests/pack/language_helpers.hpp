@@ -16,7 +16,8 @@ inline pack::Library library_of(std::string text, pack::Registry registry = {}) 
 }
 
 /// The printed result, or "fails", or the message of a stop.
-inline std::string rewritten(const pack::Library& library, std::string_view strategy, std::string_view input) {
+inline std::string rewritten(const pack::Library& library, std::string_view strategy,
+                             std::string_view input) {
   const RewriteResult<Term> result = run(library.strategy(strategy), term::parse(input), {.fuel = 100'000});
   return result ? term::print(*result) : result.stopped() ? result.stop().message() : "fails";
 }

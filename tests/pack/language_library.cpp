@@ -33,7 +33,8 @@ std::string sections_of(const pack::Library& library, std::string_view strategy,
 }
 
 Term random_letters(std::mt19937& random, int depth) {
-  if (depth == 0 || random() % 4 == 0) return Term::call(std::string(1, static_cast<char>('a' + random() % 4)));
+  if (depth == 0 || random() % 4 == 0)
+    return Term::call(std::string(1, static_cast<char>('a' + random() % 4)));
   if (random() % 2 == 0) return Term::call("g", {random_letters(random, depth - 1)});
   return Term::call("f", {random_letters(random, depth - 1), random_letters(random, depth - 1)});
 }
@@ -81,14 +82,15 @@ TEST_CASE("a traversal written in a pack as its equation agrees with the built-i
     strategy innermost'(s) = allbu'(try(s ; innermost'(s)))
   )");
   std::mt19937 random(1);  // NOLINT(cert-msc*): seeded on purpose
-  for (const std::string name : {"repeat", "topdown", "bottomup", "alltd", "allbu", "stoptd", "sometd", "somebu",
-                                 "tryAll", "norm", "innermost"}) {
+  for (const std::string name : {"repeat", "topdown", "bottomup", "alltd", "allbu", "stoptd", "sometd",
+                                 "somebu", "tryAll", "norm", "innermost"}) {
     const std::string operand = name.starts_with("all") ? "(try(rules))" : "(rules)";
     for (int trial = 0; trial < 30; ++trial) {
       const std::string input = term::print(random_letters(random, 4));
       CAPTURE(name);
       CAPTURE(input);
-      CHECK_EQ(rewritten(library, std::string(name).append("'").append(operand), input), rewritten(library, name + operand, input));
+      CHECK_EQ(rewritten(library, std::string(name).append("'").append(operand), input),
+               rewritten(library, name + operand, input));
     }
   }
 }
@@ -142,7 +144,8 @@ TEST_CASE("a condition applies a strategy by calling its name") {
   const pack::Function& applied = *rule->function_of(term::parse("run(a)"));
   CHECK(applied.pure);
   CHECK_EQ(applied.innermost_of()->entries().size(), 5U);
-  CHECK(contains(rewritten(library_of("rule r: a => b where go(a) == b\nstrategy go = r ; id"), "go", "a"), "fuel"));
+  CHECK(contains(rewritten(library_of("rule r: a => b where go(a) == b\nstrategy go = r ; id"), "go", "a"),
+                 "fuel"));
 }
 
 TEST_CASE("recursion in a pack needs no stack in proportion to depth, and keeps sharing") {
@@ -167,8 +170,21 @@ TEST_CASE("long chains of names and choices load and run") {
     const std::string now = std::to_string(index);
     const std::string before = std::to_string(index - 1);
     text.append("rule r").append(now).append(": a").append(now).append(" => a").append(before);
-    text.append("\nstrategy s").append(now).append(" = r").append(now).append(" <+ s").append(before).append("\n");
-    if (index < 80) text.append("strategy d").append(now).append(" = d").append(before).append(" <+ d").append(before).append("\n");
+    text.append("\nstrategy s")
+        .append(now)
+        .append(" = r")
+        .append(now)
+        .append(" <+ s")
+        .append(before)
+        .append("\n");
+    if (index < 80)
+      text.append("strategy d")
+          .append(now)
+          .append(" = d")
+          .append(before)
+          .append(" <+ d")
+          .append(before)
+          .append("\n");
   }
   const pack::Library library = library_of(text);
   CHECK_EQ(rewritten(library, "s1500", "a0"), "done");
@@ -190,7 +206,8 @@ TEST_CASE("the nearest definition wins, and a qualifier picks another") {
   CHECK_EQ(rewritten(mine, "r", "a"), "mine");
   CHECK_EQ(rewritten(mine, "viaBase", "a"), "base");
   CHECK_EQ(rewritten(mine, "rival.r", "a"), "rival");
-  CHECK(contains(errors_from([&] { return library_of("", registry).strategy("only"); }), "the built-in pack 'base' has it"));
+  CHECK(contains(errors_from([&] { return library_of("", registry).strategy("only"); }),
+                 "the built-in pack 'base' has it"));
 
   const TemporaryDirectory folder;
   pack::Library namesake(registry);
@@ -226,7 +243,9 @@ TEST_CASE("laws hold for the rules of their own file") {
 
 TEST_CASE("a pack reads the same however it was saved") {
   const std::string clean = "## The pack.\n\n## One\n## rule.\nrule r: f(?x)\n  => ?x\ntest r: f(a) => a\n";
-  const std::string messy = "\xEF\xBB\xBF## The pack.\r\n\r\n##\tOne \r\n## rule.\r\nrule\tr:\tf(?x)\r\n\t=> ?x\r\ntest r: f(a) => a";
+  const std::string messy =
+      "\xEF\xBB\xBF## The pack.\r\n\r\n##\tOne \r\n## rule.\r\nrule\tr:\tf(?x)\r\n\t=> ?x\r\ntest r: f(a) => "
+      "a";
   for (const std::string& text : {clean, messy}) {
     pack::Library library;
     const pack::Pack& loaded = library.load_text("p", text);
@@ -242,25 +261,31 @@ TEST_CASE("packs use rules, strategies and conditions from C++") {
   pack::Registry registry;
   registry.add_predicate("isBig", [](const Term&) { return false; });
   registry.add_predicate("isBig", [](const Term& term) { return term.size() > 1; });
-  registry.add_rule("count", [](const Term& term) -> std::optional<Term> { return Term::integer(term.size()); });
-  registry.add_strategy("along", {{ParameterKind::strategy, ParameterKind::integer}, true}, [](const pack::Arguments& arguments) {
-    Strategy<Term> path = arguments.strategy(0) >> arguments.parse("try(mark)");
-    for (std::size_t index = arguments.size() - 1; index > 0; --index) {
-      if (arguments.integer(index) < 0) arguments.reject(index, "no child has this number");
-      path = child(arguments.integer(index), path);
-    }
-    return path;
-  });
+  registry.add_rule("count",
+                    [](const Term& term) -> std::optional<Term> { return Term::integer(term.size()); });
+  registry.add_strategy("along", {{ParameterKind::strategy, ParameterKind::integer}, true},
+                        [](const pack::Arguments& arguments) {
+                          Strategy<Term> path = arguments.strategy(0) >> arguments.parse("try(mark)");
+                          for (std::size_t index = arguments.size() - 1; index > 0; --index) {
+                            if (arguments.integer(index) < 0)
+                              arguments.reject(index, "no child has this number");
+                            path = child(arguments.integer(index), path);
+                          }
+                          return path;
+                        });
   const pack::Library library = library_of(R"(
     native strategy along(s, path...)
     rule mark: ?x => big(?x) where isBig(?x)
     strategy down = along(down, 0) <+ count
-  )", registry);
+  )",
+                                           registry);
   CHECK_EQ(rewritten(library, "along(id, 1, 0)", "f(a, g(h(b)))"), "f(a, g(big(h(b))))");
   CHECK_EQ(sections_of(library, "along(count, 0)", "f(g(a))"), "along(count, 0){count}");
   CHECK_EQ(rewritten(library, "down", "f(g(a))"), "f(big(g(1)))");
-  CHECK_EQ(errors_from([&] { return library.strategy("along(id)"); }), "1:1: 'along' takes at least 2 arguments, but has 1");
-  CHECK_EQ(errors_from([&] { return library.strategy("along(id, -1)"); }), "1:1: argument 2 of along(id, -1): no child has this number");
+  CHECK_EQ(errors_from([&] { return library.strategy("along(id)"); }),
+           "1:1: 'along' takes at least 2 arguments, but has 1");
+  CHECK_EQ(errors_from([&] { return library.strategy("along(id, -1)"); }),
+           "1:1: argument 2 of along(id, -1): no child has this number");
   CHECK_FALSE(library.strategy("down").properties().pure);
 }
 
@@ -270,7 +295,8 @@ TEST_CASE("a strategy outlives its library, and threads share it") {
   std::vector<std::thread> threads;
   threads.reserve(results.size());
   for (std::string& result : results) {
-    threads.emplace_back([&strategy, &result] { result = term::print(*strategy(term::parse("f(a, g(b))"))); });
+    threads.emplace_back(
+        [&strategy, &result] { result = term::print(*strategy(term::parse("f(a, g(b))"))); });
   }
   for (std::thread& thread : threads) thread.join();
   for (const std::string& result : results) CHECK_EQ(result, "f(c, g(c))");

@@ -35,7 +35,8 @@ class Builder {
     const std::lock_guard lock(mutex_);
     if (const auto done = built_.find(&plan); done != built_.end()) return done->second;
     // Only a native's factory can ask for what is still being built.
-    if (!building_.insert(&plan).second) return early_.try_emplace(&plan, Recursion(*this, plan, {})).first->second;
+    if (!building_.insert(&plan).second)
+      return early_.try_emplace(&plan, Recursion(*this, plan, {})).first->second;
     try {
       Strategy<P> made = make(plan);
       building_.erase(&plan);
@@ -49,7 +50,8 @@ class Builder {
  protected:
   /// The first of `plan.entries` that applies at the root.
   virtual Strategy<P> rules(const Plan& plan) = 0;
-  /// Asked first about every other plan. It alone can give `native`, `best`, `body`, `function` and `argument`.
+  /// Asked first about every other plan. It alone can give `native`, `best`, `body`, `function` and
+  /// `argument`.
   virtual std::optional<Strategy<P>> special(const Plan& /*plan*/) { return std::nullopt; }
 
  private:
@@ -74,7 +76,8 @@ class Builder {
     Builder* builder_;
     const Plan* plan_;
     Properties properties_;
-    std::shared_ptr<std::atomic<const Strategy<P>*>> body_ = std::make_shared<std::atomic<const Strategy<P>*>>();
+    std::shared_ptr<std::atomic<const Strategy<P>*>> body_ =
+        std::make_shared<std::atomic<const Strategy<P>*>>();
   };
 
   /// Those of the leaves that a call can reach.
@@ -180,7 +183,8 @@ class KeepingAlive : public StrategyBase<KeepingAlive<P>, P> {
 
 /// What a builder made of `plan`, as a value that holds on to `owner` and prints as the plan was written.
 template <class P>
-[[nodiscard]] Strategy<P> keeping_alive(Strategy<P> strategy, const Plan& plan, std::shared_ptr<const void> owner) {
+[[nodiscard]] Strategy<P> keeping_alive(Strategy<P> strategy, const Plan& plan,
+                                        std::shared_ptr<const void> owner) {
   return detail::KeepingAlive<P>(std::move(strategy), plan, std::move(owner));
 }
 

@@ -30,7 +30,8 @@ struct CheckReport {
   std::size_t tests_failed = 0;
 };
 
-/// Runs the tests of a loaded pack, and lints it.
+/// Runs the tests of a loaded pack, and lints it. Throws `support::InputError` if one of its strategies
+/// cannot be built.
 [[nodiscard]] CheckReport check(const Library& library, const Pack& pack, const CheckOptions& options = {});
 
 }  // namespace hoist::pack

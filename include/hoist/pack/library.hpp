@@ -77,7 +77,8 @@ class Library {
   [[nodiscard]] std::shared_ptr<const Plan> plan(const Expression& expression, const Pack& within) const;
   /// Every choice of rules in an expression, those that conditions run included. They may be run only while
   /// the library lives.
-  [[nodiscard]] std::vector<RuleSet> rule_sets(std::string_view expression, const Pack* within = nullptr) const;
+  [[nodiscard]] std::vector<RuleSet> rule_sets(std::string_view expression,
+                                               const Pack* within = nullptr) const;
 
   /// The packs in scope. Loads the built-in ones, if they are.
   [[nodiscard]] std::vector<const Pack*> packs() const;

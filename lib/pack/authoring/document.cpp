@@ -31,15 +31,18 @@ void find_subject(const Expression& expression, const Test& test, const Definiti
                   const Definition*& subject) {
   if (const auto found = own.find(expression.name); found != own.end()) {
     const std::size_t offset = found->second->place.offset;
-    if (subject == nullptr || (offset < test.place.offset && offset > subject->place.offset)) subject = found->second;
+    if (subject == nullptr || (offset < test.place.offset && offset > subject->place.offset))
+      subject = found->second;
   }
   for (const Expression& operand : expression.operands) find_subject(operand, test, own, subject);
 }
 
 std::string domain_sentence(const Definition& definition) {
   if (!definition.is_rule() || definition.domain == Domain::all) return {};
-  if (definition.domain == Domain::reals) return "Holds for real numbers: it may change a floating-point result.\n\n";
-  return definition.domain == Domain::integers ? "Holds for integers.\n\n" : "Holds for floating-point numbers.\n\n";
+  if (definition.domain == Domain::reals)
+    return "Holds for real numbers: it may change a floating-point result.\n\n";
+  return definition.domain == Domain::integers ? "Holds for integers.\n\n"
+                                               : "Holds for floating-point numbers.\n\n";
 }
 
 }  // namespace
@@ -60,7 +63,8 @@ std::string document(const Pack& pack, int level) {
   std::string text = heading(0, pack.name);
   if (!pack.comment.empty()) text += pack.comment + "\n\n";
   std::string preamble;
-  for (const Import& import : pack.imports) preamble.append("import ").append(import.place.text()).append("\n");
+  for (const Import& import : pack.imports)
+    preamble.append("import ").append(import.place.text()).append("\n");
   for (const Laws& laws : pack.laws) preamble += laws_text(laws);
   for (const Meaning& meaning : pack.meanings) preamble.append(meaning.place.text()).append("\n");
   if (!preamble.empty()) text += fenced(preamble);

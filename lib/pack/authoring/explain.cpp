@@ -54,7 +54,8 @@ std::string describe_site(const Site& site) {
   return text + ", in " + term::print(site.subterm, {.scope = site.scope, .limit = 100});
 }
 
-std::string explain_failure(const Library& library, const Plan& plan, const Term& input, const RunOptions& options) {
+std::string explain_failure(const Library& library, const Plan& plan, const Term& input,
+                            const RunOptions& options) {
   RunOptions unobserved = options;
   unobserved.observers.clear();
   Term term = input;
@@ -72,11 +73,13 @@ std::string explain_failure(const Library& library, const Plan& plan, const Term
         if (!seen.insert(entry.rule.get()).second) continue;
         spent += whole.size();
         const NearMisses found = find_near_misses(entry.rule, whole, {.max_misses = 1, .max_matches = 1});
-        if (match.empty() && !found.matches.empty()) match = unused_match(part, *entry.rule, found.matches.front());
+        if (match.empty() && !found.matches.empty())
+          match = unused_match(part, *entry.rule, found.matches.front());
         if (found.misses.empty() || (!miss.empty() && found.misses.front().score <= best_score)) continue;
         const NearMiss& nearest = found.misses.front();
         best_score = nearest.score;
-        miss = "nearest miss: " + entry.rule->name + " " + describe_site(nearest.site) + ": " + nearest.message;
+        miss =
+            "nearest miss: " + entry.rule->name + " " + describe_site(nearest.site) + ": " + nearest.message;
       }
     }
     return unchanged(whole);

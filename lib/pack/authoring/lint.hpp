@@ -22,9 +22,9 @@ struct Inspection {
 
   void warn(std::string code, support::Place place, std::string message, std::string fix,
             std::vector<support::Note> notes = {}) {
-    report.findings.push_back(
-        {std::move(code),
-         {support::Severity::warning, std::move(place), std::move(message), std::move(notes), std::move(fix)}});
+    report.findings.push_back({std::move(code),
+                               {support::Severity::warning, std::move(place), std::move(message),
+                                std::move(notes), std::move(fix)}});
   }
 };
 

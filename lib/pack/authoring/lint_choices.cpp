@@ -28,7 +28,8 @@ Term frozen(const Term& pattern, std::size_t run_length) {
     std::vector<Term> children;
     for (const Term& child : node.children()) {
       for (std::size_t copy = 0; copy < (is_run(child) ? run_length : 1); ++copy) {
-        children.push_back(is_run(child) ? Term::call("?" + std::string(child.name()) + " " + std::to_string(copy)) : child);
+        children.push_back(
+            is_run(child) ? Term::call("?" + std::string(child.name()) + " " + std::to_string(copy)) : child);
       }
     }
     if (node.is(term::Kind::meta)) return Term::call(term::Symbol("?" + std::string(node.name())), children);
@@ -44,7 +45,8 @@ class Overlap {
  public:
   explicit Overlap(const Rule& rule) : rule_(rule) {
     const std::vector<Term> variables = pattern_variables(rule.left);
-    const bool has_run = std::ranges::any_of(variables, [](const Term& one) { return one.is(term::Kind::meta_run); });
+    const bool has_run =
+        std::ranges::any_of(variables, [](const Term& one) { return one.is(term::Kind::meta_run); });
     std::vector<Term> tests;
     for (const Condition& condition : rule.conditions) {
       if (!condition.pattern) tests.push_back(condition.value);
@@ -71,7 +73,8 @@ class Overlap {
     return matcher_ && std::ranges::all_of(later.instances_, [&](const std::pair<Term, Term>& instance) {
              const std::optional<Term> needed = matcher_->apply(instance.first);
              if (!needed || rule_.conditions.empty()) return needed.has_value();
-             return needed->is(term::Kind::list) && std::ranges::all_of(needed->children(), [&](const Term& test) {
+             return needed->is(term::Kind::list) &&
+                    std::ranges::all_of(needed->children(), [&](const Term& test) {
                       return std::ranges::count(instance.second.children(), test) != 0;
                     });
            });
@@ -86,7 +89,8 @@ class Overlap {
 bool mentions_parameters(const Expression& expression, std::span<const std::string> parameters) {
   if (expression.term) return expression.term.loose() != 0;
   return parameter_index(expression, parameters) ||
-         std::ranges::any_of(expression.operands, [&](const Expression& one) { return mentions_parameters(one, parameters); });
+         std::ranges::any_of(expression.operands,
+                             [&](const Expression& one) { return mentions_parameters(one, parameters); });
 }
 
 class ChoiceLinter {
@@ -114,7 +118,9 @@ class ChoiceLinter {
   }
 
  private:
-  [[nodiscard]] bool is_here(const support::Place& place) const { return place.source == inspection_.pack.source; }
+  [[nodiscard]] bool is_here(const support::Place& place) const {
+    return place.source == inspection_.pack.source;
+  }
 
   const Overlap& overlap_of(const Rule& rule) { return overlaps_.try_emplace(&rule, rule).first->second; }
 
@@ -142,11 +148,13 @@ class ChoiceLinter {
     const Rule& second = *choice.entries[later].rule;
     if (!shadowed_.insert(&second).second) return;
     std::vector<support::Note> notes = {{first.place, "'" + first.name + "' is defined here"}};
-    notes.push_back(is_here(second.place) ? support::Note{choice.place, "and it comes first in this choice"}
-                                          : support::Note{second.place, "'" + second.name + "' is defined here"});
-    inspection_.warn("shadowed-rule", is_here(second.place) ? second.place : choice.place,
-                     "the rule '" + second.name + "' never fires: '" + first.name + "' applies wherever it does",
-                     "put '" + second.name + "' before '" + first.name + "', or remove it", std::move(notes));
+    notes.push_back(is_here(second.place)
+                        ? support::Note{choice.place, "and it comes first in this choice"}
+                        : support::Note{second.place, "'" + second.name + "' is defined here"});
+    inspection_.warn(
+        "shadowed-rule", is_here(second.place) ? second.place : choice.place,
+        "the rule '" + second.name + "' never fires: '" + first.name + "' applies wherever it does",
+        "put '" + second.name + "' before '" + first.name + "', or remove it", std::move(notes));
   }
 
   void lint_loop(const Plan& loop) {
@@ -176,9 +184,11 @@ class ChoiceLinter {
     }
   }
 
-  void report_loop(const Plan& loop, const Rule& start, const Stop& stop, const std::map<std::string, const Rule*>& rules) {
+  void report_loop(const Plan& loop, const Rule& start, const Stop& stop,
+                   const std::map<std::string, const Rule*>& rules) {
     const std::string combinator = "'" + loop.text.substr(0, loop.text.find('(')) + "'";
-    const std::string ending = ", so " + combinator + " does not end on " + term::print(start.left, {.limit = 200});
+    const std::string ending =
+        ", so " + combinator + " does not end on " + term::print(start.left, {.limit = 200});
     const support::Place& place = is_here(start.place) ? start.place : loop.place;
     std::vector<support::Note> notes;
     std::vector<std::string> quoted;
@@ -191,11 +201,12 @@ class ChoiceLinter {
     }
     if (&place != &loop.place) notes.push_back({loop.place, "the loop is here"});
     if (quoted.size() == 1) {
-      return inspection_.warn("looping-rule", place, "the result of " + quoted.front() + " matches it again" + ending,
-                              "add a condition that its result does not meet, or apply it once with 'tryAll'",
-                              std::move(notes));
+      return inspection_.warn(
+          "looping-rule", place, "the result of " + quoted.front() + " matches it again" + ending,
+          "add a condition that its result does not meet, or apply it once with 'tryAll'", std::move(notes));
     }
-    const std::string names = joined(std::span(quoted).first(quoted.size() - 1), ", ") + " and " + quoted.back();
+    const std::string names =
+        joined(std::span(quoted).first(quoted.size() - 1), ", ") + " and " + quoted.back();
     inspection_.warn("looping-rules", place,
                      names + (stop.reason == StopReason::cycle ? " undo" : " feed") + " each other" + ending,
                      "apply them in separate passes, joined by ';', or add a condition", std::move(notes));

@@ -33,13 +33,15 @@ void lint_variables(Inspection& inspection, const Definition& rule) {
   }
 }
 
-bool uses_parameter(const Expression& expression, std::span<const std::string> parameters, std::size_t index) {
+bool uses_parameter(const Expression& expression, std::span<const std::string> parameters,
+                    std::size_t index) {
   if (expression.term) {
     return term::uses_variable(expression.term, static_cast<std::uint32_t>(parameters.size() - 1 - index));
   }
   return parameter_index(expression, parameters) == index ||
-         std::ranges::any_of(expression.operands,
-                             [&](const Expression& operand) { return uses_parameter(operand, parameters, index); });
+         std::ranges::any_of(expression.operands, [&](const Expression& operand) {
+           return uses_parameter(operand, parameters, index);
+         });
 }
 
 void lint_parameters(Inspection& inspection, const Definition& definition) {
@@ -63,7 +65,9 @@ void lint_comparisons(Inspection& inspection, const Definition& rule) {
     const std::string_view name = side.is(term::Kind::call) && side.arity() == 2 ? side.name() : "";
     return name == "add" || name == "sub" || name == "mul" || name == "div" || name == "mod";
   };
-  const auto is_number = [](const Term& side) { return side.is(term::Kind::integer) || side.is(term::Kind::real); };
+  const auto is_number = [](const Term& side) {
+    return side.is(term::Kind::integer) || side.is(term::Kind::real);
+  };
   for (const Condition& condition : rule.conditions) {
     const Term& test = condition.value;
     if (!test.is(term::Symbol("eq"), 2) && !test.is(term::Symbol("ne"), 2)) continue;
@@ -95,7 +99,8 @@ void lint_unused_rules(Inspection& inspection) {
   }
 }
 
-/// One letter dropped, added or changed, or two swapped. Short names are too alike for a changed one to count.
+/// One letter dropped, added or changed, or two swapped. Short names are too alike for a changed one to
+/// count.
 bool is_one_slip_from(std::string_view written, std::string_view known) {
   if (written == known || std::max(written.size(), known.size()) < 3) return false;
   const std::size_t length = written.size();
@@ -137,10 +142,12 @@ class Vocabulary {
   /// For a symbol that was seen once, the established one that it nearly spells.
   [[nodiscard]] std::string_view meant_by(const Term& node) const {
     const std::string_view name = node.name();
-    if (totals_.at(name) >= established || name.find_first_of("0123456789'") != std::string_view::npos) return {};
+    if (totals_.at(name) >= established || name.find_first_of("0123456789'") != std::string_view::npos)
+      return {};
     for (auto known = weights_.lower_bound({node.arity(), ""});
          known != weights_.end() && known->first.first == node.arity(); ++known) {
-      if (known->second >= established && is_one_slip_from(name, known->first.second)) return known->first.second;
+      if (known->second >= established && is_one_slip_from(name, known->first.second))
+        return known->first.second;
     }
     return {};
   }
@@ -168,7 +175,8 @@ void lint_symbols(Inspection& inspection) {
     if (other != &pack) vocabulary.count(*other, Vocabulary::established);
   }
   for (const std::string& name : catalog.function_names()) {
-    const std::vector<Term> arguments(catalog.functions(term::Symbol(name)).front()->min_arity, Term::integer(0));
+    const std::vector<Term> arguments(catalog.functions(term::Symbol(name)).front()->min_arity,
+                                      Term::integer(0));
     vocabulary.count(Term::call(term::Symbol(name), arguments), Vocabulary::established);
   }
 
@@ -178,7 +186,8 @@ void lint_symbols(Inspection& inspection) {
         const std::string meant(node.is(term::Kind::call) ? vocabulary.meant_by(node) : "");
         if (meant.empty()) return true;
         inspection.warn("similar-symbol", place_of_word(definition.extent, node.name()),
-                        "'" + std::string(node.name()) + "' occurs only here, and is one letter away from '" + meant + "'",
+                        "'" + std::string(node.name()) + "' occurs only here, and is one letter away from '" +
+                            meant + "'",
                         "did you mean '" + meant + "'? If not, use it in a test");
         return true;
       });

@@ -32,14 +32,16 @@ class Totality {
     const Callee callee = workspace_.catalog().resolve(expression, frame.pack);
     std::vector<bool> operands;
     for (const Expression& operand : expression.operands) {
-      operands.push_back(workspace_.checker().kind_of(callee, operands.size()) == ParameterKind::strategy && total(operand));
+      operands.push_back(workspace_.checker().kind_of(callee, operands.size()) == ParameterKind::strategy &&
+                         total(operand));
     }
     if (callee.combinator != nullptr) return cannot_fail(callee.combinator->operation, operands);
     if (callee.definition == nullptr || callee.definition->native) return false;
     const Definition& definition = *callee.definition;
     if (definition.is_rule()) return definition.left.is(term::Kind::meta) && definition.conditions.empty();
     const auto [known, is_new] = known_.try_emplace({&definition, operands}, false);
-    if (is_new) known->second = cannot_fail(definition.body, {definition.pack, definition.parameters, operands});
+    if (is_new)
+      known->second = cannot_fail(definition.body, {definition.pack, definition.parameters, operands});
     return known->second;
   }
 
@@ -80,7 +82,8 @@ class Totality {
 
 class StrategyLinter {
  public:
-  explicit StrategyLinter(Inspection& inspection) : inspection_(inspection), totality_(inspection.workspace()) {}
+  explicit StrategyLinter(Inspection& inspection)
+      : inspection_(inspection), totality_(inspection.workspace()) {}
 
   void visit(const Expression& expression, const Totality::Frame& frame) {
     if (parameter_index(expression, frame.parameters)) return;
@@ -108,8 +111,8 @@ class StrategyLinter {
                                 {{total->place, "this cannot fail"}});
       }
       if (const auto [first, is_new] = seen.emplace(operand.place.text(), &operand); !is_new) {
-        inspection_.warn("dead-choice", operand.place, "this side of the choice has been tried already", "remove it",
-                         {{first->second->place, "it is tried here"}});
+        inspection_.warn("dead-choice", operand.place, "this side of the choice has been tried already",
+                         "remove it", {{first->second->place, "it is tried here"}});
       }
       if (totality_.cannot_fail(operand, frame)) total = &operand;
     }
@@ -126,7 +129,8 @@ class StrategyLinter {
       fix += ", or write 'repeat' for 'norm'";
     }
     inspection_.warn("cannot-fail", call.place,
-                     "'" + call.name + "' of a strategy that cannot fail never looks below the root", std::move(fix));
+                     "'" + call.name + "' of a strategy that cannot fail never looks below the root",
+                     std::move(fix));
   }
 
   Inspection& inspection_;
@@ -139,7 +143,8 @@ void lint_strategies(Inspection& inspection) {
   const auto held = inspection.workspace().lock();
   StrategyLinter linter(inspection);
   for (const Definition& definition : inspection.pack.definitions) {
-    if (!definition.is_rule() && !definition.native) linter.visit(definition.body, {&inspection.pack, definition.parameters});
+    if (!definition.is_rule() && !definition.native)
+      linter.visit(definition.body, {&inspection.pack, definition.parameters});
   }
 }
 

@@ -47,7 +47,8 @@ Term in_standard_order(const Term& whole, const std::vector<Laws>& all_laws) {
       std::ranges::sort(operands, [](const Term& a, const Term& b) { return term::compare(a, b) < 0; });
     }
     Term ordered = operands.front();
-    for (const Term& operand : std::span(operands).subspan(1)) ordered = Term::call(laws->symbol, {ordered, operand});
+    for (const Term& operand : std::span(operands).subspan(1))
+      ordered = Term::call(laws->symbol, {ordered, operand});
     return ordered;
   };
   const Strategy<Term> step = rule<Term>("standardOrder", reorder).pure();
@@ -63,18 +64,24 @@ bool is_expected(const Term& result, const Test& test, const Pack& pack) {
 /// What is wrong, or nothing if the test passes.
 std::string complaint_of(const Inspection& inspection, const Test& test, FiredRules& fired) {
   const auto plan = inspection.library.plan(test.strategy, inspection.pack);
-  const RunOptions options{.fuel = inspection.options.fuel, .cancel = inspection.options.cancel, .observers = {&fired}};
-  const RewriteResult<Term> result = run(inspection.library.strategy(*plan), test.input, options);
+  const RunOptions options{.fuel = inspection.options.fuel, .cancel = inspection.options.cancel};
+  ConditionListener listener{&fired};
+  RunOptions watched = options;
+  watched.observers = {&fired};
+  watched.state = {listener};
+  const RewriteResult<Term> result = run(inspection.library.strategy(*plan), test.input, watched);
   if (result.stopped()) return result.stop().message();
   const auto shown = [](const Term& term) { return term::print(term, {.limit = 2000}); };
   if (!test.expected) return result ? "the strategy should fail, but gives " + shown(*result) : "";
   if (!result) {
     std::string why = explain_failure(inspection.library, *plan, test.input, options);
-    for (std::size_t end = 0; (end = why.find('\n', end)) != std::string::npos; ++end) why.insert(end + 1, "  ");
+    for (std::size_t end = 0; (end = why.find('\n', end)) != std::string::npos; ++end)
+      why.insert(end + 1, "  ");
     return result.failure().message() + (why.empty() ? "" : "\n  " + why);
   }
   if (is_expected(*result, test, inspection.pack)) return "";
-  return "the result is another term\n  expected: " + shown(test.expected) + "\n  got:      " + shown(*result);
+  return "the result is another term\n  expected: " + shown(test.expected) +
+         "\n  got:      " + shown(*result);
 }
 
 }  // namespace
@@ -103,7 +110,8 @@ void run_tests(Inspection& inspection) {
 
   const auto held = inspection.workspace().lock();
   for (const Definition& definition : inspection.pack.definitions) {
-    if (!definition.is_rule() || fired.contains(inspection.workspace().catalog().name_of(definition))) continue;
+    if (!definition.is_rule() || fired.contains(inspection.workspace().catalog().name_of(definition)))
+      continue;
     inspection.warn("untested-rule", definition.place, "no test fires the rule '" + definition.name + "'",
                     "add 'test " + heading_of(definition) + ": INPUT => RESULT'");
   }

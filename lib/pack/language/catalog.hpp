@@ -25,7 +25,9 @@ struct Callee {
   /// For `rules`: whose.
   std::vector<const Pack*> packs = {};
 
-  explicit operator bool() const { return definition != nullptr || native != nullptr || combinator != nullptr; }
+  explicit operator bool() const {
+    return definition != nullptr || native != nullptr || combinator != nullptr;
+  }
 };
 
 /// The packs (catalog_loading.cpp), and what their names mean (catalog_names.cpp). Wherever a function
@@ -47,7 +49,8 @@ class Catalog {
   [[nodiscard]] const Registry& registry() const { return registry_; }
 
   /// Null if there is none. Throws if there are two.
-  [[nodiscard]] const Definition* find(std::string_view name, const Pack* within, const support::Place& place);
+  [[nodiscard]] const Definition* find(std::string_view name, const Pack* within,
+                                       const support::Place& place);
   /// Empty if the name is unknown: `explain_unknown` then says why.
   [[nodiscard]] Callee resolve(const Expression& call, const Pack* within);
   [[nodiscard]] support::Diagnostic explain_unknown(const Expression& call, const Pack* within);

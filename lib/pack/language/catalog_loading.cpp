@@ -33,8 +33,8 @@ std::string canonical_path(const std::string& path) {
 void add_packs_in(const std::filesystem::path& folder, std::vector<std::string>& names) {
   std::error_code error;
   const std::size_t first = names.size();
-  for (std::filesystem::directory_iterator file(folder.empty() ? "." : folder, error), end; !error && file != end;
-       file.increment(error)) {
+  for (std::filesystem::directory_iterator file(folder.empty() ? "." : folder, error), end;
+       !error && file != end; file.increment(error)) {
     if (file->path().extension() == pack_extension) names.push_back(file->path().stem().string());
   }
   std::sort(names.begin() + static_cast<std::ptrdiff_t>(first), names.end());
@@ -125,8 +125,8 @@ const Pack* Catalog::read_builtin(std::string_view name, const support::Place& f
   auto entry = std::make_unique<Entry>();
   entry->pack.name = name;
   entry->pack.builtin = true;
-  entry->pack.source =
-      support::make_source("<built-in>/" + entry->pack.name + std::string(pack_extension), builtin_text(name)->text);
+  entry->pack.source = support::make_source("<built-in>/" + entry->pack.name + std::string(pack_extension),
+                                            builtin_text(name)->text);
   return read(std::move(entry), from, loading);
 }
 
@@ -143,7 +143,8 @@ const Pack* Catalog::read(std::unique_ptr<Entry> owned, const support::Place& fr
         load_error(from, "import cycle: " + cycle + pack.name, "move what they share to a pack of its own"));
     return nullptr;
   }
-  if (const Pack* other = same_name != loading.open.end() ? &(*same_name)->pack : loaded(pack.name, pack.builtin)) {
+  if (const Pack* other =
+          same_name != loading.open.end() ? &(*same_name)->pack : loaded(pack.name, pack.builtin)) {
     loading.diagnostics.push_back(load_error(
         from, "two packs are named '" + pack.name + "': " + other->source->name + " and " + pack.source->name,
         "rename one of them"));
@@ -158,7 +159,8 @@ const Pack* Catalog::read(std::unique_ptr<Entry> owned, const support::Place& fr
 
   Errors errors;
   parse_pack(pack, errors);
-  for (const Definition& definition : pack.definitions) entry.definitions.emplace(definition.name, &definition);
+  for (const Definition& definition : pack.definitions)
+    entry.definitions.emplace(definition.name, &definition);
   entry.visible = {&pack};
   loading.open.push_back(&entry);
   for (Import& import : pack.imports) {
@@ -174,7 +176,8 @@ const Pack* Catalog::read(std::unique_ptr<Entry> owned, const support::Place& fr
   if (!pack.builtin) validator_(pack, errors);
 
   if (errors.diagnostics.empty() && !errors.import_failed) return loaded_.emplace_back(&pack);
-  std::ranges::stable_sort(errors.diagnostics, {}, [](const support::Diagnostic& one) { return one.place.offset; });
+  std::ranges::stable_sort(errors.diagnostics, {},
+                           [](const support::Diagnostic& one) { return one.place.offset; });
   loading.diagnostics.insert(loading.diagnostics.end(), errors.diagnostics.begin(), errors.diagnostics.end());
   loading.failed.insert(entry.path);
   return nullptr;
@@ -185,7 +188,8 @@ const Pack* Catalog::follow(const Import& import, const Entry& importer, Loading
   const std::filesystem::path folder = std::filesystem::path(importer.pack.source->name).parent_path();
   const bool on_disk = !importer.path.empty();
   if (on_disk) {
-    const std::string path = (folder / (import.is_path ? import.target : name + std::string(pack_extension))).string();
+    const std::string path =
+        (folder / (import.is_path ? import.target : name + std::string(pack_extension))).string();
     // A file that is named after a built-in pack may import that pack.
     const bool extends_builtin = name == importer.pack.name && builtin_text(name) != nullptr;
     if (import.is_path || (is_readable_entry(path) && !extends_builtin)) {
@@ -197,10 +201,12 @@ const Pack* Catalog::follow(const Import& import, const Entry& importer, Loading
 
   std::vector<std::string> known = builtin_names();
   if (on_disk) add_packs_in(folder, known);
-  const std::string where = on_disk ? "there is no " + name + std::string(pack_extension) + " beside this file"
-                                    : "no pack of that name is loaded";
-  loading.diagnostics.push_back(load_error(import.place, "cannot find the pack '" + name + "': it is not built in, and " + where,
-                                           support::did_you_mean(name, known)));
+  const std::string where = on_disk
+                                ? "there is no " + name + std::string(pack_extension) + " beside this file"
+                                : "no pack of that name is loaded";
+  loading.diagnostics.push_back(
+      load_error(import.place, "cannot find the pack '" + name + "': it is not built in, and " + where,
+                 support::did_you_mean(name, known)));
   return nullptr;
 }
 
@@ -238,8 +244,8 @@ std::vector<std::string> Catalog::builtin_names() const {
 }
 
 const Pack* Catalog::loaded(std::string_view name, bool is_builtin) const {
-  const auto found =
-      std::ranges::find_if(loaded_, [&](const Pack* pack) { return pack->name == name && pack->builtin == is_builtin; });
+  const auto found = std::ranges::find_if(
+      loaded_, [&](const Pack* pack) { return pack->name == name && pack->builtin == is_builtin; });
   return found == loaded_.end() ? nullptr : *found;
 }
 

@@ -58,7 +58,8 @@ std::vector<const Definition*> Catalog::candidates(std::string_view name, const 
   std::vector<const Definition*> found;
   const auto look_in = [&](const Pack& pack) {
     const Definition* definition = own(pack, name);
-    if (definition != nullptr && std::ranges::find(found, definition) == found.end()) found.push_back(definition);
+    if (definition != nullptr && std::ranges::find(found, definition) == found.end())
+      found.push_back(definition);
   };
   for (const Pack* pack : within != nullptr ? visible_from(*within) : visible_) look_in(*pack);
   if (within == nullptr && found.empty() && builtins_in_scope()) {
@@ -73,7 +74,8 @@ std::vector<const Definition*> Catalog::candidates(std::string_view name, const 
   };
   std::vector<const Definition*> nearest;
   for (const Definition* one : found) {
-    if (std::ranges::none_of(found, [&](const Definition* other) { return shadows(*other->pack, *one->pack); })) {
+    if (std::ranges::none_of(found,
+                             [&](const Definition* other) { return shadows(*other->pack, *one->pack); })) {
       nearest.push_back(one);
     }
   }
@@ -87,7 +89,8 @@ const Definition* Catalog::find(std::string_view name, const Pack* within, const
   support::Diagnostic ambiguity{support::Severity::error, place, "'" + std::string(name) + "' is ambiguous"};
   for (const Definition* definition : found) {
     ambiguity.notes.push_back({definition->place, "'" + definition->pack->name + "' defines it here"});
-    ambiguity.fix += (ambiguity.fix.empty() ? "write " : " or ") + definition->pack->name + "." + definition->name;
+    ambiguity.fix +=
+        (ambiguity.fix.empty() ? "write " : " or ") + definition->pack->name + "." + definition->name;
   }
   throw support::InputError(std::move(ambiguity));
 }
@@ -146,13 +149,15 @@ Callee Catalog::resolve(const Expression& call, const Pack* within) {
 }
 
 support::Diagnostic Catalog::explain_unknown(const Expression& call, const Pack* within) {
-  support::Diagnostic error{support::Severity::error, call.place, "unknown rule or strategy '" + call.name + "'"};
+  support::Diagnostic error{support::Severity::error, call.place,
+                            "unknown rule or strategy '" + call.name + "'"};
   if (!call.qualifier.empty()) {
     const std::vector<const Pack*> packs = qualified(call.qualifier, within);
     std::vector<std::string> known;
     if (packs.empty()) {
       known = builtin_names();
-      for (const Pack* pack : within != nullptr ? visible_from(*within) : visible_) known.push_back(pack->name);
+      for (const Pack* pack : within != nullptr ? visible_from(*within) : visible_)
+        known.push_back(pack->name);
       error.message = "unknown pack '" + call.qualifier + "'";
       error.fix = support::did_you_mean(call.qualifier, known);
       return error;
@@ -165,9 +170,9 @@ support::Diagnostic Catalog::explain_unknown(const Expression& call, const Pack*
   if (call.place.text().starts_with(call.name)) error.place.length = call.name.size();
   if (const auto elsewhere = builtin_index().find(call.name); elsewhere != builtin_index().end()) {
     const std::string pack(elsewhere->second);
-    error.fix = "the built-in pack '" + pack + "' has it: " +
-                (within != nullptr ? "add 'import " + pack + "'" : "load that pack too") + ", or write " + pack + "." +
-                call.name;
+    error.fix = "the built-in pack '" + pack +
+                "' has it: " + (within != nullptr ? "add 'import " + pack + "'" : "load that pack too") +
+                ", or write " + pack + "." + call.name;
   } else if (const std::string_view ours = foreign_name(call.name); !ours.empty()) {
     error.fix = "here it is called '" + std::string(ours) + "'";
   } else {
@@ -182,7 +187,8 @@ std::string Catalog::name_of(const Definition& definition) {
   const Pack& pack = *definition.pack;
   const Pack* namesake = pack.builtin ? loaded(pack.name, false) : nullptr;
   const bool hidden = namesake != nullptr && own(*namesake, definition.name) != nullptr;
-  return std::string(hidden ? builtin_qualifier : "") + term::print(Term::call(pack.name)) + "." + definition.name;
+  return std::string(hidden ? builtin_qualifier : "") + term::print(Term::call(pack.name)) + "." +
+         definition.name;
 }
 
 std::vector<std::string> Catalog::names(const Pack* within) {

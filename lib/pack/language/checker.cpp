@@ -27,7 +27,8 @@ bool mentions_parameter(const Term& argument, std::size_t index, std::size_t cou
 /// Follows which variables have a value, from the left side through the conditions to the right side.
 class BoundVariables {
  public:
-  BoundVariables(std::span<const std::string> parameters, Errors& errors) : parameters_(parameters), errors_(errors) {}
+  BoundVariables(std::span<const std::string> parameters, Errors& errors)
+      : parameters_(parameters), errors_(errors) {}
 
   void bind(const Term& pattern) {
     for (const Term& variable : pattern_variables(pattern)) names_.insert(variable.symbol());
@@ -38,7 +39,8 @@ class BoundVariables {
       if (names_.contains(variable.symbol())) continue;
       const std::string name = "?" + std::string(variable.name());
       if (errors_.diagnostics.size() < max_explained_errors) {
-        errors_.add(place_of_word(place, name), std::string(user) + " uses '" + name + "', which is unbound", fix_for(name));
+        errors_.add(place_of_word(place, name), std::string(user) + " uses '" + name + "', which is unbound",
+                    fix_for(name));
       } else {
         errors_.add(place, std::string(user) + " uses '" + name + "', which is unbound");
       }
@@ -198,8 +200,10 @@ void Checker::check_native(const Definition& definition, Errors& errors) {
   }
   const Native& native = found->second;
   if (native.is_rule != definition.is_rule()) {
-    errors.add(definition.place, "'" + definition.name + "' is registered as a " + (native.is_rule ? "rule" : "strategy"));
-  } else if (!native.signature.variadic && native.signature.parameters.size() != definition.parameters.size()) {
+    errors.add(definition.place,
+               "'" + definition.name + "' is registered as a " + (native.is_rule ? "rule" : "strategy"));
+  } else if (!native.signature.variadic &&
+             native.signature.parameters.size() != definition.parameters.size()) {
     errors.add(definition.place, "'" + definition.name + "' is registered with " +
                                      count_of(native.signature.parameters.size(), "parameter"));
   }
@@ -210,9 +214,10 @@ void Checker::check_conditions(const Definition& rule, Errors& errors) {
     if (catalog_.functions(call.symbol()).empty()) continue;
     const Definition* strategy = catalog_.strategy_called(call, rule);
     if (strategy != nullptr && strategy->pack == rule.pack && !strategy->native) {
-      return errors.add(place_of_word(rule.extent, call.name()),
-                        "in a condition, '" + strategy->name + "' is both a function and a strategy of this file",
-                        "rename the strategy", {{strategy->place, "the strategy is here"}});
+      return errors.add(
+          place_of_word(rule.extent, call.name()),
+          "in a condition, '" + strategy->name + "' is both a function and a strategy of this file",
+          "rename the strategy", {{strategy->place, "the strategy is here"}});
     }
   }
   for (const Condition& condition : rule.conditions) {
@@ -221,12 +226,15 @@ void Checker::check_conditions(const Definition& rule, Errors& errors) {
     if (condition.pattern || !test.is(term::Kind::call) || test.is(term::Symbol("true"), 0)) continue;
     const std::string name(test.name());
     const auto& functions = catalog_.functions(test.symbol());
-    const auto accepts = [&](const auto& one) { return test.arity() >= one->min_arity && test.arity() <= one->max_arity; };
+    const auto accepts = [&](const auto& one) {
+      return test.arity() >= one->min_arity && test.arity() <= one->max_arity;
+    };
     if (std::ranges::any_of(functions, accepts) || catalog_.strategy_called(test, rule) != nullptr) continue;
     if (!functions.empty()) {
       const Function& function = *functions.front();
-      errors.add(condition.place, "'" + name + "' takes " + (function.min_arity == function.max_arity ? "" : "at least ") +
-                                      count_of(function.min_arity, "argument") + ", but has " + std::to_string(test.arity()));
+      errors.add(condition.place,
+                 "'" + name + "' takes " + (function.min_arity == function.max_arity ? "" : "at least ") +
+                     count_of(function.min_arity, "argument") + ", but has " + std::to_string(test.arity()));
     } else if (!errors.import_failed && !errors.broken_names.contains(name)) {
       errors.add(place_of_word(condition.place, name), "unknown condition '" + name + "'",
                  support::did_you_mean(name, catalog_.function_names()));
@@ -243,7 +251,8 @@ void Checker::check_strategy(const Expression& expression, const Site& site) {
     if (!expression.operands.empty()) {
       site.errors.add(expression.place, "the parameter '" + expression.name + "' takes no arguments");
     } else if ((*site.kinds)[*index] == ParameterKind::term) {
-      site.errors.add(expression.place, "'" + expression.name + "' is used as a term, and here as a strategy");
+      site.errors.add(expression.place,
+                      "'" + expression.name + "' is used as a term, and here as a strategy");
     }
   } else {
     try {
@@ -263,7 +272,8 @@ void Checker::check_call(const Expression& call, const Site& site) {
       return site.errors.add(call.place, "unknown rule or strategy '" + call.name + "'");
     }
     support::Diagnostic error = catalog_.explain_unknown(call, site.pack);
-    if (error.fix.empty()) error.fix = support::did_you_mean(call.name, {site.parameters.begin(), site.parameters.end()});
+    if (error.fix.empty())
+      error.fix = support::did_you_mean(call.name, {site.parameters.begin(), site.parameters.end()});
     return site.errors.diagnostics.push_back(std::move(error));
   }
   const std::optional<Signature> signature = fixed_signature(callee);
@@ -275,10 +285,12 @@ void Checker::check_call(const Expression& call, const Site& site) {
     if (callee.definition != nullptr) {
       notes.push_back({callee.definition->place, "it is defined as " + heading_of(*callee.definition)});
     }
-    const bool lists_strategies = wanted == 1 && call.operands.size() > 1 && kind_of(callee, 0) == ParameterKind::strategy;
+    const bool lists_strategies =
+        wanted == 1 && call.operands.size() > 1 && kind_of(callee, 0) == ParameterKind::strategy;
     return site.errors.add(call.place,
-                           "'" + call.name + "' takes " + (variadic ? "at least " : "") + count_of(wanted, "argument") +
-                               ", but has " + (call.operands.empty() ? "none" : std::to_string(call.operands.size())),
+                           "'" + call.name + "' takes " + (variadic ? "at least " : "") +
+                               count_of(wanted, "argument") + ", but has " +
+                               (call.operands.empty() ? "none" : std::to_string(call.operands.size())),
                            lists_strategies ? "join strategies with '<+' or ';'" : "", std::move(notes));
   }
   for (std::size_t position = 0; position < call.operands.size(); ++position) {
@@ -291,15 +303,20 @@ void Checker::check_call(const Expression& call, const Site& site) {
   }
 }
 
-void Checker::check_term(const Expression& argument, const Expression& call, ParameterKind kind, const Site& site) {
+void Checker::check_term(const Expression& argument, const Expression& call, ParameterKind kind,
+                         const Site& site) {
   const Term value = as_term(argument, site.parameters);
   const bool wants_integer = kind == ParameterKind::integer;
-  if (!value || (wants_integer && value.loose() == 0 && value.arity() != 2 && !value.is(term::Kind::integer))) {
-    return site.errors.add(argument.place, "'" + call.name + "' takes " + (wants_integer ? "an integer" : "a term") + " here");
+  if (!value ||
+      (wants_integer && value.loose() == 0 && value.arity() != 2 && !value.is(term::Kind::integer))) {
+    return site.errors.add(
+        argument.place, "'" + call.name + "' takes " + (wants_integer ? "an integer" : "a term") + " here");
   }
   for (std::size_t index = 0; index < site.parameters.size(); ++index) {
-    if ((*site.kinds)[index] == ParameterKind::strategy && mentions_parameter(value, index, site.parameters.size())) {
-      site.errors.add(argument.place, "'" + site.parameters[index] + "' is used as a strategy, and here as a term");
+    if ((*site.kinds)[index] == ParameterKind::strategy &&
+        mentions_parameter(value, index, site.parameters.size())) {
+      site.errors.add(argument.place,
+                      "'" + site.parameters[index] + "' is used as a strategy, and here as a term");
     }
   }
 }

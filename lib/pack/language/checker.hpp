@@ -22,7 +22,8 @@ class Checker {
   void require(const Definition& definition);
   void require(const Expression& expression, const Pack* within);
 
-  /// What an argument must be. A strategy's parameters get their kinds from their uses; an unused one has none.
+  /// What an argument must be. A strategy's parameters get their kinds from their uses; an unused one has
+  /// none.
   [[nodiscard]] std::optional<ParameterKind> kind_of(const Callee& callee, std::size_t index);
 
  private:
@@ -44,7 +45,8 @@ class Checker {
   void check_conditions(const Definition& rule, Errors& errors);
   void check_strategy(const Expression& expression, const Site& site);
   void check_call(const Expression& call, const Site& site);
-  static void check_term(const Expression& argument, const Expression& call, ParameterKind kind, const Site& site);
+  static void check_term(const Expression& argument, const Expression& call, ParameterKind kind,
+                         const Site& site);
 
   Catalog& catalog_;
   std::unordered_map<const Definition*, Kinds> kinds_;

@@ -14,9 +14,10 @@ class ExpressionParser {
 
   Expression choice() {
     if (++depth_ > max_expression_depth) {
-      throw support::InputError(tokens_.place(tokens_.peek()),
-                                "this strategy nests more than " + std::to_string(max_expression_depth) + " deep",
-                                "give its parts names with 'strategy'");
+      throw support::InputError(
+          tokens_.place(tokens_.peek()),
+          "this strategy nests more than " + std::to_string(max_expression_depth) + " deep",
+          "give its parts names with 'strategy'");
     }
     Expression result = chain(Expression::Form::choice, "<+", &ExpressionParser::sequence);
     if (tokens_.at("|")) {
@@ -30,7 +31,8 @@ class ExpressionParser {
  private:
   Expression sequence() { return chain(Expression::Form::sequence, ";", &ExpressionParser::primary); }
 
-  Expression chain(Expression::Form form, std::string_view separator, Expression (ExpressionParser::*part)()) {
+  Expression chain(Expression::Form form, std::string_view separator,
+                   Expression (ExpressionParser::*part)()) {
     const std::size_t start = tokens_.position();
     Expression first = (this->*part)();
     if (!tokens_.at(separator)) return first;
@@ -89,7 +91,8 @@ class ExpressionParser {
     std::size_t open = 0;
     bool after_operand = false;
     for (std::size_t ahead = 0; tokens_.peek(ahead).kind != term::TokenKind::end; ++ahead) {
-      if (tokens_.at(";", ahead) || tokens_.at("<+", ahead) || tokens_.at(".", ahead) || tokens_.at("|", ahead)) {
+      if (tokens_.at(";", ahead) || tokens_.at("<+", ahead) || tokens_.at(".", ahead) ||
+          tokens_.at("|", ahead)) {
         return true;
       }
       if (tokens_.at(")", ahead) || tokens_.at(",", ahead)) {

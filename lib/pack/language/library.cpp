@@ -63,7 +63,8 @@ Strategy<Term> Library::rule(std::string_view step_name) const {
   return strategy(named);
 }
 
-std::vector<std::shared_ptr<const Rule>> Library::rules_in(std::string_view expression, const Pack* within) const {
+std::vector<std::shared_ptr<const Rule>> Library::rules_in(std::string_view expression,
+                                                           const Pack* within) const {
   std::vector<std::shared_ptr<const Rule>> rules;
   std::unordered_set<const Rule*> seen;
   for (const Plan* part : reachable(workspace_->plan(expression, within))) {
@@ -74,7 +75,8 @@ std::vector<std::shared_ptr<const Rule>> Library::rules_in(std::string_view expr
   return rules;
 }
 
-std::shared_ptr<const Rule> Library::instantiate(const Definition& rule, std::span<const Term> arguments) const {
+std::shared_ptr<const Rule> Library::instantiate(const Definition& rule,
+                                                 std::span<const Term> arguments) const {
   if (!rule.is_rule() || rule.native || arguments.size() != rule.parameters.size()) {
     throw std::invalid_argument("cannot instantiate " + detail::heading_of(rule) + " with " +
                                 detail::count_of(arguments.size(), "argument"));

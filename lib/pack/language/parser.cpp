@@ -15,8 +15,8 @@ namespace {
 using support::InputError;
 using term::TokenKind;
 
-constexpr std::array<std::string_view, 9> declaration_words = {"rule",   "strategy", "test",    "import", "operator",
-                                                               "native", "assume",   "meaning", "sample"};
+constexpr std::array<std::string_view, 9> declaration_words = {
+    "rule", "strategy", "test", "import", "operator", "native", "assume", "meaning", "sample"};
 
 /// The runs of `##` lines in the text before a token. The last is empty unless it touches the token.
 std::vector<std::string> comment_blocks(std::string_view text, bool starts_file) {
@@ -56,7 +56,8 @@ class PackParser {
         recover(start, error);
       }
     }
-    for (const std::size_t index : without_domain_) pack_.definitions[index].domain = assumed_.value_or(Domain::all);
+    for (const std::size_t index : without_domain_)
+      pack_.definitions[index].domain = assumed_.value_or(Domain::all);
   }
 
  private:
@@ -91,7 +92,8 @@ class PackParser {
   // The words are not reserved, so only a following operand tells a declaration from a symbol.
   [[nodiscard]] bool at_declaration() const {
     const TokenKind following = tokens_.peek(1).kind;
-    return tokens_.starts_line() && following != TokenKind::punctuation && following != TokenKind::end && at_keyword();
+    return tokens_.starts_line() && following != TokenKind::punctuation && following != TokenKind::end &&
+           at_keyword();
   }
 
   /// A declaration must end its line, or be followed by another.
@@ -116,11 +118,14 @@ class PackParser {
     if (tokens_.at("import")) errors_.import_failed = true;
     tokens_.next();
     while (tokens_.peek().kind != TokenKind::end && !at_declaration()) tokens_.next();
-    const bool ran_on =
-        tokens_.peek().kind != TokenKind::end && error.diagnostics().front().place.offset > tokens_.peek().offset;
-    if (!ran_on) return errors_.add(error);
+    const support::Diagnostic& found = error.diagnostics().front();
+    if (tokens_.peek().kind == TokenKind::end || found.place.offset < tokens_.peek().offset)
+      return errors_.add(error);
+    // The parser ran on into the next declaration, which is not to blame.
     const support::Place last = tokens_.place_since(tokens_.position() - 1);
-    errors_.add(last, "this declaration is unfinished: something must follow '" + std::string(last.text()) + "'");
+    if (found.place.offset == tokens_.peek().offset) return errors_.add(last, found.message, found.fix);
+    errors_.add(last,
+                "this declaration is unfinished: something must follow '" + std::string(last.text()) + "'");
   }
 
   std::string word(std::string_view expected) {
@@ -195,7 +200,8 @@ class PackParser {
       const std::size_t start = tokens_.position();
       Condition& condition = rule.conditions.emplace_back();
       condition.value = read_term(true, rule.parameters);
-      if (tokens_.accept("=")) condition.pattern = std::exchange(condition.value, read_term(true, rule.parameters));
+      if (tokens_.accept("="))
+        condition.pattern = std::exchange(condition.value, read_term(true, rule.parameters));
       condition.place = tokens_.place_since(start);
     } while (tokens_.accept(","));
   }

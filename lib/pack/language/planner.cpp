@@ -23,7 +23,8 @@ constexpr std::size_t max_plan_text = 2000;
 void shorten(std::string& text) {
   if (text.size() <= max_plan_text) return;
   text.resize(std::min(text.rfind(' ', max_plan_text), max_plan_text));
-  while (!text.empty() && static_cast<unsigned char>(text.back()) >= 0x80) text.pop_back();  // no half of a character
+  while (!text.empty() && static_cast<unsigned char>(text.back()) >= 0x80)
+    text.pop_back();  // no half of a character
   text += " ...";
 }
 
@@ -79,7 +80,8 @@ const Plan& Planner::instance(const Definition& definition, const std::vector<Va
                               const support::Place& place) {
   checker_.require(definition);
   if (definition.native) {
-    return native({&definition, &catalog_.registry().natives().at(definition.name)}, definition.name, values, place);
+    return native({&definition, &catalog_.registry().natives().at(definition.name)}, definition.name, values,
+                  place);
   }
   return definition.is_rule() ? rule(definition, values, place) : strategy(definition, values, place);
 }
@@ -119,7 +121,8 @@ const Plan& Planner::expand_call(const Expression& call, const Frame& frame) {
   return must_wait ? deferred(definition, values, call.place) : strategy(definition, values, call.place);
 }
 
-Term Planner::evaluate(const Expression& argument, const Expression& call, ParameterKind kind, const Frame& frame) {
+Term Planner::evaluate(const Expression& argument, const Expression& call, ParameterKind kind,
+                       const Frame& frame) {
   Term value = as_term(argument, frame.parameters);
   if (value.loose() != 0) {
     std::vector<Term> terms;
@@ -136,12 +139,14 @@ Term Planner::evaluate(const Expression& argument, const Expression& call, Param
 const Plan& Planner::combinator(const Combinator& combinator, std::span<const Value> values,
                                 const support::Place& place) {
   // This also closes a recursion such as `f(s) = all(f(try(s)))`.
-  if (combinator.operation == Operation::try_ && values[0].plan->operation == Operation::try_) return *values[0].plan;
+  if (combinator.operation == Operation::try_ && values[0].plan->operation == Operation::try_)
+    return *values[0].plan;
   std::string key = key_of(combinator.operation, nullptr, values);
   if (const Plan* done = known(key)) return *done;
   Plan made = start(combinator.operation, combinator.name, values, place);
   if (!made.terms.empty() && made.terms.front().as_integer() < 0) {
-    throw support::InputError(place, "'" + std::string(combinator.name) + "' takes a number that is 0 or more");
+    throw support::InputError(place,
+                              "'" + std::string(combinator.name) + "' takes a number that is 0 or more");
   }
   return keep(std::move(key), std::move(made));
 }
@@ -152,13 +157,15 @@ const Plan& Planner::native(const Callee& callee, const std::string& name, std::
   append_bytes(key, callee.definition);
   if (const Plan* done = known(key)) return *done;
   Plan made =
-      start(Operation::native, callee.definition != nullptr ? catalog_.name_of(*callee.definition) : name, values, place);
+      start(Operation::native, callee.definition != nullptr ? catalog_.name_of(*callee.definition) : name,
+            values, place);
   made.definition = callee.definition;
   made.native = callee.native;
   return keep(std::move(key), std::move(made));
 }
 
-const Plan& Planner::rule(const Definition& definition, std::span<const Value> values, const support::Place& place) {
+const Plan& Planner::rule(const Definition& definition, std::span<const Value> values,
+                          const support::Place& place) {
   std::string key = key_of(Operation::rules, &definition, values);
   if (const Plan* done = known(key)) return *done;
   Plan made = start(Operation::rules, catalog_.name_of(definition), values, place);
@@ -213,8 +220,8 @@ const Plan& Planner::deferred(const Definition& definition, const std::vector<Va
   if (const Plan* done = known(key)) return *done;
   if (++deferrals_[&definition] > max_deferrals) {
     throw support::InputError(place,
-                              "'" + definition.name + "' calls itself with more than " + std::to_string(max_deferrals) +
-                                  " different lists of arguments",
+                              "'" + definition.name + "' calls itself with more than " +
+                                  std::to_string(max_deferrals) + " different lists of arguments",
                               "pass the arguments on unchanged, or use repeat");
   }
   Plan made = start(Operation::call, catalog_.name_of(definition), values, place);
@@ -266,7 +273,8 @@ const Plan& Planner::choice(const std::vector<const Plan*>& operands, const supp
   return chain(Operation::choice, merged, place);
 }
 
-const Plan& Planner::chain(Operation operation, const std::vector<const Plan*>& operands, const support::Place& place) {
+const Plan& Planner::chain(Operation operation, const std::vector<const Plan*>& operands,
+                           const support::Place& place) {
   if (operands.size() == 1) return *operands.front();
   std::string key = key_of(operation, nullptr, {});
   for (const Plan* operand : operands) append_bytes(key, operand);

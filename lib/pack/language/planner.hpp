@@ -43,18 +43,24 @@ class Planner {
 
   const Plan& expand(const Expression& expression, const Frame& frame);
   const Plan& expand_call(const Expression& call, const Frame& frame);
-  static Term evaluate(const Expression& argument, const Expression& call, ParameterKind kind, const Frame& frame);
+  static Term evaluate(const Expression& argument, const Expression& call, ParameterKind kind,
+                       const Frame& frame);
 
-  const Plan& instance(const Definition& definition, const std::vector<Value>& values, const support::Place& place);
-  const Plan& combinator(const Combinator& combinator, std::span<const Value> values, const support::Place& place);
+  const Plan& instance(const Definition& definition, const std::vector<Value>& values,
+                       const support::Place& place);
+  const Plan& combinator(const Combinator& combinator, std::span<const Value> values,
+                         const support::Place& place);
   const Plan& native(const Callee& callee, const std::string& name, std::span<const Value> values,
                      const support::Place& place);
   const Plan& rule(const Definition& definition, std::span<const Value> values, const support::Place& place);
-  const Plan& strategy(const Definition& definition, const std::vector<Value>& values, const support::Place& place);
-  const Plan& deferred(const Definition& definition, const std::vector<Value>& values, const support::Place& place);
+  const Plan& strategy(const Definition& definition, const std::vector<Value>& values,
+                       const support::Place& place);
+  const Plan& deferred(const Definition& definition, const std::vector<Value>& values,
+                       const support::Place& place);
   const Plan& all_rules(const Callee& callee, const Expression& call);
   const Plan& choice(const std::vector<const Plan*>& operands, const support::Place& place);
-  const Plan& chain(Operation operation, const std::vector<const Plan*>& operands, const support::Place& place);
+  const Plan& chain(Operation operation, const std::vector<const Plan*>& operands,
+                    const support::Place& place);
   std::vector<std::shared_ptr<const Function>> functions_of(const Definition& rule);
 
   std::string key_of(Operation operation, const void* callee, std::span<const Value> values);

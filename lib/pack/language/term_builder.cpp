@@ -24,7 +24,8 @@ class PlanArguments final : public Arguments {
     return workspace_.build(*plan_.operands[rank(index, true)]);
   }
   [[nodiscard]] Strategy<Term> parse(std::string_view expression) const override {
-    return workspace_.build(workspace_.plan(expression, plan_.definition != nullptr ? plan_.definition->pack : nullptr));
+    return workspace_.build(
+        workspace_.plan(expression, plan_.definition != nullptr ? plan_.definition->pack : nullptr));
   }
   [[noreturn]] void reject(std::size_t index, std::string message) const override {
     throw support::InputError(plan_.place,
@@ -79,7 +80,8 @@ std::optional<Strategy<Term>> TermBuilder::special(const Plan& plan) {
     case Operation::argument:
       return Strategy<Term>(term::argument(build(*plan.operands[0])));
     case Operation::innermost:
-      if (plan.operands[0]->operation == Operation::rules) return workspace_.rule_set(*plan.operands[0]).innermost();
+      if (plan.operands[0]->operation == Operation::rules)
+        return workspace_.rule_set(*plan.operands[0]).innermost();
       return std::nullopt;
     default:
       return std::nullopt;

@@ -14,7 +14,8 @@ Workspace::Workspace(Registry registry, LibraryOptions options)
       catalog_(std::move(registry), options.keep_builtins,
                [this](const Pack& pack, Errors& errors) { checker_.check(pack, errors); }),
       checker_(catalog_),
-      planner_(catalog_, checker_, mutex_, [this](const Definition& strategy) { return function_of(strategy); }),
+      planner_(catalog_, checker_, mutex_,
+               [this](const Definition& strategy) { return function_of(strategy); }),
       builder_(std::make_unique<TermBuilder>(*this)) {}
 
 Workspace::~Workspace() = default;
@@ -48,7 +49,8 @@ std::vector<Callee> Workspace::callees(const Expression& expression, const Pack*
     const Callee callee = next.form == Expression::Form::call ? catalog_.resolve(next, within) : Callee();
     if (callee) found.push_back(callee);
     for (std::size_t index = 0; index < next.operands.size(); ++index) {
-      if (!callee || checker_.kind_of(callee, index) == ParameterKind::strategy) pending.push_back(&next.operands[index]);
+      if (!callee || checker_.kind_of(callee, index) == ParameterKind::strategy)
+        pending.push_back(&next.operands[index]);
     }
     if (callee.combinator == nullptr) continue;
     for (const Pack* pack : callee.packs) {
@@ -67,7 +69,8 @@ std::vector<Callee> Workspace::callees(const Definition& definition) {
   std::vector<Callee> found;
   for (const Term& call : condition_calls(definition)) {
     if (!catalog_.functions(call.symbol()).empty()) continue;
-    if (const Definition* applied = catalog_.strategy_called(call, definition)) found.push_back({.definition = applied});
+    if (const Definition* applied = catalog_.strategy_called(call, definition))
+      found.push_back({.definition = applied});
   }
   return found;
 }
@@ -109,7 +112,8 @@ void Workspace::infer_effects(const Definition& strategy, Function& function) {
     }
     for (const Callee& callee : callees(next)) {
       if (callee.native != nullptr) return assume_the_worst();
-      if (callee.definition != nullptr && seen.insert(callee.definition).second) pending.push_back(callee.definition);
+      if (callee.definition != nullptr && seen.insert(callee.definition).second)
+        pending.push_back(callee.definition);
     }
   }
 }
@@ -127,7 +131,11 @@ std::shared_ptr<const Function> Workspace::function_of(const Definition& strateg
     return with_stack_room([&]() -> std::optional<Term> {
       Context* context = Context::current();
       if (context != nullptr && !context->spend()) return std::nullopt;
-      RewriteResult<Term> result = (*applied)(arguments.front());
+      const auto* listener = context != nullptr ? context->find_state<ConditionListener>() : nullptr;
+      RewriteResult<Term> result = listener != nullptr
+                                       ? run(*applied, arguments.front(), {.observers = {listener->observer}})
+                                       : (*applied)(arguments.front());
+      if (result.stopped() && context != nullptr) context->stop(result.stop());
       if (!result) return std::nullopt;
       return std::move(*result);
     });
@@ -135,7 +143,8 @@ std::shared_ptr<const Function> Workspace::function_of(const Definition& strateg
   function->innermost_of = [this, &strategy]() -> const RuleSet* {
     const Plan* body = &plan(strategy);
     while (body->operation == Operation::named) body = body->operands.front();
-    const bool of_rules = body->operation == Operation::innermost && body->operands[0]->operation == Operation::rules;
+    const bool of_rules =
+        body->operation == Operation::innermost && body->operands[0]->operation == Operation::rules;
     return of_rules ? &rule_set(*body->operands[0]) : nullptr;
   };
   return functions_[&strategy] = std::move(function);

@@ -12,6 +12,11 @@ namespace hoist::pack::detail {
 
 class TermBuilder;
 
+/// In a run's state, it hears the strategies that conditions apply. The run's own observers do not.
+struct ConditionListener {
+  Observer<Term>* observer;
+};
+
 /// The state that the copies of a library, and their strategies, share.
 class Workspace {
  public:

@@ -54,7 +54,8 @@ int run_repl(const ReplArguments& arguments) {
 void add_builtin_repl(Commands& commands) {
   Command& command = commands.add("repl", "Try rules and strategies at a prompt", "hoist repl -p my.hoist");
   auto& arguments = command.state<ReplArguments>();
-  command.option("-p,--pack", arguments.packs, "A pack to load; the built-in ones are always in scope").value_name("PACK");
+  command.option("-p,--pack", arguments.packs, "A pack to load; the built-in ones are always in scope")
+      .value_name("PACK");
   command.option("--fuel", arguments.fuel, "The fuel of each run (default 10000000)").value_name("N");
   command.run([&arguments] { return run_repl(arguments); });
 }

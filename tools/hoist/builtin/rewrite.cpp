@@ -37,15 +37,19 @@ int run_rewrite(RewriteArguments& arguments) {
 }  // namespace
 
 void add_builtin_rewrite(Commands& commands) {
-  Command& command = commands.add("rewrite", "Apply a strategy to a term, and print the result",
-                                  "hoist rewrite -s 'topdown(mapFusion)' -e 'map(g, map(f, xs))' --trace t.jsonl");
+  Command& command =
+      commands.add("rewrite", "Apply a strategy to a term, and print the result",
+                   "hoist rewrite -s 'topdown(mapFusion)' -e 'map(g, map(f, xs))' --trace t.jsonl");
   auto& arguments = command.state<RewriteArguments>();
   arguments.packs.add_to(command).required();
   arguments.input.add_to(command);
   arguments.run.add_to(command);
-  command.option("--memory", arguments.memory, "Stop when this much memory is in use (default 4096, or half of all)")
+  command
+      .option("--memory", arguments.memory,
+              "Stop when this much memory is in use (default 4096, or half of all)")
       .value_name("MIB");
-  command.flag("--native", arguments.native, "Compile the rules with the system's C++ compiler, and cache them");
+  command.flag("--native", arguments.native,
+               "Compile the rules with the system's C++ compiler, and cache them");
   command.run([&arguments] { return run_rewrite(arguments); });
 }
 

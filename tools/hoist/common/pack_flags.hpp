@@ -43,7 +43,7 @@ class InputFlags {
 void print_result(const Term& term);
 
 /// For a result that is no success: prints why, with the nearest miss, and returns the exit status.
-int report_failure(const RewriteResult<Term>& result, const pack::Library& library, const std::string& strategy,
-                   const Term& input, const RunOptions& limits);
+int report_failure(const RewriteResult<Term>& result, const pack::Library& library,
+                   const std::string& strategy, const Term& input, const RunOptions& limits);
 
 }  // namespace hoist::cli

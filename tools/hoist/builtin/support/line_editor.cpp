@@ -43,7 +43,8 @@ T* LineEditor::symbol(const char* name) const {
 }
 
 LineEditor::LineEditor(Vocabulary vocabulary)
-    : vocabulary_(std::move(vocabulary)), interactive_(isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0) {
+    : vocabulary_(std::move(vocabulary)),
+      interactive_(isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0) {
   if (!interactive_) return;
   for (const char* name : {"libedit.so.2", "libedit.so.0", "libedit.so"}) {
     if (library_ == nullptr) library_ = dlopen(name, RTLD_NOW);
@@ -91,7 +92,8 @@ char** LineEditor::complete(const char* word, int start, int /*end*/) {
   editor.completions_ = editor.vocabulary_(line.substr(0, static_cast<std::size_t>(start)));
   *editor.symbol<int>("rl_attempted_completion_over") = editor.completions_.empty() ? 0 : 1;
   std::erase_if(editor.completions_, [&](const std::string& known) { return !known.starts_with(word); });
-  return editor.symbol<char**(const char*, decltype(&next_completion))>("rl_completion_matches")(word, next_completion);
+  return editor.symbol<char**(const char*, decltype(&next_completion))>("rl_completion_matches")(
+      word, next_completion);
 }
 
 char* LineEditor::next_completion(const char* /*word*/, int state) {

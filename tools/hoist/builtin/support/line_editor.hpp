@@ -8,7 +8,8 @@
 namespace hoist::cli {
 
 /// Reads lines from standard input: on a terminal with libedit's editing, history and completion. The library
-/// is opened here and not linked, so that no other command pays for loading it. At most one may live at a time.
+/// is opened here and not linked, so that no other command pays for loading it. At most one may live at a
+/// time.
 class LineEditor {
  public:
   /// The words that may follow `before` on a line. With none, file names are completed.

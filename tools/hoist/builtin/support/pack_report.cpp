@@ -30,17 +30,21 @@ ReportJson finding_json(const pack::Finding& finding) {
   const support::Diagnostic& diagnostic = finding.diagnostic;
   ReportJson entry = placed_message(diagnostic.place, diagnostic.message);
   entry["code"] = finding.code;
-  entry["severity"] = diagnostic.severity == support::Severity::error ? "error" : "warning";
+  entry["severity"] = diagnostic.severity == support::Severity::error     ? "error"
+                      : diagnostic.severity == support::Severity::warning ? "warning"
+                                                                          : "note";
   if (!diagnostic.fix.empty()) entry["fix"] = diagnostic.fix;
   entry["notes"] = ReportJson::array();
-  for (const support::Note& note : diagnostic.notes) entry["notes"].push_back(placed_message(note.place, note.message));
+  for (const support::Note& note : diagnostic.notes)
+    entry["notes"].push_back(placed_message(note.place, note.message));
   return entry;
 }
 
 }  // namespace
 
 std::size_t PackReport::count(support::Severity severity) const {
-  return std::ranges::count(check.findings, severity, [](const pack::Finding& one) { return one.diagnostic.severity; });
+  return std::ranges::count(check.findings, severity,
+                            [](const pack::Finding& one) { return one.diagnostic.severity; });
 }
 
 void print_report(const PackReport& report) {
@@ -51,26 +55,30 @@ void print_report(const PackReport& report) {
   if (report.verdicts) {
     using Status = pack::RuleVerdict::Status;
     const auto with = [&](Status status) -> std::size_t {
-      return std::ranges::count(*report.verdicts, status, [](const auto& named) { return named.second.status; });
+      return std::ranges::count(*report.verdicts, status,
+                                [](const auto& named) { return named.second.status; });
     };
     std::cout << "; " << plural(with(Status::passed), "rule") << " passed on random inputs";
     if (with(Status::refuted) > 0) std::cout << ", " << with(Status::refuted) << " refuted";
     if (with(Status::untested) > 0) std::cout << ", " << with(Status::untested) << " untested";
   }
-  if (const std::size_t warnings = report.count(support::Severity::warning)) std::cout << "; " << plural(warnings, "warning");
+  if (const std::size_t warnings = report.count(support::Severity::warning))
+    std::cout << "; " << plural(warnings, "warning");
   std::cout << std::endl;  // before the next pack's findings
 }
 
 void print_reports_as_json(std::span<const PackReport> reports) {
   ReportJson whole = {{"findings", ReportJson::array()}, {"packs", ReportJson::array()}};
   for (const PackReport& report : reports) {
-    for (const pack::Finding& finding : report.check.findings) whole["findings"].push_back(finding_json(finding));
+    for (const pack::Finding& finding : report.check.findings)
+      whole["findings"].push_back(finding_json(finding));
     ReportJson summary = {{"name", report.name},
                           {"loaded", report.loaded},
                           {"testsPassed", report.check.tests_passed},
                           {"testsFailed", report.check.tests_failed}};
     if (report.verdicts) {
       summary["sound"] = ReportJson::object();
+      for (const auto& [rule, verdict] : *report.verdicts) summary["sound"][rule] = verdict.status_name();
     }
     whole["packs"].push_back(std::move(summary));
   }

@@ -31,7 +31,9 @@ std::string_view without_blanks(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
-std::string quoted_import(const std::string& path) { return "import " + term::print(Term::string(path)) + "\n"; }
+std::string quoted_import(const std::string& path) {
+  return "import " + term::print(Term::string(path)) + "\n";
+}
 
 /// Counts the steps that are kept, by rule. Runs of one rule are stored as one entry.
 class KeptSteps final : public Observer<Term> {
@@ -56,7 +58,9 @@ class KeptSteps final : public Observer<Term> {
     }
     std::string text;
     for (const auto& [rule, count] : counts) {
-      text.append(text.empty() ? "fired: " : ", ").append(rule).append(count > 1 ? " x" + std::to_string(count) : "");
+      text.append(text.empty() ? "fired: " : ", ")
+          .append(rule)
+          .append(count > 1 ? " x" + std::to_string(count) : "");
     }
     return text.empty() ? "no rule fired" : text;
   }
@@ -66,7 +70,8 @@ class KeptSteps final : public Observer<Term> {
 };
 
 /// A native rule has no pattern to compare, so it is simply tried everywhere.
-bool report_native(const pack::Library& library, const pack::Plan& native, const Term& whole, bool with_misses) {
+bool report_native(const pack::Library& library, const pack::Plan& native, const Term& whole,
+                   bool with_misses) {
   const Strategy<Term> applies = probe(library.strategy(native));
   bool found = false;
   const auto note_place = [&](const Term& node, Context& context) {
@@ -82,7 +87,8 @@ bool report_native(const pack::Library& library, const pack::Plan& native, const
   static_cast<void>(alltd(Strategy<Term>(try_(listing)))(whole));
   if (!found && with_misses) {
     const RewriteResult<Term> result = topdown(applies)(whole);
-    if (result.failed() && !result.failure().reason().empty()) std::cout << native.text << ": " << result.failure().reason() << '\n';
+    if (result.failed() && !result.failure().reason().empty())
+      std::cout << native.text << ": " << result.failure().reason() << '\n';
   }
   return found;
 }
@@ -114,7 +120,8 @@ std::span<const PromptSession::Verb> PromptSession::verbs() {
       {"apply", "STRATEGY", "rewrite the current term", &PromptSession::apply},
       {"undo", "", "go back to the term before", &PromptSession::undo},
       {"show", "", "print the current term", &PromptSession::show},
-      {"matches", "RULE", "list where a rule, or any rule of a strategy, applies", &PromptSession::list_matches},
+      {"matches", "RULE", "list where a rule, or any rule of a strategy, applies",
+       &PromptSession::list_matches},
       {"why-not", "RULE", "list where it nearly applies, and what is in the way", &PromptSession::why_not},
       {"load", "PACK", "bring a pack into scope", &PromptSession::load},
       {"reload", "", "read the loaded packs again", &PromptSession::reload},
@@ -138,14 +145,20 @@ int PromptSession::execute(std::string_view line) {
   const std::string_view word = line.substr(0, line.find_first_of(" \t"));
   const std::string rest(without_blanks(line.substr(word.size())));
   if (std::ranges::count(prompt_keywords, word) != 0) return declare(word, rest);
-  const auto verb = std::ranges::find(verbs(), word == "import" ? "load" : word == "exit" ? "quit" : word, &Verb::name);
+  const auto verb = std::ranges::find(verbs(),
+                                      word == "import" ? "load"
+                                      : word == "exit" ? "quit"
+                                                       : word,
+                                      &Verb::name);
   if (verb == verbs().end()) {
     const std::string nearest = support::did_you_mean(word, vocabulary(""));
-    throw support::InputError({}, "unknown command '" + std::string(word) + "'",
-                              nearest.empty() ? "'term TERM' sets the term, and 'help' lists the commands" : nearest);
+    throw support::InputError(
+        {}, "unknown command '" + std::string(word) + "'",
+        nearest.empty() ? "'term TERM' sets the term, and 'help' lists the commands" : nearest);
   }
   if (rest.empty() != verb->operand.empty()) {
-    throw support::InputError("'" + std::string(word) + (rest.empty() ? "' needs a " + std::string(verb->operand) : "' takes nothing"));
+    throw support::InputError("'" + std::string(word) +
+                              (rest.empty() ? "' needs a " + std::string(verb->operand) : "' takes nothing"));
   }
   return (this->*verb->action)(rest);
 }
@@ -210,9 +223,13 @@ int PromptSession::push(Term term) {
   return show({});
 }
 
-int PromptSession::set_term(const std::string& text) { return push(term::parse(support::make_source("<term>", text))); }
+int PromptSession::set_term(const std::string& text) {
+  return push(term::parse(support::make_source("<term>", text)));
+}
 
-int PromptSession::read_term(const std::string& path) { return push(term::parse(support::read_source(path))); }
+int PromptSession::read_term(const std::string& path) {
+  return push(term::parse(support::read_source(path)));
+}
 
 int PromptSession::apply(const std::string& expression) {
   const Strategy<Term> strategy = library_.strategy(expression);
@@ -270,14 +287,16 @@ int PromptSession::describe(const std::string& name) {
     }
   }
   if (found) return exit_done;
-  throw support::InputError({}, "no loaded pack defines '" + name + "'", support::did_you_mean(name, library_.names()));
+  throw support::InputError({}, "no loaded pack defines '" + name + "'",
+                            support::did_you_mean(name, library_.names()));
 }
 
 int PromptSession::check(const std::string& /*unused*/) {
   int status = exit_done;
   for (const pack::Pack* one : loaded_) {
     if (one == loaded_.back() && declarations_.empty() && loaded_.size() > 1) break;
-    const PackReport report{one->name, true, pack::check(library_, *one, {.fuel = fuel_, .cancel = &cancel_flag()})};
+    const PackReport report{one->name, true,
+                            pack::check(library_, *one, {.fuel = fuel_, .cancel = &cancel_flag()})};
     print_report(report);
     if (report.check.tests_failed > 0) status = exit_failed;
   }
@@ -316,7 +335,8 @@ int PromptSession::help(const std::string& /*unused*/) {
     usage.resize(column, ' ');
     std::cout << usage << verb.help << '\n';
   }
-  std::cout << "A declaration, such as 'rule NAME: LEFT => RIGHT' or 'strategy NAME = ...', is written as in a pack,\n"
+  std::cout << "A declaration, such as 'rule NAME: LEFT => RIGHT' or 'strategy NAME = ...', is written as in "
+               "a pack,\n"
                "and replaces one of the same name. End a line with \\ to go on in the next.\n";
   return exit_done;
 }

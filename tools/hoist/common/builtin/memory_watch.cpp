@@ -43,7 +43,8 @@ std::size_t page_bytes() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)
 
 std::size_t affordable_mebibytes() {
   std::size_t bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
-  if (const std::size_t group = number_in_file("/sys/fs/cgroup/memory.max", 0)) bytes = std::min(bytes, group);
+  if (const std::size_t group = number_in_file("/sys/fs/cgroup/memory.max", 0))
+    bytes = std::min(bytes, group);
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
   return std::min(default_mebibytes, bytes >> 21);
 }

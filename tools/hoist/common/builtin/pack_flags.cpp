@@ -60,8 +60,8 @@ void print_result(const Term& term) {
   std::cout << term::print(term, options) << '\n';
 }
 
-int report_failure(const RewriteResult<Term>& result, const pack::Library& library, const std::string& strategy,
-                   const Term& input, const RunOptions& limits) {
+int report_failure(const RewriteResult<Term>& result, const pack::Library& library,
+                   const std::string& strategy, const Term& input, const RunOptions& limits) {
   const int status = report_failure(result);
   if (result.stopped()) return status;
   std::istringstream lines(pack::explain_failure(library, *library.plan(strategy), input, limits));
