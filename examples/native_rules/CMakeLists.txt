@@ -1,0 +1,5 @@
+hoist_needs(builtin)
+hoist_add_program(example_native_rules LIBRARIES hoist::builtin)
+if(HOIST_TESTS)
+  add_test(NAME example_native_rules COMMAND example_native_rules ${CMAKE_CURRENT_SOURCE_DIR}/powers.hoist)
+endif()
