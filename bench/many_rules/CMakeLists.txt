@@ -1,0 +1,2 @@
+hoist_needs(pack)
+hoist_add_program(bench_many_rules LIBRARIES hoist::pack)
