@@ -70,7 +70,7 @@ void add_builtin_check(Commands& commands) {
   command.positional("PACK", arguments.packs, "Built-in packs or .hoist files").required();
   command.flag("--sound", arguments.sound, "Also evaluate both sides of each rule on random inputs");
   command.option("--seed", arguments.sampling.seed, "The seed of those inputs (default 1)").value_name("N");
-  command.option("--trials", arguments.sampling.trials, "How many for each rule (default 200)")
+  command.option("--trials", arguments.sampling.trials, "How many for each rule (default 400)")
       .value_name("N");
   command.option("--fuel", arguments.options.fuel, "The fuel of each test (default 1000000)").value_name("N");
   command.flag("--strict", arguments.strict, "Exit with 1 for a warning too");
