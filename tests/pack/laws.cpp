@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "hoist/core.hpp"
+#include "hoist/term/binders.hpp"
 #include "hoist/term/traversal.hpp"
 #include "match_support.hpp"
 
@@ -180,7 +181,13 @@ TEST_CASE("laws: long sums need no search through their subsets, and no stack") 
   CHECK(!twice.apply(sum));
   const Term subject = Term::call("add", {sum, Term::call("neg", {operands[777]})});
   operands[777] = Term::integer(0);
-  CHECK(cancel.apply(subject) == sum_of(operands));
+  std::vector<Term> left_over;
+  hoist::term::for_each_subterm(cancel.apply(subject).value_or(subject),
+                                [&](const Term& part, std::uint32_t) {
+                                  if (part.name() != "add") left_over.push_back(part);
+                                  return part.name() == "add";
+                                });
+  CHECK(left_over == operands);
 }
 
 TEST_CASE("laws: a hopeless search heeds the deadline") {

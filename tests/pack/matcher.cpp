@@ -2,7 +2,11 @@
 
 #include <doctest/doctest.h>
 
+#include <functional>
+#include <random>
+
 #include "hoist/support/diagnostic.hpp"
+#include "hoist/term/binders.hpp"
 #include "match_support.hpp"
 
 namespace match_test {
@@ -69,6 +73,39 @@ TEST_CASE("matcher: binders neither capture nor lose a variable") {
   CHECK(applied(make_rule("let x = (let y = ?a in ?b[y]) in ?c[x]", "let y = ?a in let x = ?b[y] in ?c[x]"),
                 "let p = (let q = inner in q + outer) in p * inner") ==
         "let q = inner in let p = q + outer in p * inner");
+}
+
+TEST_CASE("matcher: under binders, a rule does what it does with names for their variables") {
+  const std::vector<std::pair<std::string, std::string>> rules{
+      {"(fun x => ?b[x])(?e)", "?b[?e]"},
+      {"fun x => f(?c, ?b[x])", "f(?c, fun y z => f(?b[f(y, ?c)], z))"},
+      {"fun x y => f(?b[y], ?c[y, x])", "let z = ?b[a] in fun w => ?c[z, ?b[w]]"},
+      {"f(?c, fun x => f(?c, ?rest...))", "fun x y => [?rest..., x, ?c]"},
+  };
+  std::mt19937 random(3);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same cases on every run
+  const std::function<Term(std::uint32_t, int)> any_term = [&](std::uint32_t binders, int height) {
+    if (height == 0 || random() % 3 == 0) return Term::variable(random() % binders);
+    if (random() % 2 == 0) return Term::lambda(hoist::term::Symbol("v"), any_term(binders + 1, height - 1));
+    return Term::call("g", {any_term(binders, height - 1), any_term(binders, height - 1)});
+  };
+  const std::vector<Term> names{Term::fresh_local({}), Term::fresh_local({})};
+  const auto named = [&](const Term& term) { return hoist::term::instantiate(term, names); };
+  for (const auto& sides : rules) {
+    const hoist::pack::Matcher matcher(make_rule(sides.first, sides.second));
+    int fired = 0;
+    for (int trial = 0; trial < 400; ++trial) {
+      const Term subject =
+          hoist::term::replace(matcher.rule().left, [&](const Term& part, std::uint32_t depth) {
+            return part.is(Term::Kind::meta) || part.is(Term::Kind::meta_run) ? any_term(depth + 2, trial % 3)
+                                                                              : Term();
+          });
+      const std::optional<Term> result = matcher.apply(subject);
+      CAPTURE(subject);
+      REQUIRE((result ? named(*result) : Term()) == matcher.apply(named(subject)).value_or(Term()));
+      fired += result ? 1 : 0;
+    }
+    CHECK(fired > 5);
+  }
 }
 
 TEST_CASE("matcher: a binder keeps its name and type") {

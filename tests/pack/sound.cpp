@@ -120,6 +120,14 @@ TEST_CASE("sound: what cannot be tested is not passed") {
                      });
 }
 
+TEST_CASE("sound: a cancelled check passes nothing") {
+  hoist::pack::Library library;
+  const std::atomic<bool> cancel = true;
+  const auto verdicts =
+      check_soundness(library, library.load_text("p", "rule r: ?x + 0 => ?x"), {.cancel = &cancel});
+  CHECK(verdicts.at(0).status == RuleVerdict::Status::untested);
+}
+
 TEST_CASE("sound: a native rule is checked on the steps of its tests") {
   hoist::pack::Registry registry;
   registry.add_rule("swap", [](const Term& term) -> std::optional<Term> {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -18,6 +19,8 @@ struct SoundOptions {
   std::uint64_t seed = 1;
   /// How many instances of each rule to compare.
   std::size_t trials = 400;
+  /// Once it is set, the rules that are left are untested.
+  const std::atomic<bool>* cancel = nullptr;
 };
 
 struct RuleVerdict {

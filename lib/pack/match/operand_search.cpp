@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
+#include <optional>
+
+#include "operand_index.hpp"
 
 namespace hoist::pack::matching {
 
@@ -33,7 +35,7 @@ class OperandSearch {
 
   bool share_out(bool open) {
     operands_.clear();
-    keys_.clear();
+    index_.reset();
     theory_.flatten(subject_, laws_, operands_, pattern_.written_units, open);
     if (!laws_.unit && operands_.size() < pattern_.children.size()) return fail_on_shape();
     taken_.assign(operands_.size(), 0);
@@ -194,20 +196,22 @@ class OperandSearch {
   bool serve_bound(const Pattern& variable) {
     const Search::Progress entered(search_);
     const Term value = theory_.canonical(value_here(variable));
+    const auto missing = [&] { return search_.fail(Reason::clash, &variable, subject_, true); };
+    if (!value.is(laws_.symbol, 2) && value != laws_.unit) {
+      const std::uint32_t found = index().find(value, taken_);
+      return found == OperandIndex::none ? missing() : take_and_serve_rest({&found, 1});
+    }
     std::vector<const Term*> wanted;
     theory_.flatten(value, laws_, wanted, 0, false);
     Indices found;
     for (const Term* operand : wanted) {
-      for (const Key& key : keys_like(*operand)) {
-        if (taken_[key.index] != 0 || key.canonical != *operand) continue;
-        taken_[key.index] = 1;
-        found.push_back(key.index);
-        break;
-      }
+      const std::uint32_t position = index().find(*operand, taken_);
+      if (position == OperandIndex::none) break;
+      taken_[position] = 1;
+      found.push_back(position);
     }
-    for (const std::uint32_t index : found) taken_[index] = 0;
-    if (found.size() != wanted.size()) return search_.fail(Reason::clash, &variable, subject_, true);
-    return take_and_serve_rest(found);
+    for (const std::uint32_t position : found) taken_[position] = 0;
+    return found.size() == wanted.size() ? take_and_serve_rest(found) : missing();
   }
 
   bool serve_free(const Pattern& variable) {
@@ -248,54 +252,24 @@ class OperandSearch {
   Indices candidates_for(const Pattern& variable, std::size_t copies) {
     theory_.spend(operands_.size());
     Indices candidates;
-    const auto offer = [&](std::uint32_t index) {
-      if (Search::in_scope(variable, *operands_[index])) candidates.push_back(index);
-    };
-    if (copies == 1) {
-      for (std::uint32_t i = 0; i < operands_.size(); ++i) {
-        if (taken_[i] == 0) offer(i);
-      }
-      return candidates;
+    Indices seen(copies == 1 ? 0 : operands_.size());
+    for (std::uint32_t i = 0; i < operands_.size(); ++i) {
+      if (taken_[i] != 0) continue;
+      const bool leads = copies == 1 || seen[index().find(index().canonical(i), taken_)]++ % copies == 0;
+      if (leads && Search::in_scope(variable, *operands_[i])) candidates.push_back(i);
     }
-    const Key* first = nullptr;
-    std::size_t seen = 0;
-    for (const Key& key : keys()) {
-      if (taken_[key.index] != 0) continue;
-      if (seen == 0 || first->canonical != key.canonical) {
-        first = &key;
-        seen = 0;
-      }
-      if (++seen < copies) continue;
-      offer(first->index);
-      seen = 0;
-    }
-    std::ranges::sort(candidates);
+    if (copies == 1) return candidates;
+    // The last of a kind may lack some of its copies.
+    std::erase_if(candidates, [&](std::uint32_t i) {
+      std::uint32_t& left = seen[index().find(index().canonical(i), taken_)];
+      if (left < copies) return true;
+      left -= static_cast<std::uint32_t>(copies);
+      return false;
+    });
     return candidates;
   }
 
-  struct Key {
-    Term canonical;
-    std::uint32_t index;
-  };
-
-  /// The operands by hash, equal ones together and in their order.
-  std::span<const Key> keys() {
-    if (!keys_.empty()) return keys_;
-    keys_.reserve(operands_.size());
-    for (std::uint32_t i = 0; i < operands_.size(); ++i)
-      keys_.push_back({theory_.canonical(*operands_[i]), i});
-    std::ranges::sort(keys_, [](const Key& a, const Key& b) {
-      if (a.canonical.hash() != b.canonical.hash()) return a.canonical.hash() < b.canonical.hash();
-      return a.canonical == b.canonical ? a.index < b.index : term::compare(a.canonical, b.canonical) < 0;
-    });
-    return keys_;
-  }
-
-  std::span<const Key> keys_like(const Term& canonical) {
-    const auto hash = [](const Key& key) { return key.canonical.hash(); };
-    const auto alike = std::ranges::equal_range(keys(), canonical.hash(), {}, hash);
-    return {alike.begin(), alike.end()};
-  }
+  const OperandIndex& index() { return index_ ? *index_ : index_.emplace(theory_, operands_); }
 
   Search& search_;
   Theory& theory_;
@@ -309,7 +283,7 @@ class OperandSearch {
   std::vector<std::uint8_t> taken_;
   std::size_t free_count_ = 0;
   std::vector<std::uint8_t> served_;
-  std::vector<Key> keys_;
+  std::optional<OperandIndex> index_;
 };
 
 bool match_operands(Search& search, const Pattern& operation, const Term& subject, bool is_root, Next next) {

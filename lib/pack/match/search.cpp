@@ -93,7 +93,7 @@ Term Search::result() {
       operands.push_back(&built);
     }
   }
-  return theory_.join(laws, operands);
+  return theory_.join_result(laws, operands);
 }
 
 Term Search::value_of(std::size_t slot) const {

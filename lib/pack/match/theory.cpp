@@ -40,13 +40,15 @@ const Term& Theory::without_units(const Term& term, const Laws* except) const {
 void Theory::flatten(const Term& term, const Laws& laws, std::vector<const Term*>& operands,
                      std::uint32_t kept_units, bool open) {
   pending_.assign(1, &term);
+  if (operands.empty()) operands.reserve(std::min<std::uint32_t>(term.size() / 2 + 1, 256));
   while (!pending_.empty()) {
     const Term& written = *pending_.back();
     pending_.pop_back();
     spend(1);
     const Term& operand = without_units(written, kept_units > 0 ? &laws : nullptr);
     if (operand.is(laws.symbol, 2) && (laws.associative || open)) {
-      pending_.insert(pending_.end(), {&operand[1], &operand[0]});
+      pending_.push_back(&operand[1]);
+      pending_.push_back(&operand[0]);
       open = false;
     } else if (!laws.unit || operand != laws.unit) {
       // Another operator keeps its units, which a pattern may spell out.
@@ -66,6 +68,23 @@ Term Theory::join(const Laws& laws, std::span<const Term* const> operands) {
   return sum;
 }
 
+Term Theory::join_result(const Laws& laws, std::span<const Term* const> operands) {
+  constexpr std::size_t longest_chain = 64;
+  if (operands.size() <= longest_chain) return join(laws, operands);
+  constexpr std::size_t width = 4;
+  std::vector<Term> level;
+  level.reserve(operands.size() / width + 1);
+  for (std::size_t i = 0; i < operands.size(); i += width) {
+    level.push_back(join(laws, operands.subspan(i, std::min(width, operands.size() - i))));
+  }
+  for (; level.size() > 1; level.resize((level.size() + 1) / 2)) {
+    for (std::size_t i = 0; i < level.size(); i += 2) {
+      level[i / 2] = i + 1 == level.size() ? level[i] : Term::call(laws.symbol, {level[i], level[i + 1]});
+    }
+  }
+  return level.front();
+}
+
 Term Theory::join_canonical(const Laws& laws, std::span<const Term> operands) {
   // An operand may have collapsed into a unit or into another sum.
   std::vector<const Term*> flat;
@@ -78,10 +97,15 @@ Term Theory::join_canonical(const Laws& laws, std::span<const Term> operands) {
   return join(laws, flat);
 }
 
+bool Theory::is_plain(const Term& term) const {
+  constexpr std::uint32_t largest_searched = 12;
+  if (laws_at(term) != nullptr) return false;
+  if (term.size() == term.arity() + 1) return true;
+  return term.size() <= largest_searched &&
+         std::ranges::all_of(term.children(), [&](const Term& child) { return is_plain(child); });
+}
+
 Term Theory::canonical(const Term& term) {
-  const auto is_plain = [&](const Term& node) {
-    return laws_at(node) == nullptr && node.size() == node.arity() + 1;
-  };
   if (is_plain(term)) return term;
 
   struct Task {

@@ -11,7 +11,7 @@ namespace hoist::pack::matching {
 /// Thrown to leave a search that must not go on. The ambient run has been stopped.
 struct GaveUp {};
 
-/// Terms modulo the laws of one rule, for one attempt to apply it. Nothing here recurses.
+/// Terms modulo the laws of one rule, for one attempt to apply it. No stack is used in proportion to a term.
 class Theory {
  public:
   /// Matching modulo laws is NP-complete, so one attempt may handle only so many operands.
@@ -39,11 +39,16 @@ class Theory {
 
   /// `a + b + c`, nested to the left; the unit if there are no operands.
   [[nodiscard]] Term join(const Laws& laws, std::span<const Term* const> operands);
+  /// The same, but a long sum is balanced. A traversal tries a rule on every new node of a result, and the
+  /// nodes of a chain of n operands hold n * n / 2 of them in all.
+  [[nodiscard]] Term join_result(const Laws& laws, std::span<const Term* const> operands);
 
  private:
   [[nodiscard]] const Laws* laws_at(const Term& term) const {
     return term.arity() == 2 && term.is(term::Kind::call) ? rule_.laws_of(term.symbol()) : nullptr;
   }
+  /// True only of a term that has no operator with laws; a large one is not searched.
+  [[nodiscard]] bool is_plain(const Term& term) const;
   [[nodiscard]] Term join_canonical(const Laws& laws, std::span<const Term> operands);
   void check_limits();
 

@@ -87,6 +87,8 @@ class RuleCheck {
     return verdict_.status == Verdict::refuted || !unknown_symbol_.empty();
   }
 
+  [[nodiscard]] bool is_cancelled() const { return options_.cancel != nullptr && *options_.cancel; }
+
   void check_symbols() {
     for (const Term* side : {&rule_.left, &rule_.right}) {
       term::for_each_subterm(*side, [&](const Term& part, std::uint32_t) {
@@ -109,7 +111,7 @@ class RuleCheck {
     const std::size_t effort = std::clamp<std::size_t>(options_.trials, 40, 100'000'000);
     const std::uint64_t last_step = judge_.steps() + effort * steps_per_trial;
     for (std::size_t attempts = 0; attempts < effort * attempts_per_trial && judge_.steps() < last_step;) {
-      if (is_decided() || verdict_.instances >= options_.trials) return;
+      if (is_decided() || is_cancelled() || verdict_.instances >= options_.trials) return;
       try {
         ++attempts;
         ++shapes_;
@@ -164,7 +166,9 @@ class RuleCheck {
     constexpr std::size_t fewest_instances = 5;
     const bool enough = verdict_.instances >= std::clamp<std::size_t>(options_.trials, 1, fewest_instances);
     if (!enough && unknown_symbol_.empty()) unknown_symbol_ = unknown_in_test_;
-    if (!unknown_symbol_.empty()) {
+    if (is_cancelled()) {
+      verdict_.reason = "the check was cancelled";
+    } else if (!unknown_symbol_.empty()) {
       verdict_.reason = "`" + unknown_symbol_ + "` has no meaning";
       verdict_.fix = "give it one, as in `meaning " + unknown_symbol_ + "(?x) = …`";
     } else if (enough) {
@@ -204,7 +208,7 @@ std::vector<RuleVerdict> check_soundness(const Library& library, const Pack& pac
     RuleVerdict& verdict =
         verdicts.emplace_back(soundness::RuleCheck(library, rule, rule.domain, meanings, options).run(tests));
     if (verdict.status != RuleVerdict::Status::refuted || rule.domain != Domain::all) continue;
-    const SoundOptions briefly{options.seed, options.trials / 4};
+    const SoundOptions briefly{options.seed, options.trials / 4, options.cancel};
     const auto holds_for = [&](Domain domain) {
       return soundness::RuleCheck(library, rule, domain, meanings, briefly).run(tests).status ==
              RuleVerdict::Status::passed;
