@@ -1,0 +1,162 @@
+#pragma once
+
+// Rules as patterns over your own tree, one to a line:
+//
+//     using namespace hoist::patterns;
+//     constexpr auto add = op<Kind::add>(make_add);
+//     constexpr auto number = literal<Kind::number>(value_of, make_number);
+//     const auto rules = hoist::rule_set(
+//         rewrite<Expr>("addZero", add(x, number(0)), x),
+//         rewrite<Expr>("fold", add(number(a), number(b)), number(a + b), a < 1000 && b < 1000));
+
+#include <optional>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "hoist/core/detail/pattern_parts.hpp"
+#include "hoist/core/rule.hpp"
+#include "hoist/core/rule_set.hpp"
+
+namespace hoist::patterns {
+
+/// Binds a subterm or a datum. Used twice in a left side, it matches equal ones.
+template <char Name>
+struct Variable : Pattern {
+  template <class P>
+  static constexpr detail::Reach reach() {
+    return {0, std::uint64_t{1} << (static_cast<unsigned>(Name) % 64U), false};
+  }
+  template <class Value, class Bindings, class Then>
+  bool match(const Value& value, const Bindings& bindings, const Then& then) const {
+    if constexpr (Bindings::has(Name)) {
+      return detail::same(bindings.traversal, value, bindings.template get<Name>()) && then(bindings);
+    } else {
+      return then(detail::Binding<Name, Value, Bindings>{bindings.traversal, value, bindings});
+    }
+  }
+  template <class Bindings>
+  decltype(auto) evaluate(const Bindings& bindings) const {
+    static_assert(Bindings::has(Name),
+                  "hoist: a right side or a guard uses a variable that the left side does not bind");
+    if constexpr (Bindings::has(Name)) {
+      return bindings.template get<Name>();
+    } else {
+      return detail::stand_in<typename Bindings::Program>();
+    }
+  }
+};
+
+/// Matches anything, and binds nothing.
+struct Wildcard : Pattern {
+  template <class P>
+  static constexpr detail::Reach reach() {
+    return {};
+  }
+  template <class Value, class Bindings, class Then>
+  bool match(const Value& /*value*/, const Bindings& bindings, const Then& then) const {
+    return then(bindings);
+  }
+};
+
+/// By custom, subterms; and data.
+inline constexpr Variable<'x'> x{};
+inline constexpr Variable<'y'> y{};
+inline constexpr Variable<'z'> z{};
+inline constexpr Variable<'a'> a{};
+inline constexpr Variable<'b'> b{};
+inline constexpr Variable<'c'> c{};
+inline constexpr Wildcard any{};
+
+/// Nodes with this `Traversal::head`: its operands are the children, and `make(children...)` builds one.
+template <auto Head, class Make>
+[[nodiscard]] constexpr detail::Operator<Head, Make> op(Make make) {
+  return {{}, make};
+}
+
+/// Leaves with this head: its one operand is the datum `get(node)`, and `make(datum)` builds one.
+template <auto Head, class Get, class Make>
+[[nodiscard]] constexpr detail::Literal<Head, Get, Make> literal(Get get, Make make) {
+  return {{}, get, make};
+}
+
+/// Nodes of a class that `hoist::Adapt` knows: its operands are the listed members, in order.
+template <class Class>
+inline constexpr detail::OfClass<Class> of{};
+
+/// A pure function of bound values, in a right side or a guard.
+template <class Function, class... Operands>
+[[nodiscard]] constexpr auto call(Function function, Operands... operands) {
+  return detail::computed(
+      [function](const auto& bindings, const auto&... each) {
+        return function(detail::evaluate(each, bindings)...);
+      },
+      std::move(operands)...);
+}
+
+#define HOIST_PATTERN_OPERATOR(sign, expression)                                                             \
+  template <class Left, class Right>                                                                         \
+  requires(IsPattern<Left> || IsPattern<Right>) constexpr auto operator sign(Left first, Right second) {     \
+    return detail::computed(                                                                                 \
+        [](const auto& bound, const auto& left, const auto& right) { return expression; }, std::move(first), \
+        std::move(second));                                                                                  \
+  }
+#define HOIST_PATTERN_PLAIN_OPERATOR(sign) \
+  HOIST_PATTERN_OPERATOR(sign, detail::evaluate(left, bound) sign detail::evaluate(right, bound))
+
+// These compute with the bound values' own operators; `==` and `!=` compare subterms by `Traversal::equal`.
+HOIST_PATTERN_PLAIN_OPERATOR(+)
+HOIST_PATTERN_PLAIN_OPERATOR(-)
+HOIST_PATTERN_PLAIN_OPERATOR(*)
+HOIST_PATTERN_PLAIN_OPERATOR(/)
+HOIST_PATTERN_PLAIN_OPERATOR(%)
+HOIST_PATTERN_PLAIN_OPERATOR(<)
+HOIST_PATTERN_PLAIN_OPERATOR(<=)
+HOIST_PATTERN_PLAIN_OPERATOR(>)
+HOIST_PATTERN_PLAIN_OPERATOR(>=)
+HOIST_PATTERN_PLAIN_OPERATOR(&&)
+HOIST_PATTERN_PLAIN_OPERATOR(||)
+HOIST_PATTERN_OPERATOR(==, detail::equals(bound.traversal, detail::evaluate(left, bound),
+                                          detail::evaluate(right, bound)))
+HOIST_PATTERN_OPERATOR(!=, !detail::equals(bound.traversal, detail::evaluate(left, bound),
+                                           detail::evaluate(right, bound)))
+
+#undef HOIST_PATTERN_PLAIN_OPERATOR
+#undef HOIST_PATTERN_OPERATOR
+
+template <IsPattern Operand>
+constexpr auto operator!(Operand operand) {
+  return patterns::call([](const auto& value) { return !value; }, std::move(operand));
+}
+
+template <IsPattern Operand>
+constexpr auto operator-(Operand operand) {
+  return patterns::call([](const auto& value) { return -value; }, std::move(operand));
+}
+
+/// The pure rule `left => right`, where `guard` holds. It knows its head and its depth, so `norm` and
+/// `rule_set` need no more declared.
+template <class P, class Left, class Right, class Guard = bool>
+[[nodiscard]] auto rewrite(std::string_view name, Left left, Right right, Guard guard = true) {
+  const auto function = [left, right, guard](const P& node) {
+    std::optional<P> result;
+    detail::match(left, node, detail::NoBindings<P>{detail::ambient_traversal<P>()},
+                  [&](const auto& bindings) {
+                    if (!detail::evaluate(guard, bindings)) return false;
+                    result.emplace(detail::evaluate(right, bindings));
+                    return true;
+                  });
+    return result;
+  };
+  constexpr detail::Reach reach = detail::reach_of<P, Left>();
+  const auto made = rule<P>(name, function)
+                        .pure()
+                        .depth(reach.compares_subterms || IsPattern<Guard> ? unbounded : reach.levels);
+  if constexpr (reach.levels > 0) {
+    return made.on(detail::StaticHead<Left::template head<P>>());
+  } else {
+    return made;
+  }
+}
+
+}  // namespace hoist::patterns
