@@ -1,5 +1,6 @@
 // The time that `norm` takes for a redex, as their number grows.
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <vector>
@@ -50,12 +51,17 @@ int main() {
   for (const bool is_chain : {true, false}) {
     for (std::size_t redexes = 1000; redexes <= 1'000'000; redexes *= 10) {
       Expr input = is_chain ? chain(redexes) : balanced(redexes);
-      const auto start = std::chrono::steady_clock::now();
-      Expr output = *simplify(input);
-      const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
-      if (dismantle(std::move(output)) != 0 || dismantle(std::move(input)) != redexes) return 1;
+      double best = 1e18;
+      for (int round = 0; round < 3; ++round) {
+        const auto start = std::chrono::steady_clock::now();
+        Expr output = *simplify(input);
+        best = std::min(
+            best, std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count());
+        if (dismantle(std::move(output)) != 0) return 1;
+      }
+      if (dismantle(std::move(input)) != redexes) return 1;
       std::printf("%-8s %8zu redexes  %6.1f ns each\n", is_chain ? "chain" : "balanced", redexes,
-                  time.count() / static_cast<double>(redexes));
+                  best / static_cast<double>(redexes));
     }
   }
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ast.hpp"
+#include "hoist/core/patterns.hpp"
 
 namespace bench {
 namespace {
@@ -47,6 +48,21 @@ Expr mutate_or_null(const Expr& e) {
   Expr node = branch(e->kind, left ? std::move(left) : e->left, right ? std::move(right) : e->right);
   Expr rewritten = rewrite_root(node);
   return rewritten ? std::move(rewritten) : std::move(node);
+}
+
+auto as_patterns() {
+  using namespace hoist::patterns;
+  constexpr auto add = op<Kind::add>([](const Expr& l, const Expr& r) { return branch(Kind::add, l, r); });
+  constexpr auto mul =
+      op<Kind::multiply>([](const Expr& l, const Expr& r) { return branch(Kind::multiply, l, r); });
+  constexpr auto neg = op<Kind::negate>([](const Expr& e) { return branch(Kind::negate, e); });
+  constexpr auto number = literal<Kind::number>([](const Expr& e) { return e->value; },
+                                                [](std::uint64_t n) { return leaf(Kind::number, n); });
+  return hoist::rule_set(rewrite<Expr>("addZero", add(x, number(0)), x),
+                         rewrite<Expr>("mulOne", mul(x, number(1)), x),
+                         rewrite<Expr>("foldAdd", add(number(a), number(b)), number(a + b)),
+                         rewrite<Expr>("foldMul", mul(number(a), number(b)), number(a * b)),
+                         rewrite<Expr>("negNeg", neg(neg(x)), x));
 }
 
 Expr random_tree(std::mt19937& random, std::size_t size, unsigned percent_numbers) {
@@ -114,10 +130,11 @@ int main() {
       {"tuned visitor", [](const Expr& e) { return mutate_or_null(e); }},
       contender("static", hoist::try_all(rules)),
       contender("static, keeping sharing", hoist::try_all(pure_rules)),
+      contender("static, patterns", hoist::try_all(as_patterns())),
       contender("Strategy<P>", Erased(hoist::try_all(Erased(rules)))),
       contender("Strategy<P> for every rule", Erased(hoist::try_all(each_erased)))};
   const bool agreed = race(contenders, 20'000, 5, 150) && race(contenders, 20'000, 50, 150) &&
-                      race(contenders, 1'000'000, 5, 5) && race(contenders, 1'000'000, 50, 5);
+                      race(contenders, 1'000'000, 5, 7) && race(contenders, 1'000'000, 50, 7);
   if (!agreed) std::puts("the results differ");
   return agreed ? 0 : 1;
 }
