@@ -6,6 +6,7 @@
 
 #include "elaborator.hpp"
 #include "hoist/core/context.hpp"
+#include "hoist/pack/stack.hpp"
 
 namespace hoist::array::detail {
 namespace {
@@ -31,7 +32,7 @@ std::vector<Type> probe_types(const Term& array, std::size_t levels) {
   Elaborator elaborator(program, nullptr, typed);
   elaborator.watch(probe);
   try {
-    elaborator.run_program(program);
+    on_large_stack([&] { elaborator.run_program(program); });
   } catch (const support::InputError&) {
     return {};
   }
@@ -202,7 +203,7 @@ bool is_layout_step(const Term& term) {
   if (!term[0].is(TermKind::lambda)) return false;
   const Term* inner = &term[0][0];
   if (inner->is(TermKind::variable)) return false;
-  while (with_stack_room([&] { return is_layout_step(*inner); })) inner = &inner->children().back();
+  while (pack::with_stack_room([&] { return is_layout_step(*inner); })) inner = &inner->children().back();
   return inner->is(TermKind::variable) && inner->index() == 0;
 }
 

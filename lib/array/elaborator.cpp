@@ -160,7 +160,7 @@ std::optional<Size> Elaborator::known_size(const Expr& integer) {
   if (integer.is(Primitive::size)) return integer.sizes[0];
   if (!is_arithmetic(integer.primitive)) return std::nullopt;
   spend(100);
-  const std::optional<Size> left = with_stack_room([&] { return known_size(integer[0]); });
+  const std::optional<Size> left = known_size(integer[0]);
   const std::optional<Size> right = integer.operands.size() == 2 ? known_size(integer[1]) : left;
   if (!left || !right) return std::nullopt;
   const std::int64_t divisor = right->constant().value_or(0);
@@ -231,7 +231,7 @@ Size Elaborator::quotient(std::string_view name, const Size& length, const Size&
 }
 
 void elaborate(const Term& program, const term::SourceMap* places, Program& result) {
-  Elaborator(program, places, result).run_program(program);
+  on_large_stack([&] { Elaborator(program, places, result).run_program(program); });
 }
 
 }  // namespace detail

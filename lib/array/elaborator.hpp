@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "hoist/array/detail/expr.hpp"
+#include "hoist/array/detail/large_stack.hpp"
 #include "runner.hpp"
 
 namespace hoist::array::detail {

@@ -20,7 +20,7 @@ std::uint64_t free_levels(const Typed& value, std::unordered_set<const void*>& s
     if (part.loose() <= binders) return false;
     if (!part.is(Term::Kind::variable)) return true;
     if (const Typed* outer = find_variable(value.function->scope.get(), part.index() - binders)) {
-      levels |= with_stack_room([&] { return free_levels(*outer, seen); });
+      levels |= free_levels(*outer, seen);
     }
     return false;
   });

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "hoist/array/detail/expr.hpp"
+#include "hoist/array/detail/large_stack.hpp"
 #include "hoist/term/printer.hpp"
 #include "value.hpp"
 
@@ -296,7 +297,11 @@ class Interpreter final : public Runner<Value> {
 Term evaluate(const Term& program, const EvaluateOptions& options) {
   detail::Program typed;
   if (options.check_types) detail::elaborate(program, options.places, typed);
-  return detail::Interpreter(program, options, std::move(typed.real_divisions)).result(program);
+  Term value;
+  detail::on_large_stack([&] {
+    value = detail::Interpreter(program, options, std::move(typed.real_divisions)).result(program);
+  });
+  return value;
 }
 
 }  // namespace hoist::array

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "builtins.hpp"
-#include "hoist/pack/stack.hpp"
 #include "hoist/support/nearest_name.hpp"
 #include "hoist/term/binders.hpp"
 #include "scope.hpp"
@@ -24,8 +23,6 @@ struct Function {
   std::span<const Builtin> ways = {};
   std::vector<Value> arguments = {};
 };
-
-using pack::with_stack_room;
 
 /// The lambda calculus of the language. `Value` has a member `function`, null for data. What data is, and
 /// what the primitives do with it, is for a subclass to say.
@@ -139,13 +136,11 @@ class Runner {
   Value run_once(const Term& term, const ScopePointer& scope) {
     const Trail::Step step(trail_, term);
     spend(1);
-    return with_stack_room([&]() -> Value {
-      try {
-        return run_node(term, scope);
-      } catch (const std::overflow_error& error) {
-        fail(error.what());
-      }
-    });
+    try {
+      return run_node(term, scope);
+    } catch (const std::overflow_error& error) {
+      fail(error.what());
+    }
   }
 
   Value run_node(const Term& term, const ScopePointer& scope) {

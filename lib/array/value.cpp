@@ -118,7 +118,7 @@ Term to_term(const Value& data) {
   if (data.parts) {
     std::vector<Term> parts;
     parts.reserve(data.parts->size());
-    for (const Value& part : *data.parts) parts.push_back(with_stack_room([&] { return to_term(part); }));
+    for (const Value& part : *data.parts) parts.push_back(to_term(part));
     return data.form == Value::Form::pair ? Term::call(term::Symbol("pair"), parts) : Term::list(parts);
   }
   if (data.scalar == Scalar::boolean) return Term::call(data.integer != 0 ? "true" : "false");

@@ -28,21 +28,23 @@ Node rounded_bytes(const Node& declaration) {
   return binary("*", lines, integer(cache_line));
 }
 
-/// Time counts statements. An array lives until the end of the last statement of its own block that names
+/// Time counts statements. An array lives from the first to the last statement of its own block that names
 /// it, and so through the whole of any inner loop that does.
 void find_temporaries(const Node& node, std::int64_t& time, std::vector<Temporary>& found) {
   std::vector<std::size_t> own;
   for (const Node& child : node.children()) {
     if (is_heap_array(child)) {
       own.push_back(found.size());
-      found.push_back({child, rounded_bytes(child), {time, time + 1}});
+      found.push_back({child, rounded_bytes(child), {0, 0}});
     }
+    const std::int64_t start = time;
     if (child.kind() >= Kind::block) find_temporaries(child, time, found);
     ++time;
     for (const std::size_t index : own) {
       const std::string& name = found[index].declaration.text();
       if (any_node(child, [&](const Node& part) { return part.is(Kind::variable) && part.text() == name; })) {
-        found[index].live.upper = time;
+        planner::Interval& live = found[index].live;
+        live = {live.upper == 0 ? start : live.lower, time};
       }
     }
   }

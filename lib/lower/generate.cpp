@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "hoist/array/detail/large_stack.hpp"
 #include "hoist/loops/passes.hpp"
 #include "hoist/support/diagnostic.hpp"
 #include "translator.hpp"
@@ -139,13 +140,16 @@ Function to_loops(const Term& program, const std::string& name) {
   }
   array::detail::Program typed;
   array::detail::elaborate(program, nullptr, typed);
-  return within_limits([&] { return translate(typed, name); });
+  Function function;
+  array::detail::on_large_stack([&] { function = within_limits([&] { return translate(typed, name); }); });
+  return function;
 }
 
-std::string generate_c(const Function& function) {
+std::string generate_c(const Function& function, const RunOptions& options) {
   return within_limits([&] {
-    const RewriteResult<Node> optimized = loops::optimize()(function.file);
-    if (!optimized) throw support::InputError("the loops' passes were stopped");
+    const RewriteResult<Node> optimized = run(loops::optimize(), function.file, options);
+    if (!optimized)
+      throw support::InputError("the passes over the loops were stopped: " + optimized.failure().message());
     return loops::emit_c(*optimized);
   });
 }

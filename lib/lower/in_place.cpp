@@ -4,8 +4,6 @@
 #include <unordered_set>
 #include <vector>
 
-#include "hoist/pack/stack.hpp"
-
 namespace hoist::lower::detail {
 namespace {
 
@@ -124,23 +122,21 @@ bool allows_rearranged(const Expr& layout, const OldValue& old) {
 bool allows(const Expr& expr, const OldValue& old) {
   if (is_clear_of(expr, old) || old.equals(expr)) return true;
   if (expr.type.is_scalar()) return reads_only(expr, old, true);
-  return pack::with_stack_room([&] {
-    switch (expr.primitive) {
-      case Primitive::map:
-        return allows_map(expr, old);
-      case Primitive::join:
-      case Primitive::transpose:
-        return allows_rearranged(expr, old);
-      case Primitive::reduce:
-        return is_clear_of(expr[0], old) && is_clear_of_body(expr, old) && allows(expr[3], old);
-      case Primitive::if_:
-        return is_clear_of(expr[0], old) && allows(expr[1], old) && allows(expr[2], old);
-      case Primitive::let:
-        return is_clear_of(expr[0], old) && allows(expr[1], old);
-      default:
-        return false;
-    }
-  });
+  switch (expr.primitive) {
+    case Primitive::map:
+      return allows_map(expr, old);
+    case Primitive::join:
+    case Primitive::transpose:
+      return allows_rearranged(expr, old);
+    case Primitive::reduce:
+      return is_clear_of(expr[0], old) && is_clear_of_body(expr, old) && allows(expr[3], old);
+    case Primitive::if_:
+      return is_clear_of(expr[0], old) && allows(expr[1], old) && allows(expr[2], old);
+    case Primitive::let:
+      return is_clear_of(expr[0], old) && allows(expr[1], old);
+    default:
+      return false;
+  }
 }
 
 }  // namespace

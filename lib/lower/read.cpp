@@ -2,7 +2,6 @@
 #include <bit>
 #include <utility>
 
-#include "hoist/pack/stack.hpp"
 #include "translator.hpp"
 
 namespace hoist::lower::detail {
@@ -82,7 +81,7 @@ View Translator::read(const Expr& expr, const Bindings& bindings) {
 
   View view;
   builder_.within(*home, [&] {
-    view = pack::with_stack_room([&] { return read_here(expr, latest); });
+    view = read_here(expr, latest);
     if (!view.at && (is_shared(expr) || view.scalar.size() > max_expression_nodes)) {
       view.scalar = builder_.share(view.scalar, "t");
     }

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "hoist/pack/stack.hpp"
 #include "in_place.hpp"
 #include "translator.hpp"
 
@@ -65,10 +64,7 @@ bool is_produced(const Expr& expr) {
 void Translator::write(const Expr& expr, const Bindings& bindings, const View& place) {
   builder_.guarded(place, expr.type, [&] {
     if (is_shared(expr)) return builder_.copy(read(expr, bindings), place, expr.type);
-    pack::with_stack_room([&] {
-      write_here(expr, bindings, place);
-      return true;
-    });
+    write_here(expr, bindings, place);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "hoist/array/infer.hpp"
+#include "hoist/core/options.hpp"
 #include "hoist/loops/ir.hpp"
 #include "hoist/term/term.hpp"
 
@@ -22,8 +23,9 @@ struct Function {
 /// Throws `support::InputError` for a type error, or if `name` cannot name a C function.
 [[nodiscard]] Function to_loops(const Term& program, const std::string& name);
 
-/// The C text of a function, after `loops::optimize`. Throws `support::InputError` if it is too large.
-[[nodiscard]] std::string generate_c(const Function& function);
+/// The C text of a function, after `loops::optimize` has run with these options.
+/// Throws `support::InputError` if it is too large, or if that run is stopped.
+[[nodiscard]] std::string generate_c(const Function& function, const RunOptions& options = {});
 
 [[nodiscard]] inline std::string generate_c(const Term& program, const std::string& name) {
   return generate_c(to_loops(program, name));

@@ -1,3 +1,6 @@
+#include <optional>
+
+#include <hoist/loops/passes.hpp>
 #include <hoist/support/files.hpp>
 
 #include "compiling/compile_flags.hpp"
@@ -9,12 +12,17 @@ struct CompileArguments {
   CompileFlags program;
   std::string name = "kernel";
   std::string output = "-";
+  std::string loop_trace;
 };
 
 int run_compile(CompileArguments& arguments) {
   int status = exit_done;
   if (const auto function = arguments.program.lower(arguments.name, status)) {
-    support::write_file_whole(arguments.output, lower::generate_c(*function));
+    std::optional<trace::Recorder<loops::Node>> recorder;
+    RunOptions options;
+    options.cancel = &cancel_flag();
+    if (!arguments.loop_trace.empty()) options.observers.push_back(&recorder.emplace(arguments.loop_trace));
+    support::write_file_whole(arguments.output, lower::generate_c(*function, options));
   }
   return status;
 }
@@ -29,6 +37,8 @@ void add_lower_compile(Commands& commands) {
   arguments.program.add_to(command);
   command.option("--name", arguments.name, "The function's name (default: kernel)").value_name("NAME");
   command.option("-o,--output", arguments.output, "The C file (default: standard output)").value_name("F.c");
+  command.option("--trace-loops", arguments.loop_trace, "Write a trace of the passes over the loops")
+      .value_name("FILE");
   command.run([&arguments] { return run_compile(arguments); });
 }
 
