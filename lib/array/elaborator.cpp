@@ -222,7 +222,8 @@ void Elaborator::require(Requirement::Kind kind, const Size& size, const std::st
 Size Elaborator::quotient(std::string_view name, const Size& length, const Size& divisor) {
   const std::string message =
       std::string(name) + " needs " + divisor.to_string() + " to divide " + length.to_string();
-  require(Requirement::Kind::not_negative, divisor - 1, message);
+  require(Requirement::Kind::not_negative, divisor - 1,
+          std::string(name) + " needs a positive size, not " + divisor.to_string());
   const std::optional<Size> result = length.divided_by(divisor);
   if (!result)
     fail(message + ", which the types cannot express", "divide by a number or by a product of sizes");

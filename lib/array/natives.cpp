@@ -20,7 +20,7 @@ using pack::ParameterKind;
 using TermStrategy = Strategy<Term>;
 
 constexpr std::int64_t max_loops = 32;
-constexpr int rank_of_refusal = 5;
+constexpr int max_refusal_rank = 9;
 
 // Rules.
 
@@ -79,7 +79,7 @@ RewriteResult<Term> sink_reduction(const Term& term) {
   if (reads_others) {
     return because(
         "an element depends on other elements of the step before, so the loops cannot be exchanged",
-        2 * rank_of_refusal);
+        max_refusal_rank);
   }
   const Term reduction = Term::call("reduceSeq", {term::close_lambda(element, term::close_lambda(step, body)),
                                                   Term::call("get", {index, term[1]}), term[2]});
@@ -213,9 +213,9 @@ TermStrategy tile(const Arguments& arguments) {
 TermStrategy refuse(const Arguments& arguments) {
   if (!arguments.term(0).is(Term::Kind::string)) arguments.reject(0, "the reason must be a string");
   const Reason reason = [text = arguments.term(0).share()] { return std::string(text.as_string()); };
+  const auto rank = static_cast<int>(std::clamp<std::int64_t>(arguments.integer(1), 0, max_refusal_rank));
   return rule<Term>(
-             "",
-             [reason](const Term& /*term*/) { return RewriteResult<Term>(because(reason, rank_of_refusal)); })
+             "", [reason, rank](const Term& /*term*/) { return RewriteResult<Term>(because(reason, rank)); })
       .pure();
 }
 
@@ -256,7 +256,7 @@ void register_natives(pack::Registry& registry) {
   registry.add_strategy("loop", {{ParameterKind::integer, ParameterKind::strategy}}, at_loop);
   registry.add_strategy("reorder", {{ParameterKind::integer}, true}, reorder);
   registry.add_strategy("tile", {{ParameterKind::integer}, true}, tile);
-  registry.add_strategy("refuse", {{ParameterKind::term}}, refuse);
+  registry.add_strategy("refuse", {{ParameterKind::term, ParameterKind::integer}}, refuse);
 
   registry.add_predicate("isLayout", is_layout);
   registry.add_predicate("isLayoutStep", is_layout_step);

@@ -32,6 +32,15 @@ TEST_CASE("hoist compile writes no file unless all is well") {
   CHECK(contains(hoist::support::read_bytes(folder.file("f.c")), "hoist_floatx8"));
 }
 
+TEST_CASE("hoist compile takes a symbol that the user's rules remove") {
+  const hoist::test::TemporaryDirectory folder;
+  const std::string pack = folder.write("mine.hoist", "rule twice: twice(?x) => ?x + ?x\n");
+  const std::string program = "fun (x : f32) => twice(x)";
+  CHECK(
+      contains(run_hoist({"compile", "-p", pack, "-s", "topdown(twice)", "-e", program}).out, "x[0] + x[0]"));
+  CHECK(contains(run_hoist({"compile", "-e", program}).err, ":1:18: error: unknown name 'twice'"));
+}
+
 TEST_CASE("hoist run multiplies data files, and names both shapes of one that does not fit") {
   const hoist::test::TemporaryDirectory folder;
   const std::string program = source_path("examples/arrays/matmul.term");

@@ -1,5 +1,7 @@
 #include "compile_flags.hpp"
 
+#include <exception>
+
 #include <hoist/builtin/replay.hpp>
 #include <hoist/support/diagnostic.hpp>
 
@@ -17,16 +19,27 @@ void CompileFlags::add_to(Command& command) {
 std::optional<lower::Function> CompileFlags::lower(const std::string& name, int& status) {
   const pack::Library library = packs_.load();
   (void)library.strategy(packs_.strategy);  // so that an error points into the text that the user wrote
-  const std::string expression = "(" + packs_.strategy + "\n) ; lowering.lowerToC";
+  const bool has_comment = packs_.strategy.find('#') != std::string::npos;
+  const std::string expression = "(" + packs_.strategy + (has_comment ? "\n" : "") + ") ; lowering.lowerToC";
   term::SourceMap places;
   const Term program = input_.read(&places);
-  const array::Signature signature = array::infer(program, &places);
+
+  // The program may use symbols that only its rules give a meaning, so its error can wait.
+  std::optional<array::Type> written_type;
+  std::exception_ptr written_error;
+  try {
+    written_type = array::infer(program, &places).result;
+  } catch (const support::InputError& error) {
+    if (!error.diagnostics().front().message.starts_with("unknown name")) throw;
+    written_error = std::current_exception();
+  }
 
   const MemoryWatch memory;
   const RewriteResult<Term> result =
       run(library.strategy(expression), program,
           run_.start<Term>(run_.tracing() ? builtin::record_options(library, expression)
                                           : trace::RecordOptions{}));
+  if (result.failed() && written_error) std::rethrow_exception(written_error);
   if (!result) {
     status = result.stopped() ? report_stop(memory.explain(result.stop()))
                               : report_failure(result, library, packs_.strategy, program, run_.limits());
@@ -38,13 +51,14 @@ std::optional<lower::Function> CompileFlags::lower(const std::string& name, int&
   try {
     type = array::infer(*result).result;
   } catch (const support::InputError& error) {
-    throw support::InputError(
-        {}, blame + "left a program that is ill typed: " + error.diagnostics().front().message,
-        "see that program with 'hoist rewrite'");
+    const std::string& message = error.diagnostics().front().message;
+    if (written_error && message.starts_with("unknown name")) std::rethrow_exception(written_error);
+    throw support::InputError({}, blame + "left a program that is ill typed: " + message,
+                              "see that program with 'hoist rewrite'");
   }
-  if (!common_type(type, signature.result)) {
-    throw support::InputError(blame + "changed the result's type from " + signature.result.to_string() +
-                              " to " + type.to_string());
+  if (written_type && !common_type(type, *written_type)) {
+    throw support::InputError(blame + "changed the result's type from " + written_type->to_string() + " to " +
+                              type.to_string());
   }
   return lower::to_loops(*result, name);
 }
