@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "hoist/loops/planner.hpp"
@@ -17,7 +18,9 @@ using Offsets = std::vector<Bytes>;
 struct SliceRange {
   Index first;
   Index last;
-  friend auto operator<=>(const SliceRange&, const SliceRange&) = default;
+  friend bool operator<(SliceRange a, SliceRange b) {
+    return std::pair(a.first, a.last) < std::pair(b.first, b.last);
+  }
 };
 
 /// A buffer that takes room.
