@@ -1,0 +1,1 @@
+hoist_add_layer(mote DEPENDS core support trace loops PRIVATE_LIBRARIES taocpp::pegtl nlohmann_json::nlohmann_json)
