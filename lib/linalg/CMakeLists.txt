@@ -1,0 +1,21 @@
+find_library(HOIST_OPENBLAS openblas)
+find_library(HOIST_LAPACKE lapacke)
+if(NOT HOIST_OPENBLAS OR NOT HOIST_LAPACKE)
+  if(PROJECT_IS_TOP_LEVEL OR HOIST_COMPONENTS)
+    message(FATAL_ERROR "hoist::linalg needs OpenBLAS and LAPACKE; scripts/packages/ lists the Debian packages")
+  endif()
+  message(STATUS "hoist::linalg is left out: it needs OpenBLAS and LAPACKE")
+  return()
+endif()
+
+hoist_add_layer(linalg DEPENDS pack PRIVATE_LIBRARIES openblas lapacke)
+hoist_embed(hoist_linalg linalg_packs.inc
+  ${hoist_SOURCE_DIR}/strategies/linalg.hoist ${hoist_SOURCE_DIR}/strategies/transpose.hoist)
+
+# The command links the rules, and must not load OpenBLAS: they never share an object file with the rest.
+file(GLOB rules rules/*.cpp)
+file(GLOB evaluator *.cpp)
+set_target_properties(hoist_linalg PROPERTIES UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${rules} PROPERTIES UNITY_GROUP rules)
+set_source_files_properties(${evaluator} PROPERTIES UNITY_GROUP evaluator)
+set_source_files_properties(kernels.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fopenmp-simd;-fno-math-errno")
