@@ -66,7 +66,8 @@ void along_diagonal(const View& left, const View& right, std::span<double> sums,
                     const Combine& combine) {
   constexpr std::int64_t band = 8;
   const auto count = static_cast<std::int64_t>(sums.size());
-  const auto run_band = [&](std::int64_t top, auto height) {
+  const auto run_band = [&](std::int64_t top, auto rows) {
+    constexpr std::int64_t height = decltype(rows)::value;
     std::array<double, height> partial{};
     for (std::int64_t k = 0, end = inner_end(top + height); k < end; ++k) {
 #pragma GCC unroll 8

@@ -14,7 +14,7 @@ std::string number_text(double number) { return term::print(Term::real(number));
 
 std::string operand_text(const Operand& operand, std::span<const std::string> names) {
   if (operand.slot) return names[*operand.slot] + operand.suffix;
-  return operand.is_scalar ? number_text(operand.constant) : "filled(" + number_text(operand.constant) + ")";
+  return operand.is_scalar ? number_text(operand.constant) : "constant(" + number_text(operand.constant) + ")";
 }
 
 struct FormulaText {

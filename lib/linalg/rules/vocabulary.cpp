@@ -16,7 +16,7 @@ struct Spelling {
 // clang-format off
 constexpr auto spellings = std::to_array<Spelling>({
     {"", 0},
-    {"", 0}, {"matrix", 3}, {"placeholder", 3}, {"filled", 3}, {"identity", 1},
+    {"", 0}, {"matrix", 3}, {"placeholder", 3}, {"constant", 3}, {"identity", 1},
     {"neg", 1}, {"abs", 1}, {"sqrt", 1}, {"exp", 1}, {"log", 1}, {"sigmoid", 1}, {"sin", 1}, {"cos", 1},
     {"tan", 1}, {"asin", 1}, {"acos", 1}, {"atan", 1}, {"sinh", 1}, {"cosh", 1}, {"tanh", 1},
     {"add", 2}, {"sub", 2}, {"mul", 2}, {"div", 2}, {"pow", 2}, {"max", 2}, {"min", 2},
