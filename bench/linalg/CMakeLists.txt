@@ -1,0 +1,11 @@
+hoist_needs(linalg)
+find_path(HOIST_ARMADILLO_INCLUDE armadillo)
+find_package(Eigen3 QUIET)
+if(NOT HOIST_ARMADILLO_INCLUDE OR NOT TARGET Eigen3::Eigen)
+  message(STATUS "bench_linalg is left out: it needs Eigen and Armadillo")
+  return()
+endif()
+hoist_add_program(bench_linalg LIBRARIES hoist::linalg Eigen3::Eigen openblas lapacke)
+# The peers' own loops get the machine's instructions, as OpenBLAS and hoist choose theirs when they run.
+target_compile_options(bench_linalg PRIVATE -march=native)
+set_target_properties(bench_linalg PROPERTIES UNITY_BUILD OFF)

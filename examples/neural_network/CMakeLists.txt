@@ -1,0 +1,2 @@
+hoist_needs(linalg)
+hoist_add_program(example_neural_network TEST LIBRARIES hoist::linalg)
