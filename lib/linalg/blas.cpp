@@ -10,6 +10,8 @@
 #include <optional>
 #include <span>
 
+#include "kernels.hpp"
+
 namespace hoist::linalg::detail {
 namespace {
 
@@ -149,16 +151,20 @@ void call_syrk(double alpha, const View& matrix, Dense& out) {
 }
 
 void diagonal_of_product(const View& left, const View& right, Dense& out) {
-  const std::span sums(out.data(), static_cast<std::size_t>(out.shape().rows));
+  const std::int64_t count = out.shape().rows;
   if (left.column_stride == 1 && right.row_stride == 1) {
-    for (std::int64_t i = 0; i < out.shape().rows; ++i) {
+    for (std::int64_t i = 0; i < count; ++i) {
       out.data()[i] = cblas_ddot(narrow(left.shape.columns), &left.at(i, 0), 1, &right.at(0, i), 1);
     }
-    return;
+  } else if (count >= 8 && left.row_stride == 1 && right.row_stride == 1) {
+    diagonal_by_columns(left, right, out.data(), count);
+  } else if (count >= 8 && left.column_stride == 1 && right.column_stride == 1) {
+    diagonal_by_columns(right.transposed(), left.transposed(), out.data(), count);
+  } else {
+    along_diagonal(
+        left, right, {out.data(), static_cast<std::size_t>(count)}, [&](std::int64_t) { return left.shape.columns; },
+        [](std::int64_t, std::int64_t, double product) { return product; });
   }
-  along_diagonal(
-      left, right, sums, [&](std::int64_t) { return left.shape.columns; },
-      [](std::int64_t, std::int64_t, double product) { return product; });
 }
 
 std::string factorise(const View& matrix, Dense& out) {

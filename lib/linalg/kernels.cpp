@@ -1,7 +1,9 @@
 #include "kernels.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 // One copy of each loop for each vector width, chosen when the program is loaded.
@@ -50,6 +52,14 @@ template <class Function>
 #pragma omp simd
     for (std::int64_t i = 0; i < count; ++i) out[i] = function(xs[i], ys[i]);
   }
+}
+
+using Two = double __attribute__((vector_size(2 * sizeof(double))));
+
+Two two_at(const double* first) {
+  Two both;
+  std::memcpy(&both, first, sizeof(both));
+  return both;
 }
 
 }  // namespace
@@ -105,6 +115,34 @@ HOIST_EACH_WIDTH double add_up(const double* in, std::int64_t count) {
   for (const double part : partial) total += part;
   for (; done < count; ++done) total += in[done];
   return total;
+}
+
+void diagonal_by_columns(const View& left, const View& right, double* out, std::int64_t count) {
+  // A cache line of rows at a time, in 2x2 tiles that are transposed in registers.
+  constexpr std::size_t band = 8;
+  constexpr auto height = static_cast<std::int64_t>(band);
+  const std::int64_t inner = left.shape.columns;
+  for (std::int64_t next = 0; next < count; next += height) {
+    // The last band overlaps the one before it.
+    const std::int64_t top = std::min(next, count - height);
+    std::array<Two, band> sums{};
+    for (std::int64_t k = 0; k + 1 < inner; k += 2) {
+      const double* rows = left.data + top + k * left.column_stride;
+      const double* column = right.data + k + top * right.column_stride;
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < band; i += 2, column += 2 * right.column_stride) {
+        const Two first = two_at(rows + i);
+        const Two second = two_at(rows + i + left.column_stride);
+        sums[i] += Two{first[0], second[0]} * two_at(column);
+        sums[i + 1] += Two{first[1], second[1]} * two_at(column + right.column_stride);
+      }
+    }
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < band; ++i) {
+      const std::int64_t at = top + static_cast<std::int64_t>(i);
+      out[at] = sums[i][0] + sums[i][1] + (inner % 2 == 0 ? 0 : left.at(at, inner - 1) * right.at(inner - 1, at));
+    }
+  }
 }
 
 }  // namespace hoist::linalg::detail

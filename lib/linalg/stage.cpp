@@ -1,7 +1,9 @@
 // Where a stage ends: which nodes below a root are stored for others, and the term for the rest.
 
 #include <algorithm>
+#include <array>
 #include <limits>
+#include <memory_resource>
 #include <queue>
 #include <unordered_map>
 #include <unordered_set>
@@ -45,7 +47,12 @@ bool scales_by_number(const Node& node) {
 
 class StageCutter {
  public:
-  explicit StageCutter(const Node& root) : root_(root) {}
+  explicit StageCutter(const Node& root) : root_(root) {
+    constexpr std::size_t usual_inputs = 4;
+    result_.inputs.reserve(usual_inputs);
+    result_.stage.inputs.reserve(usual_inputs);
+    result_.stage.names.reserve(usual_inputs);
+  }
 
   StageTerm cut() {
     if (root_.is_settled() || root_.operation == Operation::placeholder) {
@@ -68,6 +75,9 @@ class StageCutter {
   }
 
  private:
+  /// A node's height, and the node.
+  using Ranked = std::pair<std::size_t, const Node*>;
+
   struct Visit {
     const NodePointer* owner = nullptr;
     std::size_t uses = 0;
@@ -178,9 +188,12 @@ class StageCutter {
   }
 
   const Node& root_;
-  std::unordered_map<const Node*, Visit> visits_;
-  std::priority_queue<std::pair<std::size_t, const Node*>> waiting_;
-  std::unordered_set<std::string> names_;
+  // For a small expression, this walk is much of the time that is not arithmetic.
+  std::array<std::byte, 2048> buffer_;
+  std::pmr::monotonic_buffer_resource arena_{buffer_.data(), buffer_.size()};
+  std::pmr::unordered_map<const Node*, Visit> visits_{&arena_};
+  std::priority_queue<Ranked, std::pmr::vector<Ranked>> waiting_{std::less<Ranked>(), std::pmr::vector<Ranked>(&arena_)};
+  std::pmr::unordered_set<std::string> names_{&arena_};
   std::size_t unnamed_ = 0;
   StageTerm result_;
 };

@@ -67,6 +67,19 @@ TEST_CASE("each function agrees with the standard library, over several blocks a
   CHECK(is_close(softmax(a + 1000), Plain::of(a).softmax().matrix()));
 }
 
+TEST_CASE("the diagonal of a product is right in every layout") {
+  for (const std::size_t inner : {1U, 6U, 7U}) {
+    const Matrix a = la::random(19, inner, 1);
+    const Matrix b = la::random(inner, 21, 2);
+    const Matrix expected = diag(Plain::of(a).times(Plain::of(b)).matrix());
+    for (const Matrix& left : {a, transpose(transpose(a).evaluated())}) {
+      for (const Matrix& right : {b, transpose(transpose(b).evaluated())}) {
+        CHECK(is_close(diag(matmul(left, right)), expected));
+      }
+    }
+  }
+}
+
 TEST_CASE("NaNs are passed on, and none is made up") {
   const Matrix bad{{std::numeric_limits<double>::quiet_NaN()}};
   CHECK(std::isnan(max(bad, 0).value()));

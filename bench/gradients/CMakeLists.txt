@@ -1,0 +1,18 @@
+hoist_needs(lower builtin)
+find_library(HOIST_BENCH_ADOLC adolc)
+if(NOT HOIST_TOOLS OR NOT HOIST_BENCH_ADOLC)
+  return()
+endif()
+hoist_add_program(bench_gradients LIBRARIES ${HOIST_BENCH_ADOLC})
+set_target_properties(bench_gradients PROPERTIES UNITY_BUILD OFF)
+
+foreach(example dot sum_of_squares log_sum_exp least_squares)
+  foreach(strategy differentiate fastGradient)
+    set(program ${hoist_SOURCE_DIR}/examples/gradients/${example}.term)
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/${example}_${strategy}.c)
+    add_custom_command(OUTPUT ${source} VERBATIM DEPENDS hoist ${program}
+      COMMAND hoist compile -s ${strategy} ${program} --name ${example}_${strategy} -o ${source})
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+    target_sources(bench_gradients PRIVATE ${source})
+  endforeach()
+endforeach()
