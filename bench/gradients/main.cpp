@@ -63,11 +63,12 @@ void record_tape(const Numbers& at, const Loss& loss) {
   trace_off();
 }
 
-void compare(const char* name, const Numbers& at, const Gradient& plain, const Gradient& fast, const Loss& loss) {
+void compare(const char* name, const Numbers& at, const Gradient& plain, const Gradient& fast,
+             const Loss& loss) {
   record_tape(at, loss);
   Numbers expected(at.size());
-  const double adolc =
-      microseconds_for([&](double* out) { gradient(0, static_cast<int>(at.size()), at.data(), out); }, expected);
+  const double adolc = microseconds_for(
+      [&](double* out) { gradient(0, static_cast<int>(at.size()), at.data(), out); }, expected);
   const auto checked = [&](const Gradient& compute) {
     Numbers out(at.size());
     const double time = microseconds_for(compute, out);
@@ -91,7 +92,9 @@ adouble sum_over(std::size_t count, const std::function<adouble(std::size_t)>& t
 void compare_dot(long n) {
   const Numbers a = draw(n);
   const Numbers b = draw(n);
-  const auto run = [&](OfTwo* kernel) { return [&, kernel](double* out) { kernel(out, n, a.data(), b.data()); }; };
+  const auto run = [&](OfTwo* kernel) {
+    return [&, kernel](double* out) { kernel(out, n, a.data(), b.data()); };
+  };
   compare("dot", a, run(dot_differentiate), run(dot_fastGradient), [&](const auto& x) {
     return sum_over(x.size(), [&](std::size_t i) -> adouble { return x[i] * b[i]; });
   });
@@ -101,7 +104,9 @@ void compare_of_one(long n) {
   const Numbers a = draw(n);
   const auto run = [&](OfOne* kernel) { return [&, kernel](double* out) { kernel(out, n, a.data()); }; };
   compare("sum of squares", a, run(sum_of_squares_differentiate), run(sum_of_squares_fastGradient),
-          [](const auto& x) { return sum_over(x.size(), [&](std::size_t i) -> adouble { return x[i] * x[i]; }); });
+          [](const auto& x) {
+            return sum_over(x.size(), [&](std::size_t i) -> adouble { return x[i] * x[i]; });
+          });
   compare("log-sum-exp", a, run(log_sum_exp_differentiate), run(log_sum_exp_fastGradient),
           [](const auto& x) -> adouble {
             return log(sum_over(x.size(), [&](std::size_t i) -> adouble { return exp(x[i]); }));
@@ -115,20 +120,24 @@ void compare_least_squares(long n) {
   const auto run = [&](OfSystem* kernel) {
     return [&, kernel](double* out) { kernel(out, n, n, a.data(), matrix.data(), b.data()); };
   };
-  compare("least squares", a, run(least_squares_differentiate), run(least_squares_fastGradient), [&](const auto& x) {
-    return sum_over(b.size(), [&](std::size_t i) -> adouble {
-      const adouble residual =
-          sum_over(x.size(), [&](std::size_t j) -> adouble { return matrix[i * x.size() + j] * x[j]; }) - b[i];
-      return residual * residual;
-    });
-  });
+  compare("least squares", a, run(least_squares_differentiate), run(least_squares_fastGradient),
+          [&](const auto& x) {
+            return sum_over(b.size(), [&](std::size_t i) -> adouble {
+              const adouble residual =
+                  sum_over(x.size(),
+                           [&](std::size_t j) -> adouble { return matrix[i * x.size() + j] * x[j]; }) -
+                  b[i];
+              return residual * residual;
+            });
+          });
 }
 
 }  // namespace
 
 int main() {
   std::printf("Microseconds for one gradient; ADOL-C's tape is recorded beforehand.\n");
-  std::printf("%-15s %6s %14s %13s %10s %14s\n", "", "n", "differentiate", "fastGradient", "ADOL-C", "ADOL-C / fast");
+  std::printf("%-15s %6s %14s %13s %10s %14s\n", "", "n", "differentiate", "fastGradient", "ADOL-C",
+              "ADOL-C / fast");
   for (const long n : {1000, 4000, 16000}) compare_dot(n);
   compare_of_one(4000);
   compare_least_squares(300);

@@ -20,10 +20,10 @@ struct Workspace {
   alignas(64) double out[square], first[square], second[square];
   int pivots[n];
 
-  static Result product(double alpha, const double* left, const double* right, int rows, int inner, int columns,
-                        double* to) {
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, rows, columns, inner, alpha, left, rows, right, inner,
-                0, to, rows);
+  static Result product(double alpha, const double* left, const double* right, int rows, int inner,
+                        int columns, double* to) {
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, rows, columns, inner, alpha, left, rows, right,
+                inner, 0, to, rows);
     return {to, static_cast<std::size_t>(rows) * static_cast<std::size_t>(columns)};
   }
 
@@ -34,7 +34,9 @@ struct Workspace {
     return out;
   }
 
-  Result right_to_left() { return product(1, a, product(1, b, tall, n, n, thin, first).data(), n, n, thin, out); }
+  Result right_to_left() {
+    return product(1, a, product(1, b, tall, n, n, thin, first).data(), n, n, thin, out);
+  }
 
   Result from_both_ends() {
     product(1, a, tall, n, n, thin, first);

@@ -13,7 +13,7 @@
 
 namespace {
 
-constexpr std::array expressions = {"inverse(A) B", "A B Tall", "A Tall Wide B",   "A B + A B",
+constexpr std::array expressions = {"inverse(A) B", "A B Tall",  "A Tall Wide B",  "A B + A B",
                                     "A A'",         "diag(A B)", "column(A B, 7)", "(A + B) * C - 2 A"};
 constexpr std::array libraries = {"best way", "hoist", "Eigen", "Armadillo"};
 
@@ -55,7 +55,8 @@ int main() {
                               armadillo_entries(operands)};
 
   std::printf("n = %d, one thread, OpenBLAS's %s kernels\n", n, openblas_get_corename());
-  std::printf("%-18s %12s %8s %8s %10s %18s\n", "", "best way, ms", "hoist", "Eigen", "Armadillo", "hoist's first, ms");
+  std::printf("%-18s %12s %8s %8s %10s %18s\n", "", "best way, ms", "hoist", "Eigen", "Armadillo",
+              "hoist's first, ms");
   for (std::size_t i = 0; i < expressions.size(); ++i) {
     const std::span<const double> best = entries[0][i]();
     const std::vector<double> expected(best.begin(), best.end());
@@ -77,7 +78,7 @@ int main() {
       std::ranges::sort(times[library]);
       return times[library][rounds / 2];
     };
-    std::printf("%-18s %12.3f %8.2f %8.2f %10.2f %18.2f\n", expressions[i], 1e3 * median(0), median(1) / median(0),
-                median(2) / median(0), median(3) / median(0), 1e3 * first);
+    std::printf("%-18s %12.3f %8.2f %8.2f %10.2f %18.2f\n", expressions[i], 1e3 * median(0),
+                median(1) / median(0), median(2) / median(0), median(3) / median(0), 1e3 * first);
   }
 }

@@ -74,7 +74,8 @@ void along_diagonal(const View& left, const View& right, std::span<double> sums,
     for (std::int64_t k = 0, end = inner_end(top + height); k < end; ++k) {
 #pragma GCC unroll 8
       for (std::int64_t i = 0; i < height; ++i) {
-        partial[static_cast<std::size_t>(i)] += combine(top + i, k, left.at(top + i, k) * right.at(k, top + i));
+        partial[static_cast<std::size_t>(i)] +=
+            combine(top + i, k, left.at(top + i, k) * right.at(k, top + i));
       }
     }
     std::ranges::copy(partial, sums.begin() + top);
@@ -127,8 +128,9 @@ void call_gemm(double alpha, const View& left, const View& right, double beta, D
   const BlasMatrix a(left);
   const BlasMatrix b(right);
   const int rows = narrow(out.shape().rows);
-  cblas_dgemm(CblasColMajor, a.flag(), b.flag(), rows, narrow(out.shape().columns), narrow(left.shape.columns),
-              alpha, a.data(), a.leading(), b.data(), b.leading(), beta, out.data(), rows);
+  cblas_dgemm(CblasColMajor, a.flag(), b.flag(), rows, narrow(out.shape().columns),
+              narrow(left.shape.columns), alpha, a.data(), a.leading(), b.data(), b.leading(), beta,
+              out.data(), rows);
 }
 
 void call_gemv(double alpha, const View& left, const View& right, double beta, Dense& out) {
@@ -162,7 +164,8 @@ void diagonal_of_product(const View& left, const View& right, Dense& out) {
     diagonal_by_columns(right.transposed(), left.transposed(), out.data(), count);
   } else {
     along_diagonal(
-        left, right, {out.data(), static_cast<std::size_t>(count)}, [&](std::int64_t) { return left.shape.columns; },
+        left, right, {out.data(), static_cast<std::size_t>(count)},
+        [&](std::int64_t) { return left.shape.columns; },
         [](std::int64_t, std::int64_t, double product) { return product; });
   }
 }
@@ -178,7 +181,8 @@ std::string factorise(const View& matrix, Dense& out) {
     if (!std::isnormal(pivot)) return "is singular";
   }
   // The estimate costs as much again as the factors, so it is made only on suspicion.
-  if (has_cancelled_pivot(out.view()) && reciprocal_condition(matrix) < std::numeric_limits<double>::epsilon()) {
+  if (has_cancelled_pivot(out.view()) &&
+      reciprocal_condition(matrix) < std::numeric_limits<double>::epsilon()) {
     return "is singular to working precision";
   }
   return {};

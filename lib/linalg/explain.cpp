@@ -46,10 +46,11 @@ class Listing {
     for (const Line& line : lines_) width = std::max(width, std::min(line.call.size(), widest_aligned));
     std::string text;
     for (const Line& line : lines_) {
-      text += line.call + std::string(width - std::min(width, line.call.size()), ' ') + "  # " + line.cost + "\n";
+      text +=
+          line.call + std::string(width - std::min(width, line.call.size()), ' ') + "  # " + line.cost + "\n";
     }
-    return text + "result " + result_ + ": " + flops_text(flops_) + " flops (as written: " +
-           flops_text(written_flops_) + ")\n";
+    return text + "result " + result_ + ": " + flops_text(flops_) +
+           " flops (as written: " + flops_text(written_flops_) + ")\n";
   }
 
  private:
@@ -65,9 +66,9 @@ class Listing {
     for (const detail::Step& step : stage.plan->steps) {
       const bool is_result = slots.size() == stage.plan->result;
       slots.push_back(is_result && !node.name.empty() ? node.name : "t" + std::to_string(lines_.size() + 1));
-      lines_.push_back({slots.back() + " = " + detail::describe_step(step, slots),
-                        step.shape.text() + ", " + flops_text(step.flops) + " flops" +
-                            (step.retained ? ", kept" : "")});
+      lines_.push_back(
+          {slots.back() + " = " + detail::describe_step(step, slots),
+           step.shape.text() + ", " + flops_text(step.flops) + " flops" + (step.retained ? ", kept" : "")});
       flops_ += step.flops;
     }
     written_flops_ += stage.written_flops;

@@ -40,8 +40,8 @@ NodePointer operand_node(Matrix& matrix) { return Access::take(std::move(matrix)
 Matrix combine_nodes(Operation operation, NodePointer left, NodePointer right) {
   const Shape shape = left->shape == Shape() ? right->shape : left->shape;
   if (right->shape != shape && right->shape != Shape()) {
-    throw ShapeError(std::string(detail::name_of(operation)) + ": the shapes " + left->shape.text() + " and " +
-                     right->shape.text() + " differ" +
+    throw ShapeError(std::string(detail::name_of(operation)) + ": the shapes " + left->shape.text() +
+                     " and " + right->shape.text() + " differ" +
                      (operation == Operation::mul ? "; the matrix product is matmul(a, b)" : ""));
   }
   const auto broadcast = [&](NodePointer& operand) {
@@ -69,7 +69,8 @@ Matrix select_line(Operation operation, Matrix& matrix, std::size_t index) {
                      " matrix");
   }
   const Shape shape = is_row ? Shape{1, whole.columns} : Shape{whole.rows, 1};
-  return Access::wrap(with_number(new_node(operation, shape, operand_node(matrix)), static_cast<double>(index)));
+  return Access::wrap(
+      with_number(new_node(operation, shape, operand_node(matrix)), static_cast<double>(index)));
 }
 
 }  // namespace
@@ -85,7 +86,8 @@ Matrix random(std::size_t rows, std::size_t columns, std::uint64_t seed) {
   auto dense = std::make_shared<detail::Dense>(detail::checked_shape(rows, columns));
   std::mt19937_64 bits(seed);
   // The standard fixes the generator's output, but not that of its distributions.
-  std::generate_n(dense->data(), rows * columns, [&] { return static_cast<double>(bits() >> 11U) * 0x1p-53; });
+  std::generate_n(dense->data(), rows * columns,
+                  [&] { return static_cast<double>(bits() >> 11U) * 0x1p-53; });
   return detail::stored_matrix(std::move(dense));
 }
 
@@ -102,7 +104,8 @@ Matrix matmul(Matrix left, Matrix right) {
     throw ShapeError("matmul: cannot multiply " + a.text() + " by " + b.text() +
                      ": the columns of the first must match the rows of the second");
   }
-  return Access::wrap(new_node(Operation::matmul, {a.rows, b.columns}, operand_node(left), operand_node(right)));
+  return Access::wrap(
+      new_node(Operation::matmul, {a.rows, b.columns}, operand_node(left), operand_node(right)));
 }
 
 Matrix transpose(Matrix matrix) {

@@ -50,7 +50,8 @@ void drop_stale_slots(Stage& stage) {
   }
 }
 
-/// Runs the steps that the result needs and whose slots are empty. If one throws, a later run goes on from it.
+/// Runs the steps that the result needs and whose slots are empty. If one throws, a later run goes on from
+/// it.
 void fill_slots(Stage& stage) {
   const Plan& plan = *stage.plan;
   std::vector<bool> needed(stage.slots.size());

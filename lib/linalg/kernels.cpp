@@ -34,7 +34,8 @@ namespace hoist::linalg::detail {
 namespace {
 
 template <class Function>
-[[gnu::always_inline]] inline void each(const double* in, double* out, std::int64_t count, Function function) {
+[[gnu::always_inline]] inline void each(const double* in, double* out, std::int64_t count,
+                                        Function function) {
 #pragma omp simd
   for (std::int64_t i = 0; i < count; ++i) out[i] = function(in[i]);
 }
@@ -140,7 +141,8 @@ void diagonal_by_columns(const View& left, const View& right, double* out, std::
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < band; ++i) {
       const std::int64_t at = top + static_cast<std::int64_t>(i);
-      out[at] = sums[i][0] + sums[i][1] + (inner % 2 == 0 ? 0 : left.at(at, inner - 1) * right.at(inner - 1, at));
+      out[at] =
+          sums[i][0] + sums[i][1] + (inner % 2 == 0 ? 0 : left.at(at, inner - 1) * right.at(inner - 1, at));
     }
   }
 }

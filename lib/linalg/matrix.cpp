@@ -38,7 +38,8 @@ Matrix from_elements(Shape shape, std::span<const double> elements, bool by_rows
                      std::to_string(elements.size()));
   }
   auto dense = std::make_shared<Dense>(shape);
-  copy_elements({elements.data(), shape, by_rows ? shape.columns : 1, by_rows ? 1 : shape.rows}, dense->data());
+  copy_elements({elements.data(), shape, by_rows ? shape.columns : 1, by_rows ? 1 : shape.rows},
+                dense->data());
   return stored_matrix(std::move(dense));
 }
 
@@ -66,7 +67,8 @@ bool all_alike(const Matrix& left, const Matrix& right, const Alike& alike) {
 
 using detail::Access;
 
-Matrix::Matrix(std::initializer_list<std::initializer_list<double>> rows) : Matrix(detail::from_literal(rows)) {}
+Matrix::Matrix(std::initializer_list<std::initializer_list<double>> rows)
+    : Matrix(detail::from_literal(rows)) {}
 
 Matrix Matrix::from_rows(std::size_t rows, std::size_t columns, std::span<const double> elements) {
   return detail::from_elements(detail::checked_shape(rows, columns), elements, true);
@@ -89,7 +91,8 @@ double Matrix::operator()(std::size_t row, std::size_t column) const {
 }
 
 double Matrix::value() const {
-  if (rows() != 1 || columns() != 1) throw ShapeError("value() needs a 1x1 matrix, not " + node_->shape.text());
+  if (rows() != 1 || columns() != 1)
+    throw ShapeError("value() needs a 1x1 matrix, not " + node_->shape.text());
   return data()[0];
 }
 
@@ -105,8 +108,8 @@ Matrix Matrix::named(std::string name) const {
 }
 
 Placeholder::Placeholder(std::string name, std::size_t rows, std::size_t columns)
-    : Matrix(Access::wrap(
-          std::make_shared<detail::Node>(detail::Operation::placeholder, detail::checked_shape(rows, columns)))) {
+    : Matrix(Access::wrap(std::make_shared<detail::Node>(detail::Operation::placeholder,
+                                                         detail::checked_shape(rows, columns)))) {
   named(std::move(name));
 }
 

@@ -68,8 +68,10 @@ class PassRunner {
   void for_each_tile(const Visit& visit) const {
     for (std::int64_t left = 0; left < shape_.columns; left += tile_.columns) {
       for (std::int64_t top = 0; top < shape_.rows; top += tile_.rows) {
-        visit(Tile{
-            top, left, {std::min(tile_.rows, shape_.rows - top), std::min(tile_.columns, shape_.columns - left)}});
+        visit(
+            Tile{top,
+                 left,
+                 {std::min(tile_.rows, shape_.rows - top), std::min(tile_.columns, shape_.columns - left)}});
       }
     }
   }

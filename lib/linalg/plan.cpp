@@ -71,7 +71,8 @@ class PlanBuilder {
   /// Equal inputs and equal marked terms are one, even if rewriting has copied them.
   static bool goes_by_value(const Term& term) {
     const Operation operation = operation_of(term);
-    return operation == Operation::once || operation == Operation::matrix || operation == Operation::placeholder;
+    return operation == Operation::once || operation == Operation::matrix ||
+           operation == Operation::placeholder;
   }
   [[nodiscard]] bool is_done(const Term& term) const {
     return goes_by_value(term) ? by_value_.contains(term) : by_identity_.contains(term.identity());
@@ -100,8 +101,9 @@ class PlanBuilder {
       return needed;
     }
     for (const Term& operand : matrix_operands(term)) {
-      const bool is_part = (operation == Operation::view && is_rearrangement(operation_of(operand))) ||
-                           (operation == Operation::accumulate && needed.empty() && is_general_product(operand));
+      const bool is_part =
+          (operation == Operation::view && is_rearrangement(operation_of(operand))) ||
+          (operation == Operation::accumulate && needed.empty() && is_general_product(operand));
       for (const Term& read : is_part ? operand.children() : std::span(&operand, 1)) needed.push_back(&read);
     }
     return needed;

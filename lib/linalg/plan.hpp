@@ -64,10 +64,12 @@ struct Plan {
 };
 
 /// Throws `Error` unless the term is a well-shaped expression over the inputs, like `result`.
-[[nodiscard]] Plan make_plan(const Term& term, std::span<const Input> inputs, Shape result, bool result_is_factors);
+[[nodiscard]] Plan make_plan(const Term& term, std::span<const Input> inputs, Shape result,
+                             bool result_is_factors);
 
 /// Carries out a step. `names` of the inputs are for errors.
-[[nodiscard]] Value run_step(const Step& step, std::span<const Value> slots, std::span<const std::string> names);
+[[nodiscard]] Value run_step(const Step& step, std::span<const Value> slots,
+                             std::span<const std::string> names);
 
 /// The step as a call, over these names of the slots.
 [[nodiscard]] std::string describe_step(const Step& step, std::span<const std::string> names);

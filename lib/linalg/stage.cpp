@@ -148,8 +148,9 @@ class StageCutter {
     const std::string stem = node.name.empty() ? "m" + std::to_string(++unnamed_) : node.name;
     std::string name = stem;
     for (int copy = 2; !names_.insert(name).second; ++copy) name = stem + "#" + std::to_string(copy);
-    Term term = make_term(node.varies ? Operation::placeholder : Operation::matrix,
-                          {Term::string(name), Term::integer(node.shape.rows), Term::integer(node.shape.columns)});
+    Term term =
+        make_term(node.varies ? Operation::placeholder : Operation::matrix,
+                  {Term::string(name), Term::integer(node.shape.rows), Term::integer(node.shape.columns)});
     result_.inputs.push_back({term, node.shape, node.varies, node.operation == Operation::lu});
     result_.stage.names.push_back(std::move(name));
     return term;
@@ -192,7 +193,8 @@ class StageCutter {
   std::array<std::byte, 2048> buffer_;
   std::pmr::monotonic_buffer_resource arena_{buffer_.data(), buffer_.size()};
   std::pmr::unordered_map<const Node*, Visit> visits_{&arena_};
-  std::priority_queue<Ranked, std::pmr::vector<Ranked>> waiting_{std::less<Ranked>(), std::pmr::vector<Ranked>(&arena_)};
+  std::priority_queue<Ranked, std::pmr::vector<Ranked>> waiting_{std::less<Ranked>(),
+                                                                 std::pmr::vector<Ranked>(&arena_)};
   std::pmr::unordered_set<std::string> names_{&arena_};
   std::size_t unnamed_ = 0;
   StageTerm result_;

@@ -14,7 +14,8 @@ std::string number_text(double number) { return term::print(Term::real(number));
 
 std::string operand_text(const Operand& operand, std::span<const std::string> names) {
   if (operand.slot) return names[*operand.slot] + operand.suffix;
-  return operand.is_scalar ? number_text(operand.constant) : "constant(" + number_text(operand.constant) + ")";
+  return operand.is_scalar ? number_text(operand.constant)
+                           : "constant(" + number_text(operand.constant) + ")";
 }
 
 struct FormulaText {
@@ -50,7 +51,8 @@ std::string formula_text(const Step& step, std::span<const std::string> names) {
   return parts.back().text;
 }
 
-void factorise_or_throw(const Step& step, const View& matrix, Dense& out, std::span<const std::string> names) {
+void factorise_or_throw(const Step& step, const View& matrix, Dense& out,
+                        std::span<const std::string> names) {
   const std::string fault = factorise(matrix, out);
   if (fault.empty()) return;
   const Operand& operand = step.operands[0];
@@ -75,7 +77,8 @@ Value run_step(const Step& step, std::span<const Value> slots, std::span<const s
     case Operation::gemm:
     case Operation::gemv:
       if (views.size() > 2) copy_elements(views[2], out.data());
-      (step.operation == Operation::gemm ? call_gemm : call_gemv)(step.alpha, views[0], views[1], step.beta, out);
+      (step.operation == Operation::gemm ? call_gemm : call_gemv)(step.alpha, views[0], views[1], step.beta,
+                                                                  out);
       break;
     case Operation::syrk:
       call_syrk(step.alpha, views[0], out);

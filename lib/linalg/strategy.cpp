@@ -25,8 +25,8 @@ class Optimiser {
     ++thread_work().optimisations;
     const RewriteResult<Term> result = hoist::run(strategy_, written.term, options_);
     if (!result) throw Error("the strategy gave no plan: " + result.failure().message());
-    auto plan =
-        std::make_shared<const Plan>(make_plan(*result, written.inputs, root.shape, root.operation == Operation::lu));
+    auto plan = std::make_shared<const Plan>(
+        make_plan(*result, written.inputs, root.shape, root.operation == Operation::lu));
     if (const std::scoped_lock lock(mutex_); caches_ && written.term.size() <= most_cached_nodes) {
       cached_nodes_ += written.term.size();
       if (cached_nodes_ > most_cached_nodes) {

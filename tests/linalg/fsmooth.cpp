@@ -18,9 +18,11 @@ using hoist::Term;
 using hoist::term::parse;
 using Numbers = std::vector<double>;
 
-Term rewritten(std::string_view strategy, const Term& program, std::vector<hoist::ObserverBase*> observers = {}) {
+Term rewritten(std::string_view strategy, const Term& program,
+               std::vector<hoist::ObserverBase*> observers = {}) {
   static const hoist::pack::Library library(hoist::builtin::registry());
-  const auto result = hoist::run(library.strategy(strategy), program, {.fuel = 1'000'000, .observers = std::move(observers)});
+  const auto result =
+      hoist::run(library.strategy(strategy), program, {.fuel = 1'000'000, .observers = std::move(observers)});
   REQUIRE(result.succeeded());
   return *result;
 }
@@ -71,7 +73,8 @@ struct GradientData {
       CAPTURE(program);
       const Term gradient = evaluate(program, a);
       REQUIRE(gradient.arity() == size);
-      for (std::size_t i = 0; i < size; ++i) CHECK(real_of(gradient[i]) == doctest::Approx(expected[i]).epsilon(1e-6));
+      for (std::size_t i = 0; i < size; ++i)
+        CHECK(real_of(gradient[i]) == doctest::Approx(expected[i]).epsilon(1e-6));
     }
   }
 };
@@ -100,11 +103,14 @@ std::string random_real(std::span<const double>& choices, int depth, const std::
     case 1:
       return "(let y" + level + " = " + first + " in " + with({"y" + level}) + ")";
     case 2:
-      return "ifold(fun s i" + level + " => s + " + with({constant, element}) + ", " + first + ", length(x) - 1)";
+      return "ifold(fun s i" + level + " => s + " + with({constant, element}) + ", " + first +
+             ", length(x) - 1)";
     case 3:
-      return "ifold(fun s" + level + " i" + level + " => tanh(" + with({"s" + level, element}) + "), " + first + ", 3)";
+      return "ifold(fun s" + level + " i" + level + " => tanh(" + with({"s" + level, element}) + "), " +
+             first + ", 3)";
     case 4:
-      return "(let r = build(length(x), fun i" + level + " => " + with({constant, element}) + ") in dot(r, r) * " + first + ")";
+      return "(let r = build(length(x), fun i" + level + " => " + with({constant, element}) +
+             ") in dot(r, r) * " + first + ")";
     case 5:
       return "if(" + first + " > 0.4321, " + with({}) + ", 0.0)";
     default:
@@ -137,13 +143,16 @@ TEST_CASE_FIXTURE(GradientData, "the examples' gradients, compiled to C, agree w
   const hoist::lower::Input point{"a", {{size}, a}};
   const hoist::lower::Input matrix{"m", {{size, size}, m}};
   const hoist::lower::Input vector{"b", {{size}, b}};
-  const auto check = [&](const std::string& name, const std::string& loss, const std::vector<hoist::lower::Input>& inputs) {
+  const auto check = [&](const std::string& name, const std::string& loss,
+                         const std::vector<hoist::lower::Input>& inputs) {
     CAPTURE(name);
     check_interpreted(loss, loss);
     const Numbers expected = finite_differences(parse("fun x m b => " + loss));
-    const Term program = parse(hoist::support::read_bytes(hoist::test::source_path("examples/gradients/" + name + ".term")));
+    const Term program =
+        parse(hoist::support::read_bytes(hoist::test::source_path("examples/gradients/" + name + ".term")));
     for (const char* strategy : {"differentiate ; lowerToC", "fastGradient ; lowerToC"}) {
-      const hoist::lower::Executable compiled(hoist::lower::to_loops(rewritten(strategy, program), "gradient"), {"-O0"});
+      const hoist::lower::Executable compiled(
+          hoist::lower::to_loops(rewritten(strategy, program), "gradient"), {"-O0"});
       const Numbers gradient = compiled.run(inputs).values;
       REQUIRE(gradient.size() == size);
       for (std::size_t i = 0; i < size; ++i) CHECK(gradient[i] == doctest::Approx(expected[i]).epsilon(1e-6));
@@ -152,7 +161,8 @@ TEST_CASE_FIXTURE(GradientData, "the examples' gradients, compiled to C, agree w
   check("dot", "dot(x, b)", {point, vector});
   check("sum_of_squares", "sum(map(fun y => y * y, x))", {point});
   check("log_sum_exp", "log(sum(map(exp, x)))", {point});
-  check("least_squares", "let r = build(length(m), fun i => dot(get(i, m), x) - get(i, b)) in dot(r, r)", {point, matrix, vector});
+  check("least_squares", "let r = build(length(m), fun i => dot(get(i, m), x) - get(i, b)) in dot(r, r)",
+        {point, matrix, vector});
 }
 
 TEST_CASE_FIXTURE(GradientData, "differentiation passes through every form of the language") {

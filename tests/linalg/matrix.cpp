@@ -53,15 +53,19 @@ TEST_CASE("each function agrees with the standard library, over several blocks a
   const Matrix a = la::random(37, 41, 1);
   const Matrix b = la::random(41, 37, 2);
   const auto check = [&](const Matrix& lazy, double (*plain)(double, double)) {
-    CHECK(is_close(lazy, Plain::of(37, 41, [&](auto i, auto j) { return plain(a(i, j), b(j, i)); }).matrix(), 1e-13));
+    CHECK(is_close(lazy, Plain::of(37, 41, [&](auto i, auto j) { return plain(a(i, j), b(j, i)); }).matrix(),
+                   1e-13));
   };
   const Matrix t = transpose(b);
   check(exp(a) - log(t), [](double x, double y) { return std::exp(x) - std::log(y); });
   check(sin(a) * cos(t) + tan(a), [](double x, double y) { return std::sin(x) * std::cos(y) + std::tan(x); });
-  check(asin(a) + acos(t) / atan(t), [](double x, double y) { return std::asin(x) + std::acos(y) / std::atan(y); });
-  check(sinh(a) + cosh(t) * tanh(a), [](double x, double y) { return std::sinh(x) + std::cosh(y) * std::tanh(x); });
+  check(asin(a) + acos(t) / atan(t),
+        [](double x, double y) { return std::asin(x) + std::acos(y) / std::atan(y); });
+  check(sinh(a) + cosh(t) * tanh(a),
+        [](double x, double y) { return std::sinh(x) + std::cosh(y) * std::tanh(x); });
   check(sigmoid(a) + sqrt(abs(-t)), [](double x, double y) { return 1 / (1 + std::exp(-x)) + std::sqrt(y); });
-  check(pow(a, t) + pow(2, a) * pow(a, 3), [](double x, double y) { return std::pow(x, y) + std::exp2(x) * x * x * x; });
+  check(pow(a, t) + pow(2, a) * pow(a, 3),
+        [](double x, double y) { return std::pow(x, y) + std::exp2(x) * x * x * x; });
   check(max(a, t) - min(a, 0.5), [](double x, double y) { return std::max(x, y) - std::min(x, 0.5); });
   CHECK(sum(a * t).value() == doctest::Approx(sum(diag(matmul(a, b))).value()));
   CHECK(is_close(softmax(a + 1000), Plain::of(a).softmax().matrix()));
@@ -188,18 +192,21 @@ TEST_CASE("shapes that do not fit are reported at once, with both") {
   CHECK(message([&] { return column(a, 3); }) == "column 3 is outside a 2x3 matrix");
   CHECK(message([&] { return a(2, 0); }) == "element (2, 0) is outside a 2x3 matrix");
   CHECK(message([&] { return a.value(); }) == "value() needs a 1x1 matrix, not 2x3");
-  CHECK(message([&] { la::Placeholder("x", 2, 3).bind(b); }) == "the placeholder 'x' is 2x3, but its value is 4x5");
+  CHECK(message([&] { la::Placeholder("x", 2, 3).bind(b); }) ==
+        "the placeholder 'x' is 2x3, but its value is 4x5");
   CHECK(message([] { return Matrix{{1, 2}, {3}}; }) == "row 1 has 1 elements, but row 0 has 2");
   CHECK(message([&] { return Matrix::from_rows(2, 2, a.data()); }) == "a 2x2 matrix has 4 elements, not 6");
   CHECK(message([] { return la::zeros(0, 3); }).starts_with("a matrix cannot be 0x3"));
-  CHECK(message([] { return la::random(static_cast<std::size_t>(-1), 3); }).starts_with("a matrix cannot be -1x3"));
+  CHECK(message([] {
+          return la::random(static_cast<std::size_t>(-1), 3);
+        }).starts_with("a matrix cannot be -1x3"));
 }
 
 TEST_CASE("an unbound placeholder is named, and the expression works once it is bound") {
   const la::Placeholder weights("weights", 1, 2);
   const Matrix doubled = weights * 2;
-  CHECK_THROWS_WITH_AS(static_cast<void>(doubled(0, 0)), "the placeholder 'weights' (1x2) has no value; bind it first",
-                       la::UnboundPlaceholder);
+  CHECK_THROWS_WITH_AS(static_cast<void>(doubled(0, 0)),
+                       "the placeholder 'weights' (1x2) has no value; bind it first", la::UnboundPlaceholder);
   weights.bind(Matrix{{1, 2}});
   CHECK(doubled == Matrix{{2, 4}});
 }
@@ -207,8 +214,9 @@ TEST_CASE("an unbound placeholder is named, and the expression works once it is 
 TEST_CASE("a singular matrix is an error, whichever way its inverse is used") {
   const double infinity = std::numeric_limits<double>::infinity();
   const Matrix low_rank = matmul(la::random(60, 59, 1), la::random(59, 60, 2));
-  for (const Matrix& bad : {la::zeros(2, 2), Matrix{{1, 2}, {2, 4}}, Matrix{{0.1, 0.2, 0.3}, {0.4, 0.5, 0.6}, {0.7, 0.8, 0.9}},
-                            Matrix{{1, infinity}, {0, 1}}, Matrix{{1e-320}}, low_rank}) {
+  for (const Matrix& bad :
+       {la::zeros(2, 2), Matrix{{1, 2}, {2, 4}}, Matrix{{0.1, 0.2, 0.3}, {0.4, 0.5, 0.6}, {0.7, 0.8, 0.9}},
+        Matrix{{1, infinity}, {0, 1}}, Matrix{{1e-320}}, low_rank}) {
     const Matrix b = la::ones(bad.rows(), 1);
     for (const Matrix& use : {inverse(bad), matmul(inverse(bad), b), matmul(transpose(b), inverse(bad)),
                               row(inverse(bad), 0), inverse(inverse(bad))}) {
@@ -273,7 +281,8 @@ TEST_CASE("threads share stored matrices") {
 
 #ifdef HOIST_HAS_BUILTIN
 TEST_CASE("the command has the pack, and does not load OpenBLAS") {
-  CHECK(hoist::test::run_hoist({"rewrite", "-s", "planMatrices", "-e", "matmul(a, b)"}).out == "gemm(1.0, a, b)\n");
+  CHECK(hoist::test::run_hoist({"rewrite", "-s", "planMatrices", "-e", "matmul(a, b)"}).out ==
+        "gemm(1.0, a, b)\n");
   CHECK(!hoist::test::contains(hoist::support::read_bytes(hoist::test::command_path()), "libopenblas"));
 }
 #endif

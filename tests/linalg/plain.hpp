@@ -20,7 +20,8 @@ struct Plain {
   template <class Element>
   static Plain of(std::size_t rows, std::size_t columns, const Element& element) {
     Plain made{rows, columns, {}};
-    for (std::size_t i = 0; i < rows * columns; ++i) made.elements.push_back(element(i / columns, i % columns));
+    for (std::size_t i = 0; i < rows * columns; ++i)
+      made.elements.push_back(element(i / columns, i % columns));
     return made;
   }
   static Plain of(const linalg::Matrix& matrix) { return of(matrix.rows(), matrix.columns(), matrix); }

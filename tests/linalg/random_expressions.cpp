@@ -47,7 +47,9 @@ class ExpressionGenerator {
     Sample sample = depth <= 0 ? leaf(rows, columns) : operation(rows, columns, depth - 1);
     // Large values would cancel, and hide real differences in the tolerance.
     tamed.push_back(sample.plain.largest() > 50);
-    if (tamed.back()) sample = each(la::atan, [](double x) { return std::atan(x); }, sample);
+    if (tamed.back())
+      sample = each(
+          la::atan, [](double x) { return std::atan(x); }, sample);
     if (below(2) == 0) drawn.push_back(sample);
     return sample;
   }
@@ -70,7 +72,8 @@ class ExpressionGenerator {
     return {la::identity(size), Plain::of(size, size, [](auto i, auto j) { return i == j ? 1 : 0; })};
   }
   static Sample each(Matrix (*lazy)(Matrix), double (*plain)(double), const Sample& a) {
-    return {lazy(a.lazy), Plain::of(a.plain.rows, a.plain.columns, [&](auto i, auto j) { return plain(a.plain(i, j)); })};
+    return {lazy(a.lazy),
+            Plain::of(a.plain.rows, a.plain.columns, [&](auto i, auto j) { return plain(a.plain(i, j)); })};
   }
   template <class Operator>
   static Sample both(Operator apply, const Sample& a, const Sample& b) {
@@ -81,16 +84,22 @@ class ExpressionGenerator {
   }
   template <class Function>
   static Sample mapped(const Sample& a, const Function& apply) {
-    return {apply(a.lazy), Plain::of(a.plain.rows, a.plain.columns, [&](auto i, auto j) { return apply(a.plain(i, j)); })};
+    return {apply(a.lazy),
+            Plain::of(a.plain.rows, a.plain.columns, [&](auto i, auto j) { return apply(a.plain(i, j)); })};
   }
-  static Sample product(const Sample& a, const Sample& b) { return {matmul(a.lazy, b.lazy), a.plain.times(b.plain)}; }
+  static Sample product(const Sample& a, const Sample& b) {
+    return {matmul(a.lazy, b.lazy), a.plain.times(b.plain)};
+  }
   static Sample flipped(const Sample& a) {
-    return {transpose(a.lazy), Plain::of(a.plain.columns, a.plain.rows, [&](auto i, auto j) { return a.plain(j, i); })};
+    return {transpose(a.lazy),
+            Plain::of(a.plain.columns, a.plain.rows, [&](auto i, auto j) { return a.plain(j, i); })};
   }
 
   Sample inverted(std::size_t size, int depth) {
-    const Sample small = each(la::tanh, [](double x) { return std::tanh(x); }, draw(size, size, depth));
-    const Sample square = both(std::plus(), small, mapped(unit(size), [](const auto& x) { return 10.0 * x; }));
+    const Sample small = each(
+        la::tanh, [](double x) { return std::tanh(x); }, draw(size, size, depth));
+    const Sample square =
+        both(std::plus(), small, mapped(unit(size), [](const auto& x) { return 10.0 * x; }));
     const Sample inverse{la::inverse(square.lazy), square.plain.inverse()};
     if (below(2) == 0) drawn.push_back(inverse);
     return below(3) == 0 ? flipped(inverse) : inverse;
@@ -113,7 +122,8 @@ class ExpressionGenerator {
       const Sample all = draw(rows, other, depth);
       return {column(all.lazy, index), Plain::of(rows, 1, [&](auto i, auto) { return all.plain(i, index); })};
     }
-    const Sample all = below(2) == 0 ? draw(rows, std::max(rows, other), depth) : draw(std::max(rows, other), rows, depth);
+    const Sample all =
+        below(2) == 0 ? draw(rows, std::max(rows, other), depth) : draw(std::max(rows, other), rows, depth);
     return {diag(all.lazy), Plain::of(rows, 1, [&](auto i, auto) { return all.plain(i, i); })};
   }
 
@@ -130,7 +140,8 @@ class ExpressionGenerator {
       case 3:
         return mapped(a, [k](const auto& x) { return k - x; });
       case 4:
-        return each(la::sin, [](double x) { return std::sin(x); }, a);
+        return each(
+            la::sin, [](double x) { return std::sin(x); }, a);
       case 5:
         return {softmax(a.lazy), a.plain.softmax()};
       case 6:
@@ -183,13 +194,15 @@ TEST_CASE("random expressions agree with plain evaluation, before and after bind
     // Parts that the user still holds are stored, and others are not.
     if (seed % 2 == 0) first.drawn.clear();
     check_sample(sample.lazy, sample.plain);
-    for (std::size_t i = 0; i < first.drawn.size(); i += 7) check_sample(first.drawn[i].lazy, first.drawn[i].plain);
+    for (std::size_t i = 0; i < first.drawn.size(); i += 7)
+      check_sample(first.drawn[i].lazy, first.drawn[i].plain);
 
     ExpressionGenerator second(seed, 1);
     const Sample again = second.draw();
     // Other values may have been tamed in other places.
     if (second.tamed != first.tamed) continue;
-    for (std::size_t i = 0; i < first.placeholders.size(); i += 2) first.placeholders[i].bind(second.placeholders[i]);
+    for (std::size_t i = 0; i < first.placeholders.size(); i += 2)
+      first.placeholders[i].bind(second.placeholders[i]);
     check_sample(sample.lazy, again.plain);
   }
 }

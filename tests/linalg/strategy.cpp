@@ -46,9 +46,11 @@ TEST_CASE_FIXTURE(Operands, "the rules choose the calls") {
   CHECK(calls_of(matmul(inverse(a), b)) == "lu(A); solve(t1, B)");
   CHECK(calls_of(matmul(b, inverse(a))) == "lu(A); solve(t1', B'); copy(t2')");
   CHECK(calls_of(matmul(matmul(c, inverse(a)), v)) == "lu(A); solve(t1, v); gemv(C, t2)");
-  CHECK(calls_of(matmul(inverse(a), b) * matmul(inverse(a), c)) == "lu(A); solve(t1, B); solve(t1, C); pass(t2 * t3)");
+  CHECK(calls_of(matmul(inverse(a), b) * matmul(inverse(a), c)) ==
+        "lu(A); solve(t1, B); solve(t1, C); pass(t2 * t3)");
   CHECK(calls_of(matmul(matmul(a, b), v)) == "gemv(B, v); gemv(A, t1)");
-  CHECK(calls_of(matmul(matmul(matmul(transpose(a), v), transpose(v)), b)) == "gemv(A', v); gemv(v', B); gemm(t1, t2)");
+  CHECK(calls_of(matmul(matmul(matmul(transpose(a), v), transpose(v)), b)) ==
+        "gemv(A', v); gemv(v', B); gemm(t1, t2)");
   CHECK(calls_of(matmul(a, b) + matmul(a, b)) == "gemm(2.0 * A, B)");
   CHECK(calls_of(matmul(a, b) + matmul(a, c)) == "pass(B + C); gemm(A, t1)");
   CHECK(calls_of(exp(matmul(a, b)) * matmul(a, b)) == "gemm(A, B); pass(exp(t1) * t1)");
@@ -99,7 +101,8 @@ TEST_CASE_FIXTURE(Operands, "a trace names every optimisation, and verifies") {
   const std::string path = folder.file("plan.jsonl");
   {
     const hoist::pack::Library library(la::registry());
-    hoist::trace::Recorder<hoist::Term> recorder(path, hoist::builtin::record_options(library, "planMatrices"));
+    hoist::trace::Recorder<hoist::Term> recorder(path,
+                                                 hoist::builtin::record_options(library, "planMatrices"));
     const la::UseStrategy traced(library.strategy("planMatrices"), {.observers = {&recorder}});
     static_cast<void>((exp(matmul(matmul(transpose(a), b), v)) * matmul(c, v) / matmul(c, v)).data());
   }

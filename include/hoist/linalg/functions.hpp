@@ -72,12 +72,20 @@ namespace hoist::linalg {
 
 /// `a += b` is `a = a + b`: other copies of `a` keep their value.
 template <class Operand>
-Matrix& operator+=(Matrix& left, const Operand& right) { return left = left + right; }
+Matrix& operator+=(Matrix& left, const Operand& right) {
+  return left = left + right;
+}
 template <class Operand>
-Matrix& operator-=(Matrix& left, const Operand& right) { return left = left - right; }
+Matrix& operator-=(Matrix& left, const Operand& right) {
+  return left = left - right;
+}
 template <class Operand>
-Matrix& operator*=(Matrix& left, const Operand& right) { return left = left * right; }
+Matrix& operator*=(Matrix& left, const Operand& right) {
+  return left = left * right;
+}
 template <class Operand>
-Matrix& operator/=(Matrix& left, const Operand& right) { return left = left / right; }
+Matrix& operator/=(Matrix& left, const Operand& right) {
+  return left = left / right;
+}
 
 }  // namespace hoist::linalg

@@ -26,7 +26,8 @@ class Matrix {
   /// From its rows: `Matrix{{1, 2}, {3, 4}}`.
   Matrix(std::initializer_list<std::initializer_list<double>> rows);
   /// From a copy of `rows * columns` numbers, row after row or column after column.
-  [[nodiscard]] static Matrix from_rows(std::size_t rows, std::size_t columns, std::span<const double> elements);
+  [[nodiscard]] static Matrix from_rows(std::size_t rows, std::size_t columns,
+                                        std::span<const double> elements);
   [[nodiscard]] static Matrix from_columns(std::size_t rows, std::size_t columns,
                                            std::span<const double> elements);
 

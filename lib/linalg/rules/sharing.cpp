@@ -69,7 +69,8 @@ class Subexpressions {
   /// Whether its users do better to take it apart than to read its value.
   static bool is_absorbed(const Entry& entry, Operation operation, double flops) {
     constexpr double most_copies = 16;
-    if (is_leaf(operation) || operation == Operation::transpose || operation == Operation::scalar) return true;
+    if (is_leaf(operation) || operation == Operation::transpose || operation == Operation::scalar)
+      return true;
     if (operation == Operation::inverse || operation == Operation::lu_inverse) {
       return entry.demand < needed_whole;
     }
@@ -118,7 +119,8 @@ std::optional<Term> keep_invariants(const Term& root) {
       own.placeholders = std::uint64_t{1} << (numbers.emplace(*node, numbers.size()).first->second % 64);
     }
     if (is_elementwise(operation) || operation == Operation::matmul) own.effort = effort(operation);
-    for (const Term& operand : matrix_operands(*node)) own.placeholders |= known[operand.identity()].placeholders;
+    for (const Term& operand : matrix_operands(*node))
+      own.placeholders |= known[operand.identity()].placeholders;
 
     std::vector<Term> operands;
     for (const Term& operand : matrix_operands(*node)) {

@@ -125,7 +125,8 @@ Operation operation_of(const Term& term) {
   if (term.is(term::Kind::real) || term.is(term::Kind::integer)) return Operation::number;
   const std::vector<Operation>& by_id = symbol_table().by_id;
   const Operation operation = term.head() < by_id.size() ? by_id[term.head()] : Operation::unknown;
-  return spellings[static_cast<std::size_t>(operation)].arity == term.arity() ? operation : Operation::unknown;
+  return spellings[static_cast<std::size_t>(operation)].arity == term.arity() ? operation
+                                                                              : Operation::unknown;
 }
 
 Term make_term(Operation operation, std::initializer_list<Term> arguments) {
