@@ -16,7 +16,9 @@ std::string printable(std::string_view text) {
     const bool wide_control =
         byte == 0xC2 && at + 1 < text.size() && static_cast<unsigned char>(text[at + 1]) < 0xA0;
     if (wide_control) byte = static_cast<unsigned char>(text[++at]);
-    if (wide_control || byte < 0x20 || byte == 0x7F) {
+    if (byte == '\n' || byte == '\t') {
+      shown += ' ';
+    } else if (wide_control || byte < 0x20 || byte == 0x7F) {
       shown += {'\\', 'x', digits[byte / 16], digits[byte % 16]};
     } else {
       shown += text[at];

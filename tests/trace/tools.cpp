@@ -70,7 +70,8 @@ TEST_CASE("verify gives a rule the ancestors and the fresh names that it had") {
       });
   Trace trace = load(recorded(hoist::try_all(label), sample()));
   CHECK(trace.steps.size() == 2);
-  CHECK(hoist::trace::verify<Expr>(trace, [&](const std::string&) { return label; }).problem == "");
+  CHECK(hoist::trace::verify<Expr>(trace, [&](const std::string&) { return std::optional(label); }).problem ==
+        "");
 }
 
 TEST_CASE("diff finds where two runs part, and where their results differ") {

@@ -94,7 +94,7 @@ struct Trace {
 /// `splitJoin` for `splitJoin(4)`.
 [[nodiscard]] std::string_view without_arguments(std::string_view rule);
 
-/// A trace's text made safe for a terminal: control characters become escapes.
+/// A trace's text as one line that is safe for a terminal: control characters become escapes.
 [[nodiscard]] std::string printable(std::string_view text);
 
 }  // namespace hoist::trace

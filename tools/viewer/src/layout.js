@@ -66,9 +66,11 @@ function textBefore(form, child) {
 
 /**
  * Dims the parts that read the same on both sides of a step, so that the change stands out.
+ * Returns whether it cut any of them short.
  * @param {Phrase[]} sides
+ * @param {number} longest How many characters of such a part to keep.
  */
-function dimCommonParts(sides) {
+function dimCommonParts(sides, longest) {
   const texts = sides.map((side) => {
     /** @type {Map<Phrase, string>} */
     const found = new Map();
@@ -82,12 +84,20 @@ function dimCommonParts(sides) {
     textOf(side);
     return found;
   });
+  let shortened = false;
   texts.forEach((found, side) => {
     const opposite = new Set(texts[1 - side].values());
+    // Children come before their parents here.
     for (const [phrase, text] of found) {
-      if (opposite.has(text) && phrase !== sides[side]) phrase.style = "same";
+      if (opposite.has(text) && phrase !== sides[side]) {
+        phrase.style = "same";
+        if (text.length > longest) phrase.parts = [{ text: `${text.slice(0, longest - 1)}…`, style: "" }];
+        shortened ||= text.length > longest;
+      }
+      phrase.width = phrase.parts.reduce((sum, part) => sum + ("text" in part ? part.text.length : part.width), 0);
     }
   });
+  return shortened;
 }
 
 class Typesetter {

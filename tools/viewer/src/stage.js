@@ -76,13 +76,14 @@ class Stage {
     const typesetter = new Typesetter(this.trace, this.program.scopeAt(this.program.indices.length));
     const sides = [this.trace.data.before[event], this.trace.data.after[event]].map((node) => {
       const outline = closedOutline(node, 0);
-      showLevels(this.trace, [outline], 120 * this.zoom);
+      showLevels(this.trace, [outline], 300 * this.zoom);
       return typesetter.phrase(outline);
     });
-    dimCommonParts(sides);
+    const crowded = this.zoom === 1 && sides.some((side) => side.width > 5 * columns);
+    const shortened = dimCommonParts(sides, crowded ? 28 : Infinity);
     typesetter.fill(sides[0], byId("before"), columns);
     typesetter.fill(sides[1], byId("after"), columns);
-    return typesetter.abridged;
+    return shortened || typesetter.abridged;
   }
 
   /**

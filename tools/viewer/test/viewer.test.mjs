@@ -135,6 +135,14 @@ check("a trace that was cut off says so, and one with no step opens", async () =
   assert.deepEqual(await rows(), ["input"]);
 });
 
+check("a long part that a step leaves alone is dimmed and cut short, until more is asked for", async () => {
+  const list = `[${Array.from({ length: 100 }, (_, index) => 1000 + index).join(", ")}]`;
+  await open(record("dropZero", `f(${list}) + 0`));
+  assert.equal(await text("#before"), "f([1000, 1001, 1002, 1003, … + 0");
+  await page.click("#more");
+  assert.equal(await text("#after > .same"), list);
+});
+
 check("a deep program and a wide one are abridged around the step", async () => {
   await open(record("norm(dropZero)", "g(".repeat(3000) + "x" + " + 0)".repeat(3000)));
   await page.keyboard.press("End");
