@@ -18,7 +18,12 @@ cut_hook("state_.audience.standing != mark" "false")
 cut_hook("return state_.audience.standing" "return 0")
 file(CONFIGURE OUTPUT unhooked/hoist/core/context.hpp CONTENT "@text@" @ONLY)
 
-hoist_add_program(bench_trace_hooked LIBRARIES hoist::core)
-hoist_add_program(bench_trace_unhooked LIBRARIES hoist::core)
+# Both go into one program, so that they can take turns; the copy gets a namespace of its own.
+add_library(bench_trace_unhooked OBJECT workload.cpp)
+hoist_link(bench_trace_unhooked hoist::core)
+target_compile_definitions(bench_trace_unhooked PRIVATE hoist=unhooked)
 target_include_directories(bench_trace_unhooked BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/unhooked)
 set_target_properties(bench_trace_unhooked PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+hoist_add_program(bench_trace_hook LIBRARIES hoist::core bench_trace_unhooked)
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,9 +1,5 @@
 // Untraced runs of very cheap rules, where the observer hook weighs the most.
-// Prints the size of the result, and the best time in seconds.
-#include <algorithm>
-#include <chrono>
-#include <cstdio>
-#include <cstdlib>
+#include <functional>
 #include <memory>
 #include <random>
 #include <string_view>
@@ -59,29 +55,24 @@ auto drop_unit(const char* name) {
 }
 
 template <class S>
-int measure(const S& strategy, int rounds) {
+std::function<std::size_t(bool)> on_a_tree(S strategy) {
   std::mt19937 random(1);
-  const Expr input = random_tree(random, 14);
-  Expr result = input;
-  std::chrono::duration<double> best = std::chrono::hours(1);
-  for (int round = 0; round < rounds; ++round) {
-    const auto start = std::chrono::steady_clock::now();
-    result = *strategy(input);
-    best = std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - start);
-  }
-  std::printf("%zu %.9f\n", size_of(result), best.count());
-  return 0;
+  return [strategy, input = random_tree(random, 12)](bool count) {
+    const Expr result = *strategy(input);
+    return count ? size_of(result) : 0;
+  };
 }
 
 }  // namespace
 
-int main(int count, char** arguments) {
-  const std::string_view name = count == 3 ? arguments[1] : "";
-  const int rounds = count == 3 ? std::atoi(arguments[2]) : 0;
+namespace hoist {
+
+std::function<std::size_t(bool)> workload(std::string_view name) {
   const auto rules = drop_unit<'+', 0>("addZero") | drop_unit<'*', 1>("mulOne");
-  if (name == "allbu") return measure(hoist::allbu(hoist::try_(rules)), rounds);
-  if (name == "innermost") return measure(hoist::innermost(rules), rounds);
-  if (name == "norm") return measure(hoist::norm(rules), rounds);
-  std::fputs("usage: bench_trace_hooked allbu|innermost|norm ROUNDS\n", stderr);
-  return 2;
+  if (name == "allbu") return on_a_tree(allbu(try_(rules)));
+  if (name == "innermost") return on_a_tree(innermost(rules));
+  if (name == "norm") return on_a_tree(norm(rules));
+  return {};
 }
+
+}  // namespace hoist
