@@ -11,15 +11,18 @@ namespace {
 
 using NodeStrategy = Strategy<Node>;
 
-NodeStrategy named_rule(std::string_view name, detail::Rewritten (*rewrite)(const Node&)) {
+NodeStrategy named_rule(std::string_view name, const std::function<detail::Rewritten(const Node&)>& rewrite) {
   return rule<Node>(name, rewrite).pure();
 }
 
-detail::Rewritten name_clamps(const Node& loop, Context& context) {
-  const auto is_taken = [&](const std::string& name) {
-    return any_node(loop, [&](const Node& part) { return part.text() == name; });
-  };
-  return detail::name_clamps(loop, [&] { return context.fresh("clamped", is_taken); });
+NodeStrategy naming_rule(std::string_view name,
+                         detail::Rewritten (*rewrite)(const Node&, const detail::FreshName&)) {
+  return rule<Node>(name, [rewrite](const Node& node, Context& context) {
+    const auto is_taken = [&](const std::string& candidate) {
+      return any_node(node, [&](const Node& part) { return part.text() == candidate; });
+    };
+    return rewrite(node, [&](const std::string& stem) { return context.fresh(stem, is_taken); });
+  });
 }
 
 // Taking and giving the erased type keeps to one instance of each combinator.
@@ -54,7 +57,7 @@ NodeStrategy simplify() {
                            })));
 }
 
-NodeStrategy optimize() {
+NodeStrategy optimize(int vector_bits) {
   const NodeStrategy tidy = simplify();
   return named("optimize", in_turn({
                                tidy,
@@ -63,13 +66,17 @@ NodeStrategy optimize() {
                                tidy,
                                everywhere(named_rule("unrollLoop", detail::unroll_loop)),
                                tidy,
-                               everywhere(named_rule("vectorizeLoop", detail::vectorize_loop)),
+                               everywhere(named_rule("vectorizeLoop",
+                                                     [vector_bits](const Node& node) {
+                                                       return detail::vectorize_loop(node, vector_bits / 8);
+                                                     })),
                                everywhere(first_of({named_rule("shuffleWindow", detail::shuffle_window),
                                                     named_rule("prefetchStreams", detail::prefetch_streams),
                                                     named_rule("updateInPlace", detail::update_in_place),
                                                     named_rule("placeBuffers", detail::place_buffers)})),
                                tidy,
-                               everywhere(rule<Node>("nameClamps", name_clamps)),
+                               everywhere(first_of({naming_rule("keepInRegisters", detail::keep_in_registers),
+                                                    naming_rule("nameClamps", detail::name_clamps)})),
                            }));
 }
 

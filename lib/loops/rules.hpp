@@ -12,6 +12,8 @@
 namespace hoist::loops::detail {
 
 using Rewritten = std::optional<Node>;
+/// Gives a name like this stem that the node does not use.
+using FreshName = std::function<std::string(const std::string&)>;
 
 /// `a + a - 1` in one normal form.
 Rewritten collect_terms(const Node& node);
@@ -40,10 +42,11 @@ Rewritten prefetch_streams(const Node& node);
 Rewritten collapse_parallel(const Node& node);
 
 /// A clamp that inner loops or several statements repeat is computed once, at the top of a loop's body.
-/// `fresh_name` gives names that the loop does not use.
-Rewritten name_clamps(const Node& node, const std::function<std::string()>& fresh_name);
+Rewritten name_clamps(const Node& node, const FreshName& fresh_name);
 
-Rewritten vectorize_loop(const Node& node);
+Rewritten vectorize_loop(const Node& node, std::int64_t vector_bytes);
+/// A small local array becomes a variable for each of its vectors.
+Rewritten keep_in_registers(const Node& node, const FreshName& fresh_name);
 /// A vector that straddles two vectors of a small local array is shuffled out of them, not reloaded.
 Rewritten shuffle_window(const Node& node);
 

@@ -69,7 +69,7 @@ Rewritten prefetch_streams(const Node& node) {
   return with_schedule(node.with_child(4, block(std::move(prefetches))), Schedule::sequential);
 }
 
-Rewritten name_clamps(const Node& node, const std::function<std::string()>& fresh_name) {
+Rewritten name_clamps(const Node& node, const FreshName& fresh_name) {
   if (!node.is(Kind::for_loop)) return std::nullopt;
   std::vector<Node> inner_loops;
   any_node(node[4], [&](const Node& part) {
@@ -103,7 +103,7 @@ Rewritten name_clamps(const Node& node, const std::function<std::string()>& fres
     const auto users =
         std::ranges::count_if(statements, [&](const Node& named) { return mentions(named, clamp); });
     if (users < 2 && !mentions(body, clamp)) continue;
-    const Node name = variable(fresh_name(), index_type());
+    const Node name = variable(fresh_name("clamped"), index_type());
     body = substitute(body, clamp, name);
     for (Node& named : statements) named = substitute(named, clamp, name);
     const auto first_user =

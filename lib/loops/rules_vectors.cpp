@@ -9,11 +9,9 @@
 namespace hoist::loops::detail {
 namespace {
 
-/// 512 bits. The C compiler splits such a vector on a machine with narrower ones.
-constexpr std::int64_t vector_bytes = 64;
 constexpr std::int64_t max_lanes = 256;
 /// Only an array that fits in a few registers gains from shuffling.
-constexpr std::int64_t max_window_vectors = 4;
+constexpr std::int64_t max_window_elements = 64;
 
 bool is_lane_type(const Type& type) {
   return type.pointers == 0 && type.lanes == 1 &&
@@ -111,22 +109,22 @@ Node shuffled(const Node& load) {
   const std::int64_t elements = load[0].label().integer;
   const std::int64_t offset = constant_of(load[1]).value_or(0);
   const std::int64_t low = offset - offset % lanes;
-  if (offset <= low || low + 2 * lanes > elements || elements > max_window_vectors * lanes) return load;
+  if (offset <= low || low + 2 * lanes > elements || elements > max_window_elements) return load;
   return Node({Kind::shuffle, {}, load.type(), offset - low},
               {load.with_child(1, integer(low)), load.with_child(1, integer(low + lanes))});
 }
 
 }  // namespace
 
-Rewritten vectorize_loop(const Node& node) {
+Rewritten vectorize_loop(const Node& node, std::int64_t vector_bytes) {
   const std::int64_t trips = trip_count(node).value_or(0);
   if (node.label().schedule != Schedule::vector || trips < 2 || trips > max_lanes) return std::nullopt;
   const bool has_doubles = any_node(node, [](const Node& part) { return part.type().name == "double"; });
-  const std::int64_t widest = vector_bytes / (has_doubles ? 8 : 4);
+  const std::int64_t widest = std::max<std::int64_t>(vector_bytes / (has_doubles ? 8 : 4), 1);
   std::vector<Node> pieces;
   for (std::int64_t first = 0; first < trips;) {
-    const auto left = static_cast<std::uint64_t>(trips - first);
-    const std::int64_t lanes = std::min(widest, static_cast<std::int64_t>(std::bit_floor(left)));
+    const auto lanes = static_cast<std::int64_t>(
+        std::bit_floor(static_cast<std::uint64_t>(std::min(widest, trips - first))));
     const Rewritten piece = lanes == 1 ? substitute(node[4], node[0], integer(first))
                                        : Widener(node[0], first, lanes).statement(node[4]);
     if (!piece) return std::nullopt;

@@ -132,6 +132,14 @@ auto within_limits(const Make& make) {
 
 }  // namespace
 
+int native_vector_bits() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512f")) return 512;
+  if (__builtin_cpu_supports("avx")) return 256;
+#endif
+  return 128;
+}
+
 Function to_loops(const Term& program, const std::string& name) {
   if (!loops::is_free_c_name(name)) {
     throw support::InputError(
@@ -147,7 +155,7 @@ Function to_loops(const Term& program, const std::string& name) {
 
 std::string generate_c(const Function& function, const RunOptions& options) {
   return within_limits([&] {
-    const RewriteResult<Node> optimized = run(loops::optimize(), function.file, options);
+    const RewriteResult<Node> optimized = run(loops::optimize(function.vector_bits), function.file, options);
     if (!optimized)
       throw support::InputError("the passes over the loops were stopped: " + optimized.failure().message());
     return loops::emit_c(*optimized);

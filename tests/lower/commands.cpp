@@ -28,8 +28,8 @@ TEST_CASE("hoist compile writes no file unless all is well") {
   CHECK(compile("topdown(reorder(1, 1))", "[1]").status == 2);
   CHECK_FALSE(std::filesystem::exists(folder.file("f.c")));
 
-  CHECK(compile("topdown(vectorize(8))", "fun (a : [N]f32) => map(neg, a)").status == 0);
-  CHECK(contains(hoist::support::read_bytes(folder.file("f.c")), "hoist_floatx8"));
+  CHECK(compile("topdown(vectorize(4))", "fun (a : [N]f32) => map(neg, a)").status == 0);
+  CHECK(contains(hoist::support::read_bytes(folder.file("f.c")), "hoist_floatx4"));
 }
 
 TEST_CASE("hoist compile takes a symbol that the user's rules remove") {

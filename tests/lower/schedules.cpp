@@ -50,6 +50,14 @@ TEST_CASE("the schedules take literal sizes, doubles, and a product spelt with d
                   {{{13, 3}, {3, 25}}});
 }
 
+TEST_CASE("narrower vectors give the same results") {
+  const std::vector<Input> image = {random_input({3, 50})};
+  hoist::lower::Function function = lowered("separable", example("binomial"));
+  function.vector_bits = 256;
+  CHECK_FALSE(contains(hoist::lower::generate_c(function), "floatx16"));
+  CHECK(are_close(checked(function).run(image).values, interpreted(example("binomial"), image)));
+}
+
 TEST_CASE("the paper's strategy is the schedule 'blocking'") {
   CHECK(rewritten("topdown(tile(32, 32)) ; topdown(isReduce ; split(4)) ; topdown(reorder(1, 2, 5, 6, 3, 4))",
                   example("matmul")) == rewritten("blocking", example("matmul")));
@@ -59,7 +67,7 @@ TEST_CASE("gemm has vectors, threads and one packed panel, and no subscript of i
   const std::string code = hoist::lower::generate_c(lowered("gemm", example("matmul")));
   CHECK(contains(code, "#pragma omp for collapse(2)"));
   CHECK(count_of(code, "= hoist_allocate(K * 128)") == 1);
-  CHECK(count_of(code, "] += a[clamped") == 16);
+  CHECK(count_of(code, " += a[clamped") == 16);
   CHECK_FALSE(contains(code, " % "));
 }
 

@@ -16,7 +16,12 @@ struct Function {
   /// The type of the elements of `out`: `f32`, `f64` or `i32`.
   array::Scalar output = array::Scalar::f32;
   loops::Node file;
+  /// The widest vectors that its C may use.
+  int vector_bits = 512;
 };
+
+/// The width of this machine's vectors: 128, 256 or 512.
+[[nodiscard]] int native_vector_bits();
 
 /// The loops of a program just as its primitives lay them out, before any pass. Apply the strategy
 /// `lowerToC` first: here a plain `map` is never stored, and so is computed again wherever it is read.

@@ -14,6 +14,8 @@ void CompileFlags::add_to(Command& command) {
   packs_.add_to(command);
   input_.add_to(command);
   run_.add_to(command);
+  command.option("--vector-bits", vector_bits_, "The widest vectors to use (default: this machine's)")
+      .one_of({"128", "256", "512"});
 }
 
 std::optional<lower::Function> CompileFlags::lower(const std::string& name, int& status) {
@@ -60,7 +62,9 @@ std::optional<lower::Function> CompileFlags::lower(const std::string& name, int&
     throw support::InputError(blame + "changed the result's type from " + written_type->to_string() + " to " +
                               type.to_string());
   }
-  return lower::to_loops(*result, name);
+  lower::Function function = lower::to_loops(*result, name);
+  function.vector_bits = vector_bits_.value_or(lower::native_vector_bits());
+  return function;
 }
 
 }  // namespace hoist::cli

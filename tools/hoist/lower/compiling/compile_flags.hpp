@@ -23,6 +23,7 @@ class CompileFlags {
   PackFlags packs_;
   InputFlags input_;
   RunFlags run_;
+  std::optional<int> vector_bits_;
 };
 
 }  // namespace hoist::cli
