@@ -1,8 +1,8 @@
 #include "pool.hpp"
 
+#include <bit>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 namespace hoist::term::detail {
 
@@ -10,19 +10,86 @@ constinit thread_local ThreadPool thread_pool{};
 
 namespace {
 
-constexpr std::size_t chunk_bytes = std::size_t{32} * 1024;
-constexpr std::uint32_t frees_between_handovers = 1U << 16;
+constexpr std::size_t chunk_bytes = std::size_t{32} << 10;
+constexpr std::size_t chunks_per_block = 16;
+constexpr std::uint32_t frees_between_handovers = 1U << 12;
 
-/// A free list that no thread holds. The link to the next one lives in its first cell.
-struct SpareList {
-  FreeCell first;
-  SpareList* next;
+/// Cells of one size, after this header. A free list would stay as shuffled as the frees were, and later
+/// terms would be scattered over memory; a bitmap hands the cells out in order again.
+struct alignas(64) Chunk {
+  static constexpr std::size_t word_bits = 64;
+
+  /// The next chunk that has cells in the depot.
+  Chunk* next = nullptr;
+  bool is_listed = false;
+  /// A bit for each eight bytes, set where a cell in the depot starts.
+  std::array<std::uint64_t, chunk_bytes / 8 / word_bits> spare{};
+
+  static Chunk& of(FreeCell* cell) {
+    return *reinterpret_cast<Chunk*>(reinterpret_cast<std::byte*>(cell) - offset_of(cell));
+  }
+  static std::size_t offset_of(const FreeCell* cell) {
+    return reinterpret_cast<std::uintptr_t>(cell) % chunk_bytes;
+  }
+
+  void put(std::size_t offset) {
+    spare[offset / 8 / word_bits] |= std::uint64_t{1} << (offset / 8 % word_bits);
+  }
+
+  FreeCell* take_all() {
+    FreeCell* first = nullptr;
+    FreeCell** link = &first;
+    for (std::size_t word = 0; word < spare.size(); ++word) {
+      for (std::uint64_t bits = std::exchange(spare[word], 0); bits != 0; bits &= bits - 1) {
+        const std::size_t offset = 8 * (word * word_bits + static_cast<std::size_t>(std::countr_zero(bits)));
+        *link = new (reinterpret_cast<std::byte*>(this) + offset) FreeCell{nullptr};
+        link = &(*link)->next;
+      }
+    }
+    return first;
+  }
 };
 
-struct Depot {
-  std::mutex mutex;
-  std::array<SpareList*, pooled_sizes + 1> lists{};
-  std::vector<void*> chunks;
+/// The free cells that no thread holds.
+class Depot {
+ public:
+  void take_lists(ThreadPool& pool) noexcept {
+    const std::lock_guard lock(mutex_);
+    for (std::size_t slots = 0; slots < pool.free.size(); ++slots) {
+      for (FreeCell* cell = std::exchange(pool.free[slots], nullptr); cell != nullptr; cell = cell->next) {
+        Chunk& chunk = Chunk::of(cell);
+        chunk.put(Chunk::offset_of(cell));
+        if (!std::exchange(chunk.is_listed, true)) chunk.next = std::exchange(listed_[slots], &chunk);
+      }
+    }
+  }
+
+  FreeCell* give_list(std::size_t slots) {
+    const std::lock_guard lock(mutex_);
+    Chunk* chunk = listed_[slots];
+    if (chunk == nullptr) return new_chunk(node_bytes(slots)).take_all();
+    listed_[slots] = chunk->next;
+    chunk->is_listed = false;
+    return chunk->take_all();
+  }
+
+ private:
+  Chunk& new_chunk(std::size_t cell_bytes) {
+    if (unused_ == block_end_) {
+      unused_ = static_cast<std::byte*>(
+          ::operator new (chunks_per_block* chunk_bytes, std::align_val_t{chunk_bytes}));
+      block_end_ = unused_ + chunks_per_block * chunk_bytes;
+    }
+    auto* chunk = new (std::exchange(unused_, unused_ + chunk_bytes)) Chunk;
+    for (std::size_t offset = sizeof(Chunk); offset + cell_bytes <= chunk_bytes; offset += cell_bytes)
+      chunk->put(offset);
+    return *chunk;
+  }
+
+  std::mutex mutex_;
+  std::array<Chunk*, pooled_sizes + 1> listed_{};
+  std::byte* unused_ = nullptr;
+  std::byte* block_end_ = nullptr;
 };
 
 Depot& depot() {
@@ -31,19 +98,9 @@ Depot& depot() {
   return *shared;
 }
 
-void give_lists_to_depot() noexcept {
-  const std::lock_guard lock(depot().mutex);
-  for (std::size_t slots = 0; slots < thread_pool.free.size(); ++slots) {
-    if (FreeCell* list = std::exchange(thread_pool.free[slots], nullptr)) {
-      const FreeCell first = *list;
-      depot().lists[slots] = new (list) SpareList{first, depot().lists[slots]};
-    }
-  }
-}
-
 void hand_over_at_thread_exit() noexcept {
   struct AtExit {
-    ~AtExit() { give_lists_to_depot(); }
+    ~AtExit() { depot().take_lists(thread_pool); }
   };
   thread_local const AtExit at_exit;
 }
@@ -53,21 +110,12 @@ void hand_over_at_thread_exit() noexcept {
 void hand_over() noexcept {
   hand_over_at_thread_exit();
   thread_pool.frees_until_handover = frees_between_handovers;
-  give_lists_to_depot();
+  depot().take_lists(thread_pool);
 }
 
 FreeCell* refill(std::size_t slots) {
   hand_over_at_thread_exit();
-  const std::lock_guard lock(depot().mutex);
-  if (SpareList* spare = depot().lists[slots]) {
-    depot().lists[slots] = spare->next;
-    return &spare->first;
-  }
-  auto* chunk = static_cast<std::byte*>(depot().chunks.emplace_back(::operator new(chunk_bytes)));
-  const std::size_t bytes = node_bytes(slots);
-  FreeCell* list = nullptr;
-  for (std::size_t cell = chunk_bytes / bytes; cell-- > 0;) list = new (chunk + cell * bytes) FreeCell{list};
-  return list;
+  return depot().give_list(slots);
 }
 
 }  // namespace hoist::term::detail

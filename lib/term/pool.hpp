@@ -32,7 +32,7 @@ struct FreeCell {
 
 struct ThreadPool {
   std::array<FreeCell*, pooled_sizes + 1> free;
-  /// A thread that frees what another made hands its lists on now and then, so they cannot pile up.
+  /// A thread hands its lists back now and then, so that they neither pile up nor stay shuffled.
   std::uint32_t frees_until_handover;
 };
 

@@ -85,12 +85,14 @@ class RandomSystem {
   }
 
   RuleText higher_order() {
-    return pick(std::vector<RuleText>{{"g(a, ?xs...)", "[?xs...]"},
-                                      {"h(?xs..., b)", "b"},
-                                      {"f(fun x => ?b[x])", "?b[a]"},
-                                      {"?any(s(?x))", "?x"},
-                                      {"g(\"text\", ?y)", "?y"},
-                                      {"f(?n)", "a", {"isInt(?n)"}}});
+    return pick(
+        std::vector<RuleText>{{"g(a, ?xs...)", "[?xs...]"},
+                              {"h(?xs..., b)", "b"},
+                              {"f(fun x => ?b[x])", "?b[a]"},
+                              {"?any(s(?x))", "?x"},
+                              {"g(\"text\", ?y)", "?y"},
+                              {"g(?m, ?n)", "c(?n, ?n)", {"isNumber(?m)", "not(isMember(?n, [a, 0]))"}},
+                              {"f(?n)", "a", {"isInt(?n)"}}});
   }
 
   std::mt19937 random_;

@@ -8,8 +8,8 @@
 
 #include "engine/bytecode.hpp"
 #include "engine/decision_tree.hpp"
+#include "engine/flat_rule.hpp"
 #include "engine/program.hpp"
-#include "engine/right_side.hpp"
 #include "hoist/pack/matcher.hpp"
 #include "hoist/pack/rule_set.hpp"
 
@@ -41,7 +41,7 @@ class Lazy {
 struct StepCode {
   /// A rule has one or the other.
   struct Finish {
-    std::optional<RightSide> right_side;
+    std::optional<FlatRule> flat;
     std::optional<Matcher> matcher;
   };
 

@@ -39,13 +39,12 @@ std::unique_ptr<const engine::StepCode> RuleSet::Compiled::make_step_code() cons
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const Rule& rule = *entries[i].rule;
     const engine::Skeleton& skeleton = skeletons[i];
-    const bool is_plain = skeleton.is_exact && rule.conditions.empty() && engine::is_first_order(rule.right);
-    if (is_plain) {
-      finishes[i].right_side.emplace(rule.right, skeleton, positions);
+    if (engine::FlatRule::can_hold(rule, skeleton)) {
+      finishes[i].flat.emplace(rule, skeleton, positions);
     } else {
       finishes[i].matcher.emplace(entries[i].rule);
     }
-    is_certain.push_back(is_plain && skeleton.repeats.empty());
+    is_certain.push_back(finishes[i].flat && skeleton.repeats.empty() && rule.conditions.empty());
   }
   std::unique_ptr<const engine::StepCode> code;
   engine::on_large_stack([&] {
@@ -110,23 +109,14 @@ class RuleAttempt {
   bool try_rule(std::uint32_t rule) {
     rule_ = rule;
     const engine::StepCode::Finish& finish = code_.rules[rule];
-    if (!finish.right_side) return try_general_rule(*finish.matcher);
-    for (const auto& [one, other] : rules_.skeletons[rule].repeats) {
-      if (at(one) != at(other)) return false;
-    }
-    result_ = finish.right_side->build(children_);
-    return true;
-  }
-
-  [[gnu::noinline]] bool try_general_rule(const Matcher& matcher) {
+    // The steps of a strategy in a condition are no part of the program's.
     const Mute mute(context_);
-    result_ = matcher.apply(subject_).value_or(Term());
+    if (finish.flat) {
+      result_ = finish.flat->apply(children_);
+    } else if (finish.matcher) {
+      result_ = finish.matcher->apply(subject_).value_or(Term());
+    }
     return result_ || context_.stopped();
-  }
-
-  [[nodiscard]] const Term& at(std::uint32_t position) const {
-    const engine::Position place = rules_.positions[position];
-    return children_[place.parent][place.index];
   }
 
   /// Tells observers what the choice that was written would have told them.
