@@ -6,6 +6,7 @@
 #include <limits>
 #include <vector>
 
+#include "hoist/term/detail/make.hpp"
 #include "layout.hpp"
 #include "pool.hpp"
 
@@ -103,6 +104,10 @@ void term::detail::destroy(Node* node) noexcept {
     node = waiting;
     waiting = std::bit_cast<Node*>(Link{node->hash, node->size});
   }
+}
+
+Term term::detail::make_call(Symbol symbol, std::span<Term> arguments) {
+  return Access::adopt(new_node(symbol.id(), arguments));
 }
 
 Term Term::call(Symbol symbol, std::span<const Term> arguments) {

@@ -43,7 +43,9 @@ def check_python(files: list[str]) -> bool:
         if is_script(name, ".py", b"python") and not re.search(r"(^|/)(tests?/|test_)", name):
             folders.setdefault(os.path.dirname(name), []).append(name)
     mypy = ["mypy", "--strict", "--scripts-are-modules", "--no-error-summary"]
-    return all([succeeds(*mypy, *names) for names in folders.values()])
+    # A folder with a pipeline.py is a MotePy program, which is not Python.
+    programs = [names for folder, names in folders.items() if not os.path.exists(f"{folder}/pipeline.py")]
+    return all([succeeds(*mypy, *names) for names in programs])
 
 
 def check_shell(files: list[str]) -> bool:

@@ -9,6 +9,7 @@
 #include "engine/bytecode.hpp"
 #include "engine/decision_tree.hpp"
 #include "engine/flat_rule.hpp"
+#include "engine/packed_tree.hpp"
 #include "engine/program.hpp"
 #include "hoist/pack/matcher.hpp"
 #include "hoist/pack/rule_set.hpp"
@@ -39,13 +40,15 @@ class Lazy {
 
 /// What it takes to apply the rules once.
 struct StepCode {
-  /// A rule has one or the other.
   struct Finish {
+    Name name;
+    /// A rule has one or the other.
     std::optional<FlatRule> flat;
-    std::optional<Matcher> matcher;
+    std::unique_ptr<const Matcher> matcher;
   };
 
   DecisionTree tree;
+  PackedTree packed;
   std::vector<Finish> rules;
 };
 

@@ -1,7 +1,6 @@
 #include "engine/decision_tree.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <map>
 
 namespace hoist::pack::engine {
@@ -143,39 +142,6 @@ class TreeBuilder {
 DecisionTree::DecisionTree(std::span<const Skeleton> skeletons, const std::vector<bool>& is_certain,
                            const Positions& positions) {
   root_ = TreeBuilder(skeletons, is_certain, positions, decisions_).build();
-  index_cases();
-}
-
-void DecisionTree::index_cases() {
-  std::size_t count = 0;
-  for (const Decision& decision : decisions_)
-    count += decision.cases.size() > few_cases ? decision.cases.size() : 0;
-  slots_.resize(std::bit_ceil(3 * count));
-  for (std::uint32_t at = 0; at < decisions_.size(); ++at) {
-    if (decisions_[at].cases.size() <= few_cases) continue;
-    for (const Decision::Case& option : decisions_[at].cases) {
-      slots_[slot_of(at, option.shape)] = {option.shape, at, option.target};
-    }
-  }
-}
-
-std::size_t DecisionTree::slot_of(std::uint32_t decision, const Shape& shape) const {
-  constexpr std::uint64_t golden = 0x9E3779B97F4A7C15ULL;
-  const std::uint64_t key =
-      (shape.detail ^ (shape.detail >> 32U)) * golden + (std::uint64_t{decision} << 20U) + shape.head;
-  for (std::size_t slot = (key * golden) >> 32U;; ++slot) {
-    slot &= slots_.size() - 1;
-    const Slot& held = slots_[slot];
-    if (held.decision == failure || (held.decision == decision && held.shape == shape)) return slot;
-  }
-}
-
-std::uint32_t DecisionTree::look_up(std::uint32_t decision, const Term& subject) const {
-  const Slot* slot = &slots_[slot_of(decision, Shape::of(subject))];
-  if (slot->decision == failure && decisions_[decision].cases.back().shape.any_arity) {
-    slot = &slots_[slot_of(decision, {subject.head(), true, 0})];
-  }
-  return slot->decision == failure ? decisions_[decision].next : slot->target;
 }
 
 }  // namespace hoist::pack::engine

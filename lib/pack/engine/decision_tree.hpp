@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "engine/skeleton.hpp"
@@ -50,54 +49,8 @@ class DecisionTree {
   [[nodiscard]] const Decision& operator[](std::uint32_t decision) const { return decisions_[decision]; }
   [[nodiscard]] std::size_t size() const { return decisions_.size(); }
 
-  /// Calls `attempt(rule)` until it returns true. `children[p]` is set to the children of each position that
-  /// has been tested; the caller sets it for `Positions::above_root`.
-  template <class Attempt>
-  bool match(const Term** children, const Attempt& attempt) const {
-    for (std::uint32_t at = root_; at != failure;) {
-      const Decision& decision = decisions_[at];
-      if (decision.kind == Decision::Kind::test) {
-        const Term& subject = children[decision.place.parent][decision.place.index];
-        children[decision.position] = subject.children().data();
-        at = decision.cases.size() <= few_cases ? scan(decision, subject) : look_up(at, subject);
-      } else if (decision.kind == Decision::Kind::alternatives) {
-        at = decision.first;
-      } else if (attempt(decision.rule)) {
-        return true;
-      } else {
-        at = decision.next;
-      }
-    }
-    return false;
-  }
-
  private:
-  static constexpr std::size_t few_cases = 8;
-
-  static std::uint32_t scan(const Decision& decision, const Term& subject) {
-    for (const Decision::Case& option : decision.cases) {
-      if (option.shape.head != subject.head()) continue;
-      const bool is_call = subject.is(term::Kind::call);
-      if (option.shape.any_arity ||
-          option.shape.detail == (is_call ? subject.arity() : Shape::of(subject).detail)) {
-        return option.target;
-      }
-    }
-    return decision.next;
-  }
-  [[nodiscard]] std::uint32_t look_up(std::uint32_t decision, const Term& subject) const;
-  [[nodiscard]] std::size_t slot_of(std::uint32_t decision, const Shape& shape) const;
-  void index_cases();
-
-  /// An open-addressed table of the cases of all the decisions that have many.
-  struct Slot {
-    Shape shape;
-    std::uint32_t decision = failure;
-    std::uint32_t target = failure;
-  };
-
   std::vector<Decision> decisions_{1};
-  std::vector<Slot> slots_;
   std::uint32_t root_ = failure;
 };
 

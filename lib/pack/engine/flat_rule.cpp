@@ -7,15 +7,10 @@
 
 #include "hoist/pack/functions.hpp"
 #include "hoist/term/binders.hpp"
+#include "hoist/term/detail/make.hpp"
 
 namespace hoist::pack::engine {
 namespace {
-
-/// A new node, not a share of the rule's own: that one is counted atomically.
-Term copy_of_leaf(const Term& leaf) {
-  if (leaf.is(term::Kind::integer)) return Term::integer(leaf.as_integer());
-  return leaf.is(term::Kind::real) ? Term::real(leaf.as_real()) : leaf;
-}
 
 constexpr std::uint32_t bit_of(term::Kind kind) { return 1U << static_cast<unsigned>(kind); }
 
@@ -42,14 +37,22 @@ class FlatRule::Writer {
       matched_.emplace(Term::meta(name), positions[position]);
   }
 
-  void write_condition(const Condition& condition) {
+  /// False if it is no test of a matched term's kind.
+  bool write_kind_test(const Condition& condition) {
     const std::uint32_t kinds = condition.pattern ? 0 : kinds_tested(rule_, condition.value);
-    // A test may go ahead only of others like it: a function could have effects.
-    if (kinds != 0 && flat_.steps_.empty() && matched_.contains(condition.value[0])) {
-      return flat_.kind_tests_.push_back({matched_.at(condition.value[0]), kinds});
-    }
+    if (kinds == 0 || !matched_.contains(condition.value[0])) return false;
+    add(Action::require_kind, kinds).place = matched_.at(condition.value[0]);
+    return true;
+  }
+
+  void write_repeat(std::uint32_t one, std::uint32_t other) {
+    add(Action::copy_match).place = positions_[one];
+    add(Action::require_same).place = positions_[other];
+  }
+
+  void write_condition(const Condition& condition) {
     write(condition.value, Calls::all);
-    flat_.steps_.push_back({condition.pattern ? Action::bind : Action::require_true, flat_.saved_count_});
+    add(condition.pattern ? Action::bind : Action::require_true, flat_.saved_count_);
     if (condition.pattern) saved_.emplace(condition.pattern, flat_.saved_count_++);
   }
 
@@ -103,11 +106,11 @@ class FlatRule::Writer {
         write_node(part, function);
         height -= static_cast<std::uint32_t>(part.arity());
       } else if (const auto match = matched_.find(part); match != matched_.end()) {
-        flat_.steps_.push_back({Action::copy_match, 0, match->second});
+        add(Action::copy_match).place = match->second;
       } else if (const auto earlier = saved_.find(part); earlier != saved_.end()) {
-        flat_.steps_.push_back({Action::copy_saved, earlier->second});
+        add(Action::copy_saved, earlier->second);
       } else if (task.calls != Calls::none && is_constant_list(part)) {
-        flat_.steps_.push_back({Action::copy_pattern, 0, {}, &part});
+        add(Action::copy_pattern).pattern = &part;
       } else {
         tasks.push_back({&part, task.calls, true});
         const Calls inside = function != nullptr && function->innermost_of ? Calls::strategies : task.calls;
@@ -118,16 +121,28 @@ class FlatRule::Writer {
     }
   }
 
+  Step& add(Action action, std::size_t number = 0) {
+    flat_.steps_.push_back({action, static_cast<std::uint32_t>(number), {}});
+    return flat_.steps_.back();
+  }
+
+  /// Leaves are made anew where that is cheap: the rule's own are counted atomically.
   void write_node(const Term& part, const Function* function) {
-    const bool is_literal = !part.is(term::Kind::call) && !part.is(term::Kind::list);
-    const Action building = is_literal ? Action::make_leaf : Action::make;
-    flat_.steps_.push_back({function != nullptr ? Action::call : building,
-                            static_cast<std::uint32_t>(part.arity()),
-                            {},
-                            &part,
-                            function});
+    if (function != nullptr) {
+      add(Action::call, part.arity()).function = function;
+    } else if (part.is(term::Kind::call)) {
+      add(Action::make_call, part.arity()).symbol = part.head();
+    } else if (part.is(term::Kind::list)) {
+      add(Action::make_list, part.arity());
+    } else if (part.is(term::Kind::integer)) {
+      add(Action::make_integer).integer = part.as_integer();
+    } else if (part.is(term::Kind::real)) {
+      add(Action::make_real).real = part.as_real();
+    } else {
+      add(Action::copy_pattern).pattern = &part;
+    }
     if (const auto uses = uses_.find(part); part.arity() != 0 && uses != uses_.end() && uses->second > 1) {
-      flat_.steps_.push_back({Action::save, flat_.saved_count_});
+      add(Action::save, flat_.saved_count_);
       saved_.emplace(part, flat_.saved_count_++);
     }
   }
@@ -155,63 +170,79 @@ bool FlatRule::can_hold(const Rule& rule, const Skeleton& skeleton) {
 }
 
 FlatRule::FlatRule(const Rule& rule, const Skeleton& skeleton, const Positions& positions) {
-  for (const auto& [one, other] : skeleton.repeats) repeats_.emplace_back(positions[one], positions[other]);
   Writer writer(*this, rule, skeleton, positions);
-  for (const Condition& condition : rule.conditions) writer.write_condition(condition);
+  // Only those at the front move ahead of the rest: another function could have effects.
+  std::span<const Condition> conditions = rule.conditions;
+  while (!conditions.empty() && writer.write_kind_test(conditions.front()))
+    conditions = conditions.subspan(1);
+  for (const auto& [one, other] : skeleton.repeats) writer.write_repeat(one, other);
+  for (const Condition& condition : conditions) writer.write_condition(condition);
   writer.write_right_side();
+  steps_.shrink_to_fit();
 }
 
 Term FlatRule::apply(const Term* const* children) const {
-  for (const KindTest& test : kind_tests_) {
-    if ((bit_of(subject_at(children, test.place).kind()) & test.kinds) == 0) return {};
+  const Step* step = steps_.data();
+  for (; step->action == Action::require_kind; ++step) {
+    if ((bit_of(subject_at(children, step->place).kind()) & step->number) == 0) return {};
   }
-  for (const auto& [one, other] : repeats_) {
-    if (subject_at(children, one) != subject_at(children, other)) return {};
-  }
-  if (steps_.size() == 1 && steps_[0].action == Action::copy_match)
-    return subject_at(children, steps_[0].place);
+  if (step == &steps_.back() && step->action == Action::copy_match) return subject_at(children, step->place);
   const std::size_t slot_count = saved_count_ + stack_height_;
-  if (std::array<Term, 6> few; slot_count <= few.size()) return run(few.data(), children);
-  if (std::array<Term, 32> more; slot_count <= more.size()) return run(more.data(), children);
-  return run(std::vector<Term>(slot_count).data(), children);
+  if (std::array<Term, 6> few; slot_count <= few.size()) return run(step, few.data(), children);
+  if (std::array<Term, 32> more; slot_count <= more.size()) return run(step, more.data(), children);
+  return run(step, std::vector<Term>(slot_count).data(), children);
 }
 
-Term FlatRule::run(Term* slots, const Term* const* children) const {
+Term FlatRule::run(const Step* step, Term* slots, const Term* const* children) const {
   Term* top = slots + saved_count_;
-  for (const Step& step : steps_) {
-    switch (step.action) {
-      case Action::copy_match:
-        *top++ = subject_at(children, step.place);
-        break;
-      case Action::copy_saved:
-        *top++ = slots[step.number];
-        break;
-      case Action::copy_pattern:
-        *top++ = *step.pattern;
-        break;
-      case Action::make:
-        top -= step.number;
-        *top = step.pattern->rebuild({top, step.number});
-        ++top;
-        break;
-      case Action::make_leaf:
-        *top++ = copy_of_leaf(*step.pattern);
-        break;
-      case Action::call:
-        top -= step.number;
-        *top = step.function->call({top, step.number}).value_or(Term());
-        if (!*top++) return {};
-        break;
-      case Action::save:
-        slots[step.number] = top[-1];
-        break;
-      case Action::bind:
-        slots[step.number] = std::move(*--top);
-        break;
+  const auto pop = [&] {
+    top -= step->number;
+    return std::span(top, step->number);
+  };
+  for (; step <= &steps_.back(); ++step) {
+    Term pushed;
+    switch (step->action) {
+      case Action::require_kind:
+        continue;
+      case Action::require_same:
+        if (*--top != subject_at(children, step->place)) return {};
+        continue;
       case Action::require_true:
         if (*--top != truth(true)) return {};
+        continue;
+      case Action::save:
+        slots[step->number] = top[-1];
+        continue;
+      case Action::bind:
+        slots[step->number] = std::move(*--top);
+        continue;
+      case Action::copy_match:
+        pushed = subject_at(children, step->place);
+        break;
+      case Action::copy_saved:
+        pushed = slots[step->number];
+        break;
+      case Action::copy_pattern:
+        pushed = *step->pattern;
+        break;
+      case Action::make_call:
+        pushed = term::detail::make_call(term::Symbol::from_id(step->symbol), pop());
+        break;
+      case Action::make_list:
+        pushed = Term::list(pop());
+        break;
+      case Action::make_integer:
+        pushed = Term::integer(step->integer);
+        break;
+      case Action::make_real:
+        pushed = Term::real(step->real);
+        break;
+      case Action::call:
+        pushed = step->function->call(pop()).value_or(Term());
+        if (!pushed) return {};
         break;
     }
+    *top++ = std::move(pushed);
   }
   return std::move(top[-1]);
 }

@@ -15,45 +15,48 @@ class FlatRule {
   [[nodiscard]] static bool can_hold(const Rule& rule, const Skeleton& skeleton);
   FlatRule(const Rule& rule, const Skeleton& skeleton, const Positions& positions);
 
-  /// Null if the rule does not apply. `children` is as `DecisionTree::match` left it.
+  /// Null if the rule does not apply. `children` is as `PackedTree::match` left it.
   [[nodiscard]] Term apply(const Term* const* children) const;
 
  private:
   class Writer;
 
   enum class Action : std::uint8_t {
+    /// A condition such as `isInt(?a)`; `number` has a bit for each `term::Kind` that passes. Most tries fail
+    /// at one, so they come first, and are made before anything is built.
+    require_kind,
+    require_same,
+    require_true,
     copy_match,
     copy_saved,
     copy_pattern,
-    make,
-    make_leaf,
+    make_call,
+    make_list,
+    make_integer,
+    make_real,
     call,
     /// Leaves the top of the stack where it is.
     save,
     bind,
-    require_true,
   };
 
+  /// It holds all that it needs, so that a step reads nothing of the rule's terms.
   struct Step {
     Action action;
     /// A number of operands, or a slot.
     std::uint32_t number = 0;
-    Position place = {};
-    const Term* pattern = nullptr;
-    const Function* function = nullptr;
+    union {
+      Position place = {};
+      std::uint32_t symbol;
+      std::int64_t integer;
+      double real;
+      const Term* pattern;
+      const Function* function;
+    };
   };
 
-  /// A condition such as `isInt(?a)`. Most tries fail at one, so they are made before anything is built.
-  struct KindTest {
-    Position place;
-    /// A bit for each `term::Kind` that passes.
-    std::uint32_t kinds;
-  };
+  Term run(const Step* step, Term* slots, const Term* const* children) const;
 
-  Term run(Term* slots, const Term* const* children) const;
-
-  std::vector<KindTest> kind_tests_;
-  std::vector<std::pair<Position, Position>> repeats_;
   std::vector<Step> steps_;
   /// The saved terms come first, and the stack after them.
   std::uint32_t saved_count_ = 0;

@@ -71,7 +71,7 @@ inline unsigned head_number(const Matching& matching, const Node* node) {
 
 /// The code for one choice of rules.
 struct Module {
-  /// As `DecisionTree::match`.
+  /// As `PackedTree::match`.
   bool (*match)(const Matching&);
   /// Normalises a function's node over `arguments`. Null if the rules do not suit the machine.
   Value (*call)(Registers&, unsigned function);

@@ -39,17 +39,20 @@ std::unique_ptr<const engine::StepCode> RuleSet::Compiled::make_step_code() cons
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const Rule& rule = *entries[i].rule;
     const engine::Skeleton& skeleton = skeletons[i];
+    finishes[i].name = names[i];
     if (engine::FlatRule::can_hold(rule, skeleton)) {
       finishes[i].flat.emplace(rule, skeleton, positions);
     } else {
-      finishes[i].matcher.emplace(entries[i].rule);
+      finishes[i].matcher = std::make_unique<Matcher>(entries[i].rule);
     }
     is_certain.push_back(finishes[i].flat && skeleton.repeats.empty() && rule.conditions.empty());
   }
   std::unique_ptr<const engine::StepCode> code;
   engine::on_large_stack([&] {
+    engine::DecisionTree tree(skeletons, is_certain, positions);
+    engine::PackedTree packed(tree);
     code = std::make_unique<engine::StepCode>(
-        engine::StepCode{{skeletons, is_certain, positions}, std::move(finishes)});
+        engine::StepCode{std::move(tree), std::move(packed), std::move(finishes)});
   });
   return code;
 }
@@ -86,12 +89,12 @@ class RuleAttempt {
     if (rules_.options.native && rules_.native_module().module != nullptr) {
       match_natively();
     } else {
-      code_.tree.match(children_, [this](std::uint32_t rule) { return try_rule(rule); });
+      code_.packed.match(children_, [this](std::uint32_t rule) { return try_rule(rule); });
     }
     if (context_.stopped()) return Status::stopped;
     if (context_.observed()) return report();
     if (!result_) return Status::failed;
-    return context_.step(rules_.names[rule_], subject_, std::move(result_));
+    return context_.step(code_.rules[rule_].name, subject_, std::move(result_));
   }
 
  private:
@@ -113,7 +116,7 @@ class RuleAttempt {
     const Mute mute(context_);
     if (finish.flat) {
       result_ = finish.flat->apply(children_);
-    } else if (finish.matcher) {
+    } else {
       result_ = finish.matcher->apply(subject_).value_or(Term());
     }
     return result_ || context_.stopped();
