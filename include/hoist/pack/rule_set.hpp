@@ -37,6 +37,9 @@ class RuleSet {
   /// and never visits a normal form again.
   [[nodiscard]] Strategy<Term> innermost() const;
 
+  /// Whether an untraced `innermost()` runs on the machine for first-order rules (see docs/engine.md).
+  [[nodiscard]] bool suits_machine() const;
+
   [[nodiscard]] std::span<const Entry> entries() const;
 
   /// The same rules, without keeping them alive: for a function that their own conditions call.

@@ -231,6 +231,8 @@ Strategy<Term> RuleSet::once() const { return RulesOnce(compiled_); }
 
 Strategy<Term> RuleSet::innermost() const { return RulesInnermost(compiled_); }
 
+bool RuleSet::suits_machine() const { return compiled_->machine_code().program != nullptr; }
+
 RuleSet RuleSet::borrowed() const {
   RuleSet copy = *this;
   copy.compiled_ = std::shared_ptr<const Compiled>(std::shared_ptr<void>(), compiled_.get());

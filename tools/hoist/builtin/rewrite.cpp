@@ -1,5 +1,6 @@
 #include <hoist/builtin/replay.hpp>
 #include <hoist/pack/native.hpp>
+#include <hoist/pack/plan.hpp>
 
 #include "common/memory_watch.hpp"
 #include "common/pack_flags.hpp"
@@ -16,6 +17,15 @@ struct RewriteArguments {
   bool native = false;
 };
 
+bool runs_on_machine(const pack::Library& library, const std::string& expression) {
+  const std::shared_ptr<const pack::Plan> root = library.plan(expression);
+  const pack::Plan* plan = root.get();
+  while (plan->operation == pack::Operation::named) plan = plan->operands.front();
+  return plan->operation == pack::Operation::innermost &&
+         plan->operands.front()->operation == pack::Operation::rules &&
+         library.rule_sets(expression).front().suits_machine();
+}
+
 int run_rewrite(RewriteArguments& arguments) {
   pack::LibraryOptions options;
   if (arguments.native) options.rules.native = pack::compile_natively();
@@ -23,6 +33,8 @@ int run_rewrite(RewriteArguments& arguments) {
   const std::string& expression = arguments.packs.strategy;
   const Strategy<Term> strategy = library.strategy(expression);
   const Term input = arguments.input.read();
+
+  if (runs_on_machine(library, expression)) arguments.run.expect_cheap_steps();
 
   const MemoryWatch memory(arguments.memory);
   const RunOptions run_options = arguments.run.start<Term>(

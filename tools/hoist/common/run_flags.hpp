@@ -32,6 +32,9 @@ class RunFlags {
     options.observers.push_back(recorder_.get());
     return options;
   }
+  /// For a strategy whose steps cost a few nanoseconds, which the usual default fuel would stop within a
+  /// second.
+  void expect_cheap_steps() { cheap_steps_ = true; }
   /// The options for a run that is not traced.
   [[nodiscard]] RunOptions limits() const;
   [[nodiscard]] bool tracing() const { return !trace_.empty(); }
@@ -39,6 +42,7 @@ class RunFlags {
  private:
   std::string trace_;
   bool timings_ = false;
+  bool cheap_steps_ = false;
   std::optional<std::uint64_t> fuel_;
   std::optional<double> deadline_seconds_;
   std::unique_ptr<ObserverBase> recorder_;

@@ -12,6 +12,7 @@ namespace {
 // Enough for real work, yet rules that grow a term for ever stop before memory, or the disk, is full.
 constexpr std::uint64_t default_fuel = 100'000'000;
 constexpr std::uint64_t default_traced_fuel = 10'000'000;
+constexpr std::uint64_t default_cheap_fuel = 10'000'000'000;
 
 }  // namespace
 
@@ -20,14 +21,15 @@ void RunFlags::add_to(Command& command) {
   command.flag("--timings", timings_, "Record in the trace how long each step took");
   command
       .option("--fuel", fuel_,
-              "Stop after N rule applications and recursive calls (default 100000000; a tenth with --trace)")
+              "Stop after N rule applications and recursive calls (default: 10^8 or more; 10^7 with --trace)")
       .value_name("N");
   command.option("--deadline", deadline_seconds_, "Stop after this long").value_name("SECONDS");
 }
 
 RunOptions RunFlags::limits() const {
   if (timings_ && !tracing()) throw support::InputError("--timings needs --trace");
-  RunOptions options{.fuel = fuel_.value_or(tracing() ? default_traced_fuel : default_fuel),
+  const std::uint64_t untraced_fuel = cheap_steps_ ? default_cheap_fuel : default_fuel;
+  RunOptions options{.fuel = fuel_.value_or(tracing() ? default_traced_fuel : untraced_fuel),
                      .cancel = &cancel_flag()};
   if (deadline_seconds_) {
     if (*deadline_seconds_ < 0) throw support::InputError("--deadline takes a number of seconds, 0 or more");

@@ -56,3 +56,19 @@ TEST_CASE("native matching handles binders and guards as the interpreter does") 
   CHECK(library.strategy("norm(beta <+ mapFusion <+ addZero <+ fold)")(input).value_or({}) ==
         hoist::term::parse("map(fun x => f(x), take(6, xs))"));
 }
+
+#ifdef __OPTIMIZE__
+TEST_CASE("the default fuel lets the machine make more than a hundred million steps") {
+  const hoist::test::TemporaryDirectory folder;
+  const std::string pack =
+      folder.write("count.hoist",
+                   "rule leaf: walk(z, ?_side) => done\n"
+                   "rule fork: walk(s(?n), ?_side) => both(walk(?n, left), walk(?n, right))\n"
+                   "rule join: both(done, done) => done\n");
+  std::string depth = "z";
+  for (int level = 0; level < 26; ++level) depth.insert(0, "s(").append(")");
+  const auto result = hoist::test::run_hoist(
+      {"rewrite", "-p", pack, "-s", "innermost(rules)", "-e", "walk(" + depth + ", z)"});
+  CHECK(result.out == "done\n");
+}
+#endif
