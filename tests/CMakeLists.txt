@@ -1,5 +1,8 @@
 # Each tests/<layer>/*.cpp goes into hoist_test_<layer>. A CMakeLists.txt in that folder may add to it.
 
+# Optimising the tests themselves takes far longer than it saves. What they test is built as usual.
+add_compile_options(-O0)
+
 add_library(hoist_doctest_main OBJECT harness/main.cpp)
 hoist_link(hoist_doctest_main doctest::doctest)
 

@@ -57,7 +57,7 @@ TEST_CASE("native matching handles binders and guards as the interpreter does") 
         hoist::term::parse("map(fun x => f(x), take(6, xs))"));
 }
 
-#ifdef __OPTIMIZE__
+#ifdef NDEBUG
 TEST_CASE("the default fuel lets the machine make more than a hundred million steps") {
   const hoist::test::TemporaryDirectory folder;
   const std::string pack =

@@ -93,7 +93,7 @@ TEST_CASE("the competition's problems have their known normal forms") {
   std::size_t bytes = 0;
   int checked = 0;
   for (std::string digest; rows >> name >> rewrites >> bytes >> digest;) {
-#ifndef __OPTIMIZE__
+#ifndef NDEBUG
     if (rewrites > 1'000'000) continue;
 #endif
     CAPTURE(name);
