@@ -53,8 +53,8 @@ TEST_CASE("each name in the built-in packs means one thing, and is found without
   std::map<std::string, std::string> homes;
   for (const pack::Pack* one : library.packs()) {
     for (const pack::Definition& definition : one->definitions) {
-      const auto [first, is_new] = homes.emplace(definition.name, one->name);
-      CHECK_MESSAGE(is_new, definition.name, " is in both ", first->second, " and ", one->name);
+      const std::string& home = homes.emplace(definition.name, one->name).first->second;
+      CHECK_MESSAGE(home == one->name, definition.name, " is in both ", home, " and ", one->name);
       CHECK_MESSAGE(std::ranges::binary_search(indexed, definition.name), definition.name,
                     " must follow its keyword");
     }
