@@ -27,6 +27,17 @@ TEST_CASE("a syntax error in a pack has its place and names the mistake") {
   CHECK(contains(errors_of("meaning f(0) = 1"), "a symbol over distinct variables"));
 }
 
+TEST_CASE("habits from other languages are named") {
+  CHECK_EQ(errors_of("// first\nrule a: x => y // second\nrule b: x => y;\nrul c: x => y\n"
+                     "rule d: f(?x) => y where isInt(?x) && ?x > 0"),
+           "1:1: a comment starts with '#', not '//'\n"
+           "2:16: a comment starts with '#', not '//'\n"
+           "3:15: a declaration does not end with ';' (remove it)\n"
+           "4:1: expected a declaration, such as 'rule', 'strategy', 'test' or 'import', found 'rul' "
+           "(did you mean 'rule'?)\n"
+           "5:36: conditions are joined by commas (write 'where first, second')");
+}
+
 TEST_CASE("an unfinished declaration is blamed, not the one after it") {
   CHECK_EQ(errors_of("rule a: x =>\nrule b: y => z\nstrategy s = a <+ b"),
            "1:11: this declaration is unfinished: something must follow '=>'");

@@ -96,14 +96,28 @@ class PackParser {
            at_keyword();
   }
 
+  /// Past an error, a line that starts like `rul name` has an error of its own.
+  [[nodiscard]] bool at_misspelt_keyword(const support::Place& error) const {
+    return tokens_.peek().offset > error.offset && tokens_.leading_text().ends_with('\n') &&
+           tokens_.peek().kind == TokenKind::name && tokens_.peek(1).kind == TokenKind::name &&
+           support::nearest_name(tokens_.text(tokens_.peek()),
+                                 {declaration_words.begin(), declaration_words.end()}) &&
+           !tokens_.at("let");
+  }
+
   /// A declaration must end its line, or be followed by another.
   void finish() const {
     if (at_keyword() || tokens_.peek().kind == TokenKind::end) return;
     if (tokens_.starts_line() && tokens_.peek().kind == TokenKind::name && !swallowed_keyword()) return;
+    const support::Place place = tokens_.place(tokens_.peek());
     if (tokens_.at("if") || tokens_.at("when")) {
-      throw InputError(tokens_.place(tokens_.peek()), "a condition starts with 'where'",
+      throw InputError(place, "a condition starts with 'where'",
                        "write 'where' for '" + tokens_.value(tokens_.peek()) + "'");
     }
+    if (tokens_.at("and") || place.text() == "&") {
+      throw InputError(place, "conditions are joined by commas", "write 'where first, second'");
+    }
+    if (tokens_.at(";")) throw InputError(place, "a declaration does not end with ';'", "remove it");
     tokens_.unexpected("the end of the declaration");
   }
 
@@ -116,9 +130,16 @@ class PackParser {
     if (!defining_.empty()) errors_.broken_names.insert(defining_);
     tokens_.seek(start);
     if (tokens_.at("import")) errors_.import_failed = true;
-    tokens_.next();
-    while (tokens_.peek().kind != TokenKind::end && !at_declaration()) tokens_.next();
     const support::Diagnostic& found = error.diagnostics().front();
+    do {
+      tokens_.next();
+    } while (tokens_.peek().kind != TokenKind::end && !at_declaration() && !at_misspelt_keyword(found.place));
+    // After a term, the first slash reads as a division.
+    const std::size_t before = std::max<std::size_t>(found.place.offset, 1) - 1;
+    if (const std::size_t slashes = pack_.source->text.substr(before, 3).find("//");
+        slashes != std::string::npos) {
+      return errors_.add({pack_.source, before + slashes, 2}, "a comment starts with '#', not '//'");
+    }
     if (tokens_.peek().kind == TokenKind::end || found.place.offset < tokens_.peek().offset)
       return errors_.add(error);
     // The parser ran on into the next declaration, which is not to blame.

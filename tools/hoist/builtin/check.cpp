@@ -46,7 +46,7 @@ PackReport check_pack(const std::string& name, const CheckArguments& arguments) 
 }
 
 int run_check(CheckArguments& arguments) {
-  arguments.options.cancel = &cancel_flag();
+  arguments.options.cancel = arguments.sampling.cancel = &cancel_flag();
   std::vector<PackReport> reports;
   int status = exit_done;
   for (const std::string& name : arguments.packs) {
