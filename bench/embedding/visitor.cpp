@@ -45,7 +45,9 @@ Expr mutate_or_null(const Expr& e) {
   Expr left = mutate_or_null(e->left);
   Expr right = e->right ? mutate_or_null(e->right) : nullptr;
   if (!left && !right) return rewrite_root(e);
-  Expr node = branch(e->kind, left ? std::move(left) : e->left, right ? std::move(right) : e->right);
+  if (!left) left = e->left;
+  if (!right) right = e->right;
+  Expr node = branch(e->kind, std::move(left), std::move(right));
   Expr rewritten = rewrite_root(node);
   return rewritten ? std::move(rewritten) : std::move(node);
 }

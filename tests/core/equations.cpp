@@ -27,7 +27,7 @@ Plain plain_id(const Tree& term) { return {term}; }
 Equation plain_seq(const Equation& a, const Equation& b) {
   return [=](const Tree& term) {
     const Plain first = a(term);
-    if (!first.term) return first;
+    if (!first.term) return Plain{};
     const Plain second = b(first.term);
     return Plain{second.term, first.changed || second.changed};
   };
@@ -136,7 +136,7 @@ class Generator {
     std::vector<Tree> children;
     while (children.size() < arity) children.push_back(term(depth - 1));
     const std::string_view heads = arity == 0 ? "abc" : arity == 1 ? "gh" : arity == 2 ? "ffL" : "w";
-    const Tree made = node(heads[below(heads.size())], std::move(children));
+    Tree made = node(heads[below(heads.size())], std::move(children));
     if (below(3) == 0) made_.push_back(made);
     return made;
   }

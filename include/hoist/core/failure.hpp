@@ -62,7 +62,9 @@ class Reason {
       : Reason([text = &literal[0]] { return text; }) {}
   template <class Build>
   requires std::is_invocable_v<const Build&> Reason(Build build) : operations_(&operations_for<Build>) {
-    static_assert(sizeof(Build) <= capacity && alignof(Build) <= alignof(void*),
+    static_assert(alignof(Build) <= alignof(void*),
+                  "hoist: a failure's reason captures an over-aligned value");
+    static_assert(sizeof(Build) <= capacity,
                   "hoist: a failure's reason may capture at most 48 bytes; capture handles, not text");
     new (storage_.data()) Build(std::move(build));
   }

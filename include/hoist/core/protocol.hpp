@@ -12,7 +12,7 @@
 
 namespace hoist {
 
-/// How many levels of a term decide whether a strategy fails on it, THE ROOT INCLUDED: 1 for `f(?x)`,
+/// How many levels of a term decide whether a strategy fails on it, the root included: 1 for `f(?x)`,
 /// 2 for `add(?x, 0)`. 0 says that it fails on every node with this head.
 using Depth = std::uint32_t;
 inline constexpr Depth unbounded = ~Depth{0};
@@ -111,9 +111,10 @@ struct CommonProgramOf {
 template <class First, class... Rest>
 struct CommonProgramOf<First, Rest...> {
   using Other = typename CommonProgramOf<Rest...>::Type;
-  static_assert(std::is_void_v<First> || std::is_void_v<Other> || std::is_same_v<First, Other>,
-                "hoist: these strategies rewrite different types; give every rule<P> the same P");
-  using Type = std::conditional_t<std::is_void_v<First>, Other, First>;
+  static constexpr bool agree =
+      std::is_void_v<First> || std::is_void_v<Other> || std::is_same_v<First, Other>;
+  using Type =
+      std::conditional_t<!agree, MixedPrograms, std::conditional_t<std::is_void_v<First>, Other, First>>;
 };
 
 /// The type that all these strategies rewrite, or void if none says.

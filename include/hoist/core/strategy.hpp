@@ -22,7 +22,7 @@ class Strategy : public StrategyBase<Strategy<P>, P> {
       Strategy(S strategy) {
     using Held = detail::Lifted<S>;
     constexpr bool fits = std::is_void_v<typename Held::Program> || std::is_same_v<typename Held::Program, P>;
-    static_assert(fits,
+    static_assert(fits || !detail::check_unmixed<typename Held::Program>(),
                   "hoist: this strategy rewrites another type; Strategy<P> needs rules made by rule<P>");
     if constexpr (fits) {
       const Erased* held = new Holder<Held>(Held(std::move(strategy)));

@@ -1,4 +1,5 @@
-// Uses every header of core without exceptions and without RTTI. .ci/checks/embedding builds and runs it.
+// Uses every header of core without exceptions and without RTTI, and counts allocations.
+// .ci/checks/embedding builds and runs it.
 
 #include <hoist/core.hpp>
 #include <hoist/core/derive.hpp>
@@ -7,6 +8,17 @@
 #include <hoist/core/patterns.hpp>
 #include <hoist/core/queries.hpp>
 #include <hoist/core/unique.hpp>
+
+#include <cstdlib>
+
+static std::atomic<int> allocations = 0;
+
+void* operator new(std::size_t size) {
+  ++allocations;
+  return std::malloc(size);
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 
 struct Node;
 using Expr = std::shared_ptr<const Node>;
@@ -37,5 +49,12 @@ int main() {
   const bool right = Tree::print(*evaluate(nine)) == "Number(9)" &&
                      hoist::run(evaluate, nine, {.fuel = 1}).stopped() &&
                      hoist::norm(swap)(nine).stop().reason == hoist::StopReason::cycle;
-  return right ? 0 : 1;
+
+  const auto decline = hoist::rule<Expr>("decline", [](const Expr& e) -> hoist::RewriteResult<Expr> {
+    return hoist::because([e] { return Tree::print(e); });
+  });
+  const hoist::Strategy<Expr> failing = hoist::id >> hoist::topdown(decline | hoist::one(decline));
+  const int before = allocations;
+  const bool fails_without_allocating = failing(nine).failed() && allocations == before;
+  return right && fails_without_allocating ? 0 : 1;
 }

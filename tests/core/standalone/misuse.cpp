@@ -50,7 +50,7 @@ int main() {
   const hoist::Strategy<Tree> wrong = of_int;
 #elif CASE == 8
   // 8: give every rule<P> the same P
-  static_cast<void>(hoist::topdown(same | of_int));
+  static_cast<void>(hoist::topdown(same | of_int)(Tree{}));
 #elif CASE == 9
   // 9: wrap a function that returns std::optional<P> in hoist::rule<P>(name, function)
   static_cast<void>(hoist::topdown([](const Tree& tree) { return std::optional(tree); })(Tree{}));

@@ -14,32 +14,29 @@ namespace hoist::detail {
 ///
 /// The traversals move on from a subterm only when it is finished, so a cycle has one shallowest position
 /// at which it makes steps. It is enough to compare the subterms there.
-template <class P>
+template <class P, bool = HasEquality<P>>
 class CycleFinder {
  public:
   explicit CycleFinder(bool pure) : laps_to_believe_(pure ? 1 : 16) {}
 
   /// After a step at this depth. Stops the run, and is false, if the term has been seen before.
-  [[nodiscard]] bool advance([[maybe_unused]] Context& context, [[maybe_unused]] const P& term,
-                             [[maybe_unused]] std::size_t level = 0) {
-    if constexpr (HasEquality<P>) {
-      if (anchor_ && level == level_ && recurs(traversal_of<P>(context), term)) {
-        if (++laps_ < laps_to_believe_) return true;  // an impure rule may be counting its way out
-        context.stop(StopReason::cycle, {}, context.steps() - anchored_at_);
-        return false;
-      }
-      if (++age_ >= window_) {
-        age_ = 0;
-        window_ *= 2;
-        budget_ = 64 * window_;
-        anchor_.reset();
-      }
-      if (!anchor_ || level < level_) {
-        anchor_.emplace(term);
-        level_ = level;
-        laps_ = 0;
-        anchored_at_ = context.steps();
-      }
+  [[nodiscard]] bool advance(Context& context, const P& term, std::size_t level = 0) {
+    if (anchor_ && level == level_ && recurs(traversal_of<P>(context), term)) {
+      if (++laps_ < laps_to_believe_) return true;  // an impure rule may be counting its way out
+      context.stop(StopReason::cycle, {}, context.steps() - anchored_at_);
+      return false;
+    }
+    if (++age_ >= window_) {
+      age_ = 0;
+      window_ *= 2;
+      budget_ = 64 * window_;
+      anchor_.reset();
+    }
+    if (!anchor_ || level < level_) {
+      anchor_.emplace(term);
+      level_ = level;
+      laps_ = 0;
+      anchored_at_ = context.steps();
     }
     return true;
   }
@@ -92,6 +89,17 @@ class CycleFinder {
   std::uint64_t budget_ = 0;
   int laps_ = 0;
   int laps_to_believe_;
+};
+
+/// Without equality, only fuel ends a cycle.
+template <class P>
+class CycleFinder<P, false> {
+ public:
+  explicit CycleFinder(bool /*pure*/) {}
+  [[nodiscard]] bool advance(Context& /*context*/, const P& /*term*/, std::size_t /*level*/ = 0) {
+    return true;
+  }
+  void leave(std::size_t /*level*/) {}
 };
 
 }  // namespace hoist::detail

@@ -17,9 +17,19 @@ namespace hoist::detail {
 template <class S, class Input>
 using ProgramFor = std::conditional_t<std::is_void_v<typename S::Program>, Input, typename S::Program>;
 
+/// The program type of a strategy whose parts disagree.
+struct MixedPrograms {};
+
+template <class P>
+constexpr bool check_unmixed() {
+  static_assert(!std::is_same_v<P, MixedPrograms>,
+                "hoist: these strategies rewrite different types; give every rule<P> the same P");
+  return !std::is_same_v<P, MixedPrograms>;
+}
+
 template <class P, class Input>
 constexpr bool check_input() {
-  static_assert(std::is_convertible_v<const Input&, P>,
+  static_assert(std::is_convertible_v<const Input&, P> || !check_unmixed<P>(),
                 "hoist: this strategy rewrites another type; pass it the P of its rule<P>");
   return std::is_convertible_v<const Input&, P>;
 }
