@@ -23,7 +23,7 @@ Tree cast_call(const std::string& element, const Tree& value, const Place& place
   if (!takes_address && value->kind != Kind::address && element != "uintptr_t")
     return explicit_cast(value, element);
   if (!takes_address) require_scalar(value, "an address");
-  const Tree pointer = takes_address ? make({Kind::address, place, {value}}) : value;
+  const Tree pointer = takes_address ? address_of(value) : value;
   return explicit_cast(make({Kind::cast, place, {pointer}, {"uintptr_t"}}), element);
 }
 

@@ -182,8 +182,11 @@ Tree BodyChecker::list(const Tree& syntax) {
     if (row && *row != item->type.shape)
       throw InputError(item->place, "shape mismatch: this row differs in length from the first");
     row = item->type.shape;
-    const Trees& parts = item->kind == Kind::list ? item->children : Trees{item};
-    elements.insert(elements.end(), parts.begin(), parts.end());
+    if (item->kind == Kind::list) {
+      elements.insert(elements.end(), item->children.begin(), item->children.end());
+    } else {
+      elements.push_back(item);
+    }
   }
   Type type = elements.front()->type;
   for (const Tree& element : elements) {

@@ -29,7 +29,7 @@ Tree formatted_argument(const Tree& value, const std::string& type, char convers
     }
     const bool is_plain_array = value->type.is_array() && !value->type.is_ring && base_of(value) != nullptr;
     if (!is_plain_array && value->kind != Kind::address) return value;
-    const Tree pointer = is_plain_array ? make({Kind::address, value->place, {value}}) : value;
+    const Tree pointer = is_plain_array ? address_of(value) : value;
     return make({Kind::cast, value->place, {pointer}, {conversion == 's' ? "const char*" : "const void*"}});
   }
   require_scalar(value, std::string("the value for %") + conversion);

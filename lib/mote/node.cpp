@@ -52,6 +52,8 @@ Tree element_of(const Tree& array, Tree subscript) {
   return make({Kind::index, array->place, {array, std::move(subscript)}, array->type.row()});
 }
 
+Tree address_of(const Tree& operand) { return make({Kind::address, operand->place, {operand}}); }
+
 Tree assignment(Tree target, Tree value) {
   const Place place = target->place;
   return make({Kind::assign, place, {std::move(target), std::move(value)}});
@@ -63,7 +65,8 @@ Tree block_of(Trees statements, const Place& place) {
 
 Tree branch_of(Tree condition, Tree then, Tree otherwise) {
   const Place place = condition->place;
-  Tree second = block_of(otherwise ? Trees{std::move(otherwise)} : Trees{}, place);
+  Tree second = block_of({}, place);
+  if (otherwise) second = block_of({std::move(otherwise)}, place);
   return make(
       {Kind::branch, place, {std::move(condition), block_of({std::move(then)}, place), std::move(second)}});
 }

@@ -120,6 +120,7 @@ bool any_part(const Tree& tree, const std::function<bool(const Tree&)>& test);
 [[nodiscard]] Tree integer_literal(std::int64_t value, const Place& place, std::string element = "int");
 [[nodiscard]] Tree variable(const Symbol& symbol, const Place& place);
 [[nodiscard]] Tree element_of(const Tree& array, Tree subscript);
+[[nodiscard]] Tree address_of(const Tree& operand);
 [[nodiscard]] Tree assignment(Tree target, Tree value);
 [[nodiscard]] Tree block_of(Trees statements, const Place& place);
 [[nodiscard]] Tree branch_of(Tree condition, Tree then, Tree otherwise = {});

@@ -203,8 +203,8 @@ class ModuleParser : ExpressionParser {
     if (accept("break")) return node(Kind::break_loop, place, {});
     if (accept("continue")) return node(Kind::continue_loop, place, {});
     if (accept("return")) {
-      return node(Kind::return_value, place,
-                  at(TokenKind::newline) || at(";") ? Trees{} : Trees{expression()});
+      if (at(TokenKind::newline) || at(";")) return node(Kind::return_value, place, {});
+      return node(Kind::return_value, place, {expression()});
     }
     if (at(TokenKind::word) && peek(1).text == ":") return declaration({});
     Tree target = expression();

@@ -24,7 +24,8 @@ Rewrite assign_to_loop(Program& program, const Tree& tree) {
   const Tree loop = loop_over(program, tree[0], [&](const Tree& i) -> Trees {
     return {assignment(element_of(tree[0], i), element_or_scalar(tree[1], i))};
   });
-  return tree[0]->kind == Kind::variable ? make({Kind::overwrite, tree->place, {tree[0], loop}}) : loop;
+  if (tree[0]->kind != Kind::variable) return loop;
+  return make({Kind::overwrite, tree->place, {tree[0], loop}});
 }
 
 /// `(a + b)[i]` is `a[i] + b[i]`.
