@@ -50,7 +50,7 @@ Term written_length(const Term& array) {
 Term untyped_length(Term array) {
   std::size_t dimension = 0;
   while (true) {
-    if (const Term written = written_length(array); written && dimension == 0) return written;
+    if (Term written = written_length(array); written && dimension == 0) return written;
     if (calls(array, Primitive::get)) {
       ++dimension;
     } else if (calls(array, Primitive::transpose)) {

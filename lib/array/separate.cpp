@@ -59,6 +59,8 @@ Operands zipped_operands(const Term& term, Operands (*operation)(const Term&)) {
 }
 
 Operands dot_operands(const Term& term) {
+  if (term.is(Term::Kind::apply) && term.arity() == 2 && is_call_of(term[0], "dot", 1))
+    return Operands({term[0][0], term[1]});
   return is_call_of(term, "dot", 2) ? Operands({term[0], term[1]}) : zipped_operands(term, product_operands);
 }
 

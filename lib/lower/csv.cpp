@@ -53,12 +53,18 @@ std::optional<double> cell_number(std::string_view cell, char delimiter) {
   return error == std::errc() && stop == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
+/// `#N/A`, `#DIV/0!` and the like stand for numbers, and so start neither a comment nor a heading.
+bool is_spreadsheet_error(std::string_view text) {
+  return std::ranges::any_of(std::array{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"},
+                             [&](const char* error) { return text.starts_with(error); });
+}
+
 /// A title or a header: some cell has letters, and no cell is a number. A title may hold one between spaces.
 bool is_heading(std::string_view line) {
   const char delimiter = delimiter_of(line);
   const Cells cells = cells_of(line, delimiter);
   const auto starts_as_number = [&](std::string_view cell) {
-    return cell_number(cell, delimiter) ||
+    return cell_number(cell, delimiter) || is_spreadsheet_error(cell) ||
            (!cell.empty() && std::string_view("0123456789+-.").find(cell[0]) != std::string_view::npos);
   };
   if (delimiter == ' ' && !cells.empty()) return !starts_as_number(cells.front());
@@ -74,10 +80,13 @@ Tensor parse_csv(const support::SourcePtr& source) {
   };
   Tensor table{{0, 0}, {}};
   char delimiter = ' ';
+  bool has_point = false;
+  bool has_comma = false;
   for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find('\n', start), text.size());
     const std::string_view line = text.substr(start, end - start);
-    if (trimmed(line).starts_with('#') || trimmed(line, " \t,;\"").empty()) continue;
+    const bool is_comment = trimmed(line).starts_with('#') && !is_spreadsheet_error(trimmed(line));
+    if (is_comment || trimmed(line, " \t,;\"").empty()) continue;
     if (table.values.empty() && is_heading(line)) continue;
     if (table.values.empty()) delimiter = delimiter_of(line);
     const Cells cells = cells_of(line, delimiter);
@@ -86,6 +95,12 @@ Tensor parse_csv(const support::SourcePtr& source) {
       if (!number)
         throw support::InputError(place_of(cell),
                                   cell.empty() ? "this cell is empty" : "this cell is not a number");
+      has_point = has_point || cell.find('.') != std::string_view::npos;
+      has_comma = has_comma || cell.find(',') != std::string_view::npos;
+      if (has_point && has_comma) {
+        throw support::InputError(place_of(cell), "the numbers have both points and commas in them",
+                                  "save them with no thousands separator");
+      }
       table.values.push_back(*number);
     }
     if (++table.shape[0] == 1) table.shape[1] = std::ssize(cells);

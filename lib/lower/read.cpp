@@ -145,7 +145,7 @@ View Translator::read_here(const Expr& expr, const Bindings& bindings) {
 
 View Translator::read_rearranged(const Expr& expr, const Bindings& bindings) {
   const Expr& operand = *expr.operands.back();
-  const View array = read(operand, bindings);
+  View array = read(operand, bindings);
   const auto size = [&](std::size_t position) { return builder_.size(expr.sizes[position]); };
   switch (expr.primitive) {
     case Primitive::zip:

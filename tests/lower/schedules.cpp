@@ -30,7 +30,7 @@ std::string filter(const std::string& pipeline) { return "fun (image : [H][W]f32
 
 TEST_CASE("every schedule of the product is right at sizes that no tile divides") {
   std::vector<std::pair<std::vector<Input>, std::vector<double>>> trials;
-  for (const Shape& size : {Shape{1, 1, 1}, {7, 13, 5}, {127, 255, 129}, {1030, 2, 33}}) {
+  for (const Shape& size : {Shape{1, 1, 1}, {7, 13, 5}, {127, 255, 129}, {1060, 2, 65}}) {
     const std::vector<Input> inputs = {random_input({size[0], size[1]}), random_input({size[1], size[2]})};
     trials.emplace_back(inputs, expected_product(inputs));
   }
@@ -66,8 +66,8 @@ TEST_CASE("the paper's strategy is the schedule 'blocking'") {
 TEST_CASE("gemm has vectors, threads and one packed panel, and no subscript of its inner loop divides") {
   const std::string code = hoist::lower::generate_c(lowered("gemm", example("matmul")));
   CHECK(contains(code, "#pragma omp for collapse(2)"));
-  CHECK(count_of(code, "= hoist_allocate(K * 128)") == 1);
-  CHECK(count_of(code, " += a[clamped") == 16);
+  CHECK(count_of(code, "= hoist_allocate(K * 256)") == 1);
+  CHECK(count_of(code, " += a[clamped") == 24);
   CHECK_FALSE(contains(code, " % "));
 }
 

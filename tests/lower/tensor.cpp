@@ -35,6 +35,8 @@ TEST_CASE("CSV reads the same however it was saved") {
                        InputError);
   CHECK_THROWS_WITH_AS(csv("1,x\n3,4\n"), doctest::Contains("t.csv:1:3"), InputError);
   CHECK_THROWS_WITH_AS(csv("1,2\n3\n"), doctest::Contains("t.csv:2:1: error: this row has 1"), InputError);
+  CHECK_THROWS_WITH_AS(csv("#DIV/0!\n3\n"), doctest::Contains("t.csv:1:1"), InputError);
+  CHECK_THROWS_WITH_AS(csv("1,5;1.000\n"), doctest::Contains("both points and commas"), InputError);
   CHECK_THROWS_WITH_AS(csv("x,y\n"), doctest::Contains("no row of numbers"), InputError);
 }
 
