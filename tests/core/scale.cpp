@@ -51,6 +51,22 @@ TEST_CASE("norm and innermost do work linear in the redexes") {
   }
 }
 
+TEST_CASE("norm keeps its place with a rule that declares nothing") {
+  const auto unwrap = hoist::rule<Tree>("unwrap", Pattern("g(X)", "X"));
+  CHECK(work(hoist::norm(unwrap), balanced(12)) < 50 * 4096);
+  CHECK(work(hoist::norm(Strategy(unwrap)), chain("g", 4000)) < 15 * 4000);
+}
+
+TEST_CASE("norm comes back for what a rule with state has let go of since") {
+  bool has_seen_c = false;
+  const auto late = hoist::rule<Tree>("late", [&](const Tree& term) -> std::optional<Tree> {
+    has_seen_c = has_seen_c || term->head == 'c';
+    const bool applies = term->head == 'c' || (has_seen_c && term->head == 'a');
+    return applies ? std::optional(tree("b")) : std::nullopt;
+  });
+  CHECK(show(hoist::norm(late)(tree("f(a,h(c))"))) == "f(b,h(b))");
+}
+
 TEST_CASE("norm does not search a normal form again after a step above it") {
   Tree term = chain("s", 2000);
   for (int i = 0; i < 2000; ++i) term = node('f', {node('k', {std::move(term), tree("c")}), tree("a")});

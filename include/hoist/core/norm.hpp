@@ -9,8 +9,19 @@
 namespace hoist {
 namespace detail {
 
-/// The equation itself, for a strategy that may succeed anywhere after any step. Of a pure one, it still
-/// remembers the subterms on which it failed without a look at the context.
+/// A strategy with state may come to succeed where it has failed, so its term is swept until a sweep makes no
+/// step.
+template <class P>
+[[gnu::noinline]] Outcome<P> norm_in_place(Normaliser<P>&& normaliser, const P& root, Context& context) {
+  Outcome<P> swept = normaliser.run(root);
+  if (!swept.changed() || normaliser.is_finished()) return swept;
+  return repeat_from(std::move(swept), context, false, [&](const P& current) {
+    return normaliser.is_finished() ? Outcome<P>(Status::unchanged) : normaliser.run(current);
+  });
+}
+
+/// The equation itself, for a strategy that reads the context, which any step may change anywhere. Of a pure
+/// one, it still remembers the subterms on which it failed without a look at the context.
 template <class P>
 [[gnu::noinline]] Outcome<P> norm_from_the_root(StrategyRef<P> strategy, Properties properties, const P& root,
                                                 Context& context) {
@@ -32,11 +43,13 @@ struct Norm : StrategyBase<Norm<S>, typename S::Program> {
   Outcome<P> apply(const P& root, Context& context) const {
     if constexpr (!check_traversal<P>()) {
       return Status::failed;
-    } else if constexpr (S::known_statically == Known::local_and_pure) {
-      return Normaliser<P>(strategy, context).run(root);
+    } else if constexpr (S::known_statically == Known::local && !KeepsOwnScope<P>) {
+      return norm_in_place(Normaliser<P>(strategy, known.pure, context), root, context);
     } else {
-      if constexpr (S::known_statically == Known::nothing) {
-        if (known.pure && !known.reads_context) return Normaliser<P>(strategy, context).run(root);
+      if constexpr (S::known_statically != Known::reads_context) {
+        if (!known.reads_context && (known.pure || !KeepsOwnScope<P>)) {
+          return norm_in_place(Normaliser<P>(strategy, known.pure, context), root, context);
+        }
       }
       return norm_from_the_root(StrategyRef<P>(strategy), known, root, context);
     }
@@ -48,8 +61,8 @@ struct Norm : StrategyBase<Norm<S>, typename S::Program> {
 }  // namespace detail
 
 /// `norm(s) = repeat(topdown(s))`: leftmost outermost, until `s` fails everywhere. Never fails.
-/// If `s` is pure and does not read the context, a step costs only the ancestors that its rules can see
-/// from (`Rule::depth`, `Rule::on`). Otherwise each step searches from the root.
+/// A step costs only the ancestors that its rules can see from (`Rule::depth`, `Rule::on`), unless `s` reads
+/// the context: then each step searches from the root.
 template <class S>
 [[nodiscard]] detail::Norm<detail::Lifted<S>> norm(S strategy) {
   auto lifted = as_strategy(std::move(strategy));

@@ -37,7 +37,7 @@ namespace detail {
 struct StrategyTag {};
 
 /// What a strategy's type alone tells of its properties. It spares the compiler a form of `norm`.
-enum class Known : std::uint8_t { nothing, local_and_pure, not_local_and_pure };
+enum class Known : std::uint8_t { nothing, local, reads_context };
 }  // namespace detail
 
 /// The base of a strategy that works inside the run, such as a set of rules or a new combinator.

@@ -98,18 +98,17 @@ struct NeverApplies {
 }  // namespace detail
 
 /// A named rewrite of one node. Made by `hoist::rule`.
-template <class P, class Function, class Accepts = detail::AnyHead, bool Pure = false>
-struct Rule : StrategyBase<Rule<P, Function, Accepts, Pure>, P>, detail::RuleFacts {
-  static constexpr detail::Known known_statically = Pure && detail::TakesNode<Function, P>
-                                                        ? detail::Known::local_and_pure
-                                                        : detail::Known::not_local_and_pure;
+template <class P, class Function, class Accepts = detail::AnyHead>
+struct Rule : StrategyBase<Rule<P, Function, Accepts>, P>, detail::RuleFacts {
+  static constexpr detail::Known known_statically =
+      detail::TakesNode<Function, P> ? detail::Known::local : detail::Known::reads_context;
 
   Function function_;
   Accepts accepts_;
 
   /// The same rule, declared to have no effects and to depend only on its node (and its context, if it
-  /// takes one). Traversals then rewrite a shared subterm once, and `norm` keeps its place.
-  [[nodiscard]] Rule<P, Function, Accepts, true> pure() const {
+  /// takes one). Traversals then rewrite a shared subterm once, and search no normal form twice.
+  [[nodiscard]] Rule pure() const {
     return {{}, {name_, {true, properties_.reads_context, properties_.depth}}, function_, accepts_};
   }
   /// The same rule, declared to look at this many levels to decide whether it applies: 2 for `x + 0`.
@@ -122,7 +121,7 @@ struct Rule : StrategyBase<Rule<P, Function, Accepts, Pure>, P>, detail::RuleFac
   template <class Head>
   [[nodiscard]] auto on(Head head) const {
     if constexpr (std::is_invocable_r_v<bool, const Head&, const P&>) {
-      return Rule<P, Function, Head, Pure>{{}, *this, function_, std::move(head)};
+      return Rule<P, Function, Head>{{}, *this, function_, std::move(head)};
     } else {
       static_assert(HasHead<P>, "hoist: rule.on(head) needs Traversal<P>::head; or pass a test of the node");
       return on(detail::HeadIs<Head>{std::move(head)});

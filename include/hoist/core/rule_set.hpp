@@ -32,7 +32,7 @@ class StaticRuleSet<std::index_sequence<Index...>, Rules...>
       Alternative<Index, Rules>... {
  public:
   static constexpr Known known_statically =
-      ((Rules::known_statically == Known::local_and_pure) && ...) ? Known::local_and_pure : Known::nothing;
+      ((Rules::known_statically == Known::local) && ...) ? Known::local : Known::nothing;
 
   explicit StaticRuleSet(Rules... rules) : Alternative<Index, Rules>{std::move(rules)}... {}
 

@@ -13,7 +13,7 @@
 
 namespace hoist::detail {
 
-/// `repeat(topdown(s))` for a pure `s` that does not read the context, without going back to the root.
+/// `repeat(topdown(s))` for an `s` that does not read the context, without going back to the root.
 ///
 /// `s` has failed on all that lies to the left of the current node, and on its ancestors. A step leaves the
 /// former as it is, so only the ancestors whose patterns reach down to the step are tried again.
@@ -21,7 +21,7 @@ template <class P>
 class Normaliser {
  public:
   template <class S>
-  Normaliser(const S& strategy, Context& context)
+  Normaliser(const S& strategy, bool pure, Context& context)
       : strategy_(strategy),
         subject_(&strategy),
         depth_at_([](const void* subject, const P& node) {
@@ -29,9 +29,13 @@ class Normaliser {
         }),
         context_(context),
         traversal_(traversal_of<P>(context)),
-        memo_(context, true),
+        memo_(context, pure),
         stack_(context, context.observed()),
-        cycles_(true) {}
+        cycles_(pure),
+        is_finished_(pure) {}
+
+  /// After `run`: whether another could find nothing to do.
+  [[nodiscard]] bool is_finished() const { return is_finished_; }
 
   [[gnu::noinline]] Outcome<P> run(const P& root) {
     if (!stack_.make_room()) return Status::stopped;
@@ -45,6 +49,7 @@ class Normaliser {
         continue;
       }
       Outcome<P> outcome = close(!ending);
+      is_finished_ = is_finished_ || ending;
       if (stack_.empty()) return outcome;
       leave_child(std::move(outcome));
     }
@@ -209,6 +214,7 @@ class Normaliser {
   Memo<P> memo_;
   FrameStack<P, Frame> stack_;
   CycleFinder<P> cycles_;
+  bool is_finished_;
   std::vector<P> previews_;  // ancestors as they are by now, innermost first
 };
 
