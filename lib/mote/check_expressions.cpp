@@ -39,7 +39,7 @@ Tree BodyChecker::expression(const Tree& syntax) {
     case Kind::address:
       return address(syntax);
     case Kind::apply: {
-      const Tree value = call(syntax);
+      Tree value = call(syntax);
       if (value->kind != Kind::call) return value;
       require_numeric(value);
       // Each call gets a statement of its own, which fixes the order that the lifetimes rely on.
