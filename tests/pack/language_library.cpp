@@ -129,6 +129,17 @@ TEST_CASE("a choice of rules is one rule set, also through names, and the names 
   CHECK_EQ(to_string(library.strategy("ab <+ id") >> library.strategy("bc")), "(ab <+ id) ; bc");
 }
 
+TEST_CASE("recursion through a condition moves to the large stack, wherever the thread's own runs out") {
+  const pack::Library library = library_of("rule r: a => b where go(a) == b\nstrategy go = r ; id");
+  const auto from_deeper = [&](const auto& self, int frames) -> std::string {
+    const volatile std::array<char, 200> padding{};
+    static_cast<void>(padding);
+    if (frames > 0) return self(self, frames - 1) + "";
+    return run(library.strategy("go"), term::parse("a"), {.fuel = 5000}).stop().message();
+  };
+  for (int frames = 0; frames < 16; ++frames) CHECK(contains(from_deeper(from_deeper, frames), "fuel"));
+}
+
 TEST_CASE("a condition applies a strategy by calling its name") {
   const pack::Library library = library_of(R"(
     rule ltZero: less(z, s(?_n)) => true

@@ -61,7 +61,12 @@ void trim_large_stack() {
 
 bool detail::stack_is_low() {
   Context* context = Context::current();
-  return current_switch == nullptr && context != nullptr && context->stack_is_low();
+  if (current_switch != nullptr || context == nullptr) return false;
+  // Well before the run's own limit, which anything called from here might otherwise reach first.
+  constexpr std::size_t headroom = std::size_t{256} << 10;
+  const std::uintptr_t position = hoist::detail::stack_position();
+  const std::uintptr_t floor = hoist::detail::thread_stack_floor(position);
+  return floor == 0 || position < floor + headroom || context->stack_is_low();
 }
 
 void detail::call_on_large_stack(void (*function)(void*), void* argument) {
