@@ -2,7 +2,8 @@
 # <layer>/*/ and common/<layer>/ are helpers. Both kinds are built only if their layer is enabled.
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} common/*.cpp)
-list(REMOVE_ITEM sources common/command.cpp)
+set(facade_sources common/command.cpp common/interrupt.cpp common/progress.cpp)
+list(REMOVE_ITEM sources ${facade_sources})
 set(declarations "")
 set(calls "")
 set(folders_with_extras "")
@@ -28,7 +29,8 @@ endforeach()
 configure_file(command_list.cpp.in command_list.cpp @ONLY)
 
 # These two stand apart so that a test can link them with subcommands of its own.
-add_library(hoist_facade STATIC common/command.cpp)
+add_library(hoist_facade STATIC ${facade_sources})
+hoist_link(hoist_facade hoist::support)
 target_include_directories(hoist_facade PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(hoist_main OBJECT main.cpp)
 hoist_link(hoist_main hoist_facade hoist::support CLI11::CLI11)

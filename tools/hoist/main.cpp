@@ -10,6 +10,7 @@
 #include <hoist/support/nearest_name.hpp>
 
 #include "common/command.hpp"
+#include "common/interrupt.hpp"
 
 namespace hoist::cli {
 namespace {
@@ -155,6 +156,7 @@ int main(int count, char** arguments) {
   // End quietly on a closed pipe even if our parent ignores the signal; report a file size limit as an error.
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_IGN);
+  hoist::cli::exit_on_interrupt();
   const int status = hoist::cli::dispatch_and_report(count, arguments);
   if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     std::cerr << "error: cannot write to standard output\n";

@@ -3,6 +3,7 @@
 #include <hoist/array/interpreter.hpp>
 
 #include "common/pack_flags.hpp"
+#include "common/progress.hpp"
 
 namespace hoist::cli {
 namespace {
@@ -16,9 +17,11 @@ int run_eval(const EvalArguments& arguments) {
   term::SourceMap places;
   const Term program = arguments.input.read(&places);
   try {
-    print_result(array::evaluate(program, {.places = &places, .max_steps = arguments.fuel}));
+    print_result(with_progress("evaluating", [&] {
+      return array::evaluate(program, {.places = &places, .max_steps = arguments.fuel});
+    }));
   } catch (const array::OutOfSteps&) {
-    std::cerr << "hoist: stopped: the program did not end within " << arguments.fuel << " steps\n";
+    std::cerr << "error: out of fuel: the program did not end within " << arguments.fuel << " steps\n";
     return exit_limit;
   }
   return exit_done;

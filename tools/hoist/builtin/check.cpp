@@ -3,6 +3,8 @@
 #include <hoist/builtin.hpp>
 
 #include "common/command.hpp"
+#include "common/interrupt.hpp"
+#include "common/progress.hpp"
 #include "common/run_flags.hpp"
 #include "support/pack_report.hpp"
 
@@ -30,12 +32,16 @@ void add_verdicts(const pack::Library& library, const pack::Pack& checked, const
   }
 }
 
-PackReport check_pack(const std::string& name, const CheckArguments& arguments) {
+PackReport check_pack(const std::string& name, const CheckArguments& arguments, std::size_t packs_done) {
   PackReport report{name};
+  Progress progress("testing and linting", "packs done",
+                    arguments.packs.size() > 1 ? arguments.packs.size() : 0);
+  progress.reach(packs_done);
   try {
     pack::Library library(builtin::registry());
     const pack::Pack& checked = library.load(name);
     report.check = pack::check(library, checked, arguments.options);
+    progress.now("trying the rules on random inputs");
     if (arguments.sound && !cancel_flag()) add_verdicts(library, checked, arguments, report);
     report.loaded = true;
   } catch (const support::InputError& error) {
@@ -50,13 +56,14 @@ int run_check(CheckArguments& arguments) {
   std::vector<PackReport> reports;
   int status = exit_done;
   for (const std::string& name : arguments.packs) {
-    const PackReport& report = reports.emplace_back(check_pack(name, arguments));
+    const PackReport& report = reports.emplace_back(check_pack(name, arguments, reports.size()));
     if (cancel_flag()) return report_stop({StopReason::cancelled});
     if (!arguments.json) print_report(report);
     const bool fails = report.count(support::Severity::error) > 0 ||
                        (arguments.strict && report.count(support::Severity::warning) > 0);
     status = std::max(status, !report.loaded ? exit_bad_input : fails ? exit_failed : exit_done);
   }
+  exit_on_interrupt();
   if (arguments.json) print_reports_as_json(reports);
   return status;
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "common/command.hpp"
+#include "common/interrupt.hpp"
 #include "hoist/builtin.hpp"
 #include "hoist/pack/library.hpp"
 #include "hoist/pack/native.hpp"
@@ -69,10 +70,9 @@ int run_generate(const GenerateOptions& options) {
   const std::string name = options.name.empty() ? function_name_for(pack) : options.name;
   std::vector<std::string> strategies = plain_strategies(pack);
   strategies.insert(strategies.end(), options.strategies.begin(), options.strategies.end());
-  support::write_file_whole(options.output, pack::generate_source(library, strategies, name));
-  if (!options.header.empty()) support::write_file_whole(options.header, pack::generate_header(name));
-  if (!options.depfile.empty())
-    support::write_file_whole(options.depfile, dependencies_of(pack, options.output));
+  write_output(options.output, pack::generate_source(library, strategies, name));
+  if (!options.header.empty()) write_output(options.header, pack::generate_header(name));
+  if (!options.depfile.empty()) write_output(options.depfile, dependencies_of(pack, options.output));
   return exit_done;
 }
 

@@ -4,6 +4,7 @@
 #include <hoist/support/diagnostic.hpp>
 
 #include "common/command.hpp"
+#include "common/interrupt.hpp"
 #include "support/line_editor.hpp"
 #include "support/prompt_session.hpp"
 
@@ -34,6 +35,10 @@ int run_repl(const ReplArguments& arguments) {
   if (editor.interactive()) std::cout << "Type 'help' for the commands, and Ctrl-D to leave.\n";
   int worst = exit_done;
   while (!session.finished()) {
+    if (!editor.interactive()) {
+      std::cout.flush();
+      exit_on_interrupt();
+    }
     const std::optional<std::string> entry = read_entry(editor);
     if (!entry) break;
     try {

@@ -1,10 +1,12 @@
 #include <hoist/builtin/replay.hpp>
-#include <hoist/pack/native.hpp>
 #include <hoist/pack/plan.hpp>
 
+#include "common/interrupt.hpp"
 #include "common/memory_watch.hpp"
+#include "common/native_compiler.hpp"
 #include "common/pack_flags.hpp"
 #include "common/run_flags.hpp"
+#include "common/run_progress.hpp"
 
 namespace hoist::cli {
 namespace {
@@ -28,7 +30,7 @@ bool runs_on_machine(const pack::Library& library, const std::string& expression
 
 int run_rewrite(RewriteArguments& arguments) {
   pack::LibraryOptions options;
-  if (arguments.native) options.rules.native = pack::compile_natively();
+  if (arguments.native) options.rules.native = std::make_shared<NativeCompiler>();
   const pack::Library library = arguments.packs.load(options);
   const std::string& expression = arguments.packs.strategy;
   const Strategy<Term> strategy = library.strategy(expression);
@@ -36,12 +38,16 @@ int run_rewrite(RewriteArguments& arguments) {
 
   if (runs_on_machine(library, expression)) arguments.run.expect_cheap_steps();
 
-  const MemoryWatch memory(arguments.memory);
-  const RunOptions run_options = arguments.run.start<Term>(
-      arguments.run.tracing() ? builtin::record_options(library, expression) : trace::RecordOptions{});
-  const RewriteResult<Term> result = run(strategy, input, run_options);
+  MemoryWatch memory(arguments.memory);
+  const RunOptions run_options = memory.explaining(arguments.run.start<Term>(
+      arguments.run.tracing() ? builtin::record_options(library, expression) : trace::RecordOptions{}));
+  const RewriteResult<Term> result = [&] {
+    const Progress progress = run_progress(arguments.run.shown("rewriting"), run_options);
+    return run(strategy, input, run_options);
+  }();
   if (result.stopped()) return report_stop(memory.explain(result.stop()));
   if (!result) return report_failure(result, library, expression, input, arguments.run.limits());
+  exit_on_interrupt();
   print_result(*result);
   return exit_done;
 }

@@ -4,6 +4,7 @@
 #include <hoist/builtin/replay.hpp>
 
 #include "common/command.hpp"
+#include "common/progress.hpp"
 #include "trace/shared/reading.hpp"
 
 namespace hoist::cli {
@@ -22,10 +23,11 @@ void add_builtin_trace_verify(Commands& commands) {
   command.run([&options] {
     trace::Trace trace = open_trace(options.file);
     const bool has_rules = trace.header.codec == trace::Codec<Term>::name;
-    const trace::Verdict verdict =
-        has_rules ? builtin::verify(trace, builtin::carried_packs(trace.header, builtin::registry()),
-                                    {.fuel = options.fuel})
-                  : trace::verify(trace);
+    const trace::Verdict verdict = with_progress("verifying the steps", [&] {
+      return has_rules ? builtin::verify(trace, builtin::carried_packs(trace.header, builtin::registry()),
+                                         {.fuel = options.fuel})
+                       : trace::verify(trace);
+    });
     if (!verdict) {
       std::cerr << verdict.problem << '\n';
       return exit_failed;

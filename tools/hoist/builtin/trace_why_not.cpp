@@ -4,6 +4,7 @@
 #include <hoist/builtin/replay.hpp>
 
 #include "common/command.hpp"
+#include "common/progress.hpp"
 #include "trace/shared/reading.hpp"
 
 namespace hoist::cli {
@@ -31,7 +32,8 @@ void add_builtin_trace_why_not(Commands& commands) {
           "why-not needs rules from packs, but this trace's are C++ rules over another type");
     }
     const pack::Library library = builtin::carried_packs(trace.header, builtin::registry());
-    std::cout << builtin::why_not(trace, library, options.rule, options.why_not);
+    std::cout << with_progress(
+        "trying the rule", [&] { return builtin::why_not(trace, library, options.rule, options.why_not); });
     return exit_done;
   });
 }

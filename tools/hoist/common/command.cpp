@@ -1,24 +1,6 @@
 #include "common/command.hpp"
 
-#include <csignal>
-
 namespace hoist::cli {
-namespace {
-
-std::atomic<bool> interrupt_seen = false;
-
-void on_interrupt(int number) {
-  if (!interrupt_seen.exchange(true)) return;
-  std::signal(number, SIG_DFL);
-  std::raise(number);
-}
-
-}  // namespace
-
-std::atomic<bool>& cancel_flag() {
-  std::signal(SIGINT, on_interrupt);
-  return interrupt_seen;
-}
 
 Parameter& Command::flag(std::string names, bool& variable, std::string help) {
   Parameter& parameter = parameters.emplace_back();

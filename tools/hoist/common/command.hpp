@@ -22,7 +22,9 @@ inline constexpr int exit_bad_input = 2;
 /// A limit or a cycle.
 inline constexpr int exit_limit = 3;
 
-/// From the first call on, Ctrl-C sets this flag and a second one kills; until then, the first one kills.
+inline constexpr const char* more_fuel_advice = "if the run should be this long, give it more with --fuel";
+
+/// From this call until `exit_on_interrupt()`, Ctrl-C only sets this flag, and a second one kills.
 std::atomic<bool>& cancel_flag();
 
 /// A positional argument, an option or a flag.

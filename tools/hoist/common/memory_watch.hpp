@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 
-#include <hoist/core/failure.hpp>
+#include <hoist/core/options.hpp>
 
 namespace hoist::cli {
 
@@ -19,9 +20,12 @@ class MemoryWatch {
 
   /// The stop as the user should hear of it: a size limit, if the watch cancelled the run.
   [[nodiscard]] Stop explain(Stop stop) const;
+  /// The same options for a run over terms, but that their trace, if any, records the stop as explained.
+  [[nodiscard]] RunOptions explaining(RunOptions options);
 
  private:
   std::size_t mebibytes_;
+  std::unique_ptr<ObserverBase> relay_;
 };
 
 }  // namespace hoist::cli

@@ -42,7 +42,8 @@ class InputFlags {
 /// Prints a term to standard output: on one line, unless that is a terminal.
 void print_result(const Term& term);
 
-/// For a result that is no success: prints why, with the nearest miss, and returns the exit status.
+/// For a result that is no success: prints why, with the nearest miss unless a rule gave a reason, and
+/// returns the exit status.
 int report_failure(const RewriteResult<Term>& result, const pack::Library& library,
                    const std::string& strategy, const Term& input, const RunOptions& limits);
 

@@ -38,6 +38,10 @@ class RunFlags {
   /// The options for a run that is not traced.
   [[nodiscard]] RunOptions limits() const;
   [[nodiscard]] bool tracing() const { return !trace_.empty(); }
+  /// `activity` for a `Progress`, or null if the trace may be going to the terminal.
+  [[nodiscard]] const char* shown(const char* activity) const {
+    return trace_ == "-" || (trace_.starts_with("/dev/") && trace_ != "/dev/null") ? nullptr : activity;
+  }
 
  private:
   std::string trace_;

@@ -3,9 +3,10 @@
 
 #include <hoist/loops/planner_csv.hpp>
 #include <hoist/support/diagnostic.hpp>
-#include <hoist/support/files.hpp>
 
 #include "common/command.hpp"
+#include "common/interrupt.hpp"
+#include "common/progress.hpp"
 
 namespace hoist::cli {
 namespace {
@@ -42,7 +43,8 @@ int run_plan(const PlanArguments& arguments) {
   if (arguments.capacity)
     options.capacity = static_cast<std::int64_t>(std::min<std::uint64_t>(*arguments.capacity, INT64_MAX));
   const planner::Table table = planner::read_csv(support::read_source(arguments.file));
-  const planner::Layout layout = planner::plan(table.buffers, options);
+  const planner::Layout layout =
+      with_progress("searching for a layout", [&] { return planner::plan(table.buffers, options); });
 
   const std::string bytes = std::to_string(layout.bytes);
   const std::string bound = "lower bound " + std::to_string(layout.lower_bound);
@@ -50,7 +52,7 @@ int run_plan(const PlanArguments& arguments) {
       bytes + " bytes, " + (layout.bytes == layout.lower_bound ? "the tightest layout" : bound);
   int status = exit_done;
   if (layout.outcome == planner::Outcome::fits) {
-    support::write_file_whole(arguments.output, write_csv(table, layout));
+    write_output(arguments.output, write_csv(table, layout));
   } else if (layout.outcome == planner::Outcome::does_not_fit) {
     summary = "does not fit in " + std::to_string(*options.capacity) +
               " bytes: " + plan_refusal(table, layout, *options.capacity);

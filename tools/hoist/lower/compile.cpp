@@ -1,9 +1,11 @@
 #include <optional>
 
 #include <hoist/loops/passes.hpp>
-#include <hoist/support/files.hpp>
 
 #include "compiling/compile_flags.hpp"
+
+#include "common/interrupt.hpp"
+#include "common/progress.hpp"
 
 namespace hoist::cli {
 namespace {
@@ -20,9 +22,19 @@ int run_compile(CompileArguments& arguments) {
   if (const auto function = arguments.program.lower(arguments.name, status)) {
     std::optional<trace::Recorder<loops::Node>> recorder;
     RunOptions options;
-    options.cancel = &cancel_flag();
-    if (!arguments.loop_trace.empty()) options.observers.push_back(&recorder.emplace(arguments.loop_trace));
-    support::write_file_whole(arguments.output, lower::generate_c(*function, options));
+    if (!arguments.loop_trace.empty()) {
+      options.cancel = &cancel_flag();
+      options.observers.push_back(&recorder.emplace(arguments.loop_trace));
+    }
+    std::string source;
+    try {
+      const Progress progress(arguments.loop_trace == "-" ? nullptr : "optimising the loops");
+      source = lower::generate_c(*function, options);
+    } catch (const support::InputError&) {
+      if (!interrupted()) throw;
+    }
+    exit_on_interrupt();
+    write_output(arguments.output, source);
   }
   return status;
 }

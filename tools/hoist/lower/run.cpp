@@ -3,10 +3,12 @@
 #include <vector>
 
 #include <hoist/lower/executable.hpp>
-#include <hoist/support/files.hpp>
 
 #include "compiling/compile_flags.hpp"
 #include "compiling/data_files.hpp"
+
+#include "common/interrupt.hpp"
+#include "common/progress.hpp"
 
 namespace hoist::cli {
 namespace {
@@ -17,6 +19,16 @@ struct RunProgramArguments {
   std::string output = "-";
 };
 
+/// The executable's folder is gone on return, before a closed pipe can end the process.
+lower::Tensor build_and_run(const lower::Function& function, const std::vector<lower::Input>& inputs) {
+  const InterruptHold hold;
+  Progress progress("compiling the C");
+  const lower::Executable executable(function);
+  if (interrupted()) return {};
+  progress.now("running the program");
+  return executable.run(inputs);
+}
+
 int run_program(RunProgramArguments& arguments) {
   int status = exit_done;
   const std::optional<lower::Function> function = arguments.program.lower("kernel", status);
@@ -26,13 +38,14 @@ int run_program(RunProgramArguments& arguments) {
 
   std::vector<lower::Input> inputs;
   for (const std::string& path : arguments.data) {
+    const Progress progress(path == "-" ? nullptr : "reading the data");
     const bool has_parameter = inputs.size() < signature.parameters.size();
     inputs.push_back(
         {path,
          read_tensor(path, has_parameter ? signature.parameters[inputs.size()].type.shape().size() : 0)});
   }
   (void)lower::match_inputs(signature, inputs);  // before the wait for the C compiler
-  write_tensor(arguments.output, lower::Executable(*function).run(inputs), function->output);
+  write_tensor(arguments.output, build_and_run(*function, inputs), function->output);
   return exit_done;
 }
 

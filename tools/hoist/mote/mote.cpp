@@ -2,9 +2,10 @@
 
 #include <hoist/mote/compiler.hpp>
 #include <hoist/mote/tree.hpp>
-#include <hoist/support/files.hpp>
 
 #include "common/command.hpp"
+#include "common/interrupt.hpp"
+#include "common/progress.hpp"
 #include "common/run_flags.hpp"
 
 namespace hoist::cli {
@@ -23,15 +24,32 @@ struct MoteArguments {
   RunFlags flags;
 };
 
+/// What follows the rewriting does not poll for Ctrl-C, and the trace is whole by then.
+struct MoteTraceEnd final : Observer<mote::Tree> {
+  void on_finish(const RewriteResult<mote::Tree>& result) override {
+    if (result) exit_on_interrupt();
+  }
+};
+
 int run_mote(MoteArguments& arguments) {
   if (arguments.no_main && arguments.passes)
     throw support::InputError("--passes sets what main does, so it cannot go with --no-main");
   mote::Options options{arguments.passes, !arguments.no_main, !arguments.no_share, !arguments.no_fuse};
   if (arguments.ram)
     options.ram = static_cast<std::int64_t>(std::min<std::uint64_t>(*arguments.ram, INT64_MAX));
-  options.start_run = [&] { return arguments.flags.start<mote::Tree>(); };
+  MoteTraceEnd trace_end;
+  options.start_run = [&] {
+    RunOptions run_options = arguments.flags.start<mote::Tree>();
+    if (arguments.flags.tracing()) {
+      run_options.observers.push_back(&trace_end);
+    } else {
+      exit_on_interrupt();
+    }
+    return run_options;
+  };
   mote::Compilation result;
   try {
+    const Progress progress(arguments.flags.shown("compiling the pipeline"));
     result = mote::compile(mote::folder(arguments.folder), options);
   } catch (const mote::Stopped& stopped) {
     return report_stop(stopped.stop);
@@ -40,7 +58,7 @@ int run_mote(MoteArguments& arguments) {
 
   if (arguments.output.empty() && arguments.map.empty() && !arguments.report) arguments.output = "-";
   // The report and the map are written even if the program does not fit: that is when they help most.
-  if (!arguments.map.empty()) support::write_file_whole(arguments.map, draw_map(result.memory));
+  if (!arguments.map.empty()) write_output(arguments.map, draw_map(result.memory));
   if (arguments.report)
     std::fputs(report(result.memory).c_str(),
                arguments.output == "-" || arguments.map == "-" ? stderr : stdout);
@@ -49,7 +67,7 @@ int run_mote(MoteArguments& arguments) {
     std::fputs(explain_overflow(result.memory, *options.ram).render().c_str(), stderr);
     return result.memory.outcome == loops::planner::Outcome::does_not_fit ? exit_failed : exit_limit;
   }
-  if (!arguments.output.empty()) support::write_file_whole(arguments.output, result.c_source);
+  if (!arguments.output.empty()) write_output(arguments.output, result.c_source);
   return exit_done;
 }
 

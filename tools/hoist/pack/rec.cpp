@@ -3,7 +3,10 @@
 #include <iostream>
 
 #include "common/command.hpp"
-#include "hoist/pack/native.hpp"
+#include "common/interrupt.hpp"
+#include "common/native_compiler.hpp"
+#include "common/run_progress.hpp"
+#include "hoist/support/diagnostic.hpp"
 
 namespace hoist::cli {
 namespace {
@@ -15,19 +18,29 @@ struct RecOptions {
 };
 
 int run_rec(const RecOptions& options) {
-  const pack::rec::Specification specification =
-      pack::rec::load(options.file, {options.native ? pack::compile_natively() : nullptr});
+  const pack::rec::Specification specification = with_progress("reading the rules", [&] {
+    return pack::rec::load(options.file, {options.native ? std::make_shared<NativeCompiler>() : nullptr});
+  });
   const Strategy<Term> normalise = specification.rules.innermost();
+  std::size_t number = 0;
   for (const Term& term : specification.terms) {
-    const RewriteResult<Term> result = run(normalise, term, {.fuel = options.fuel, .cancel = &cancel_flag()});
-    if (result) {
-      pack::rec::print(*result, [](std::string_view piece) { return std::cout << piece && !cancel_flag(); });
-      std::cout << '\n';
-    }
-    if (!result || cancel_flag()) {
-      std::cerr << "hoist: stopped: " << (result ? "cancelled" : result.failure().message()) << '\n';
+    const std::string activity =
+        "normalising term " + std::to_string(++number) + " of " + std::to_string(specification.terms.size());
+    const RewriteResult<Term> result = [&] {
+      const RunOptions limits{.fuel = options.fuel, .cancel = &cancel_flag()};
+      const Progress progress = run_progress(activity.c_str(), limits);
+      return run(normalise, term, limits);
+    }();
+    if (!result) {
+      const bool is_dry = result.stopped() && result.stop().reason == StopReason::fuel;
+      std::cerr << support::Diagnostic{.message = result.failure().message(),
+                                       .fix = is_dry ? more_fuel_advice : ""}
+                       .render();
       return exit_limit;
     }
+    exit_on_interrupt();
+    pack::rec::print(*result, [](std::string_view piece) { return static_cast<bool>(std::cout << piece); });
+    std::cout << std::endl;  // an exit by Ctrl-C flushes nothing
   }
   return exit_done;
 }

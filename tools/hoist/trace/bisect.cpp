@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include <iostream>
-#include <stdexcept>
 
 #include <hoist/support/diagnostic.hpp>
 #include <hoist/support/files.hpp>
@@ -10,6 +9,8 @@
 #include <hoist/trace/show.hpp>
 
 #include "common/command.hpp"
+#include "common/interrupt.hpp"
+#include "common/progress.hpp"
 #include "trace/shared/reading.hpp"
 
 namespace hoist::cli {
@@ -20,8 +21,6 @@ struct TraceBisectOptions {
   std::string test;
   double timeout_seconds = 0;
 };
-
-struct BisectCancelled : std::exception {};
 
 /// The program reaches the test only as a file and as standard input, never as part of the command line.
 std::string bisect_script(std::string command) {
@@ -37,6 +36,8 @@ std::string bisect_script(std::string command) {
 }
 
 support::ProcessResult run_bisect_test(const TraceBisectOptions& options, const std::string& program) {
+  const InterruptHold hold;
+  const Progress progress("running the test");
   const support::TemporaryDirectory scratch;
   const std::string file = scratch.write("program.txt", program);
   support::ProcessResult result = support::run_process(
@@ -44,7 +45,7 @@ support::ProcessResult run_bisect_test(const TraceBisectOptions& options, const 
                                                                    .environment = {"HOIST_PROGRAM=" + file},
                                                                    .timeout_seconds = options.timeout_seconds,
                                                                    .cancel = &cancel_flag()});
-  if (cancel_flag()) throw BisectCancelled();
+  exit_on_interrupt();  // once the hold ends
   // The shell's own statuses for a command that it cannot find or start.
   if (result.status == 126 || result.status == 127) {
     throw support::InputError("cannot run the test: " + result.err.substr(0, result.err.find('\n')));
@@ -89,14 +90,7 @@ void add_trace_bisect(Commands& commands) {
       .required();
   command.option("--timeout", options.timeout_seconds, "A test that takes longer fails")
       .value_name("SECONDS");
-  command.run([&options] {
-    try {
-      return run_trace_bisect(options);
-    } catch (const BisectCancelled&) {
-      std::cerr << "error: cancelled\n";
-      return exit_limit;
-    }
-  });
+  command.run([&options] { return run_trace_bisect(options); });
 }
 
 }  // namespace hoist::cli

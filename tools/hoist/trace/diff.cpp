@@ -3,6 +3,7 @@
 #include <hoist/trace/diff.hpp>
 
 #include "common/command.hpp"
+#include "common/progress.hpp"
 #include "trace/shared/reading.hpp"
 
 namespace hoist::cli {
@@ -20,7 +21,8 @@ void add_trace_diff(Commands& commands) {
   command.run([&options] {
     trace::Trace left = open_trace(options.left);
     trace::Trace right = open_trace(options.right);
-    const trace::Difference difference = trace::diff(left, right);
+    const trace::Difference difference =
+        with_progress("comparing the runs", [&] { return trace::diff(left, right); });
     std::cout << trace::to_text(difference, left, right);
     return difference.same() ? exit_done : exit_failed;
   });

@@ -1,8 +1,9 @@
 #include <hoist/support/diagnostic.hpp>
-#include <hoist/support/files.hpp>
 #include <hoist/trace/export.hpp>
 
 #include "common/command.hpp"
+#include "common/interrupt.hpp"
+#include "common/progress.hpp"
 #include "trace/shared/reading.hpp"
 
 namespace hoist::cli {
@@ -26,10 +27,11 @@ void add_trace_export(Commands& commands) {
   command.run([&options] {
     if (options.at && options.format != "dot") throw support::InputError("--at needs --format dot");
     trace::Trace trace = open_trace(options.file);
-    support::write_file_whole(options.output,
-                              options.format == "dot"
-                                  ? trace::to_graphviz(trace.nodes, program_after(trace, options.at))
-                                  : trace::to_chrome_json(trace));
+    write_output(options.output, with_progress("converting the trace", [&] {
+                   return options.format == "dot"
+                              ? trace::to_graphviz(trace.nodes, program_after(trace, options.at))
+                              : trace::to_chrome_json(trace);
+                 }));
     return exit_done;
   });
 }

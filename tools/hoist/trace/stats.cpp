@@ -19,8 +19,7 @@ void add_trace_stats(Commands& commands) {
   command.positional("FILE", options.file, "The trace").required();
   command.flag("--json", options.json, "Print one JSON object");
   command.run([&options] {
-    const trace::Stats stats = trace::read_stats(options.file);
-    warn_about_trace(stats.warning);
+    const trace::Stats stats = count_trace(options.file);
     std::cout << (options.json ? stats.to_json() + '\n' : stats.to_text());
     return exit_done;
   });

@@ -1,7 +1,8 @@
-#include <hoist/support/files.hpp>
 #include <hoist/trace/export.hpp>
 
 #include "common/command.hpp"
+#include "common/interrupt.hpp"
+#include "common/progress.hpp"
 #include "trace/shared/reading.hpp"
 
 namespace hoist::cli {
@@ -18,7 +19,7 @@ void add_trace_view(Commands& commands) {
   command.option("-o,--output", options.output, "The page to write").value_name("F").required();
   command.run([&options] {
     trace::Trace trace = open_trace(options.file);
-    support::write_file_whole(options.output, trace::to_page(trace));
+    write_output(options.output, with_progress("making the page", [&] { return trace::to_page(trace); }));
     return exit_done;
   });
 }

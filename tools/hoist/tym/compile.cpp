@@ -2,11 +2,12 @@
 #include <iostream>
 
 #include <hoist/core.hpp>
-#include <hoist/support/files.hpp>
 #include <hoist/tym/compiler.hpp>
 
 #include "common/command.hpp"
+#include "common/interrupt.hpp"
 #include "common/run_flags.hpp"
+#include "common/run_progress.hpp"
 
 namespace hoist::cli {
 namespace {
@@ -24,12 +25,15 @@ int build_tym(const tym::Program& program, const std::string& cpp, const TymOpti
   const std::filesystem::path beside =
       options.output.empty() || options.output == "-" ? options.input : options.output;
   const std::string path = (beside.parent_path() / (program.name + ".oct")).string();
-  const support::ProcessResult built = tym::build_oct_file(cpp, path, &cancel_flag());
-  std::cerr << built.out << built.err;
+  const support::ProcessResult built =
+      with_progress("running mkoctfile", [&] { return tym::build_oct_file(cpp, path, &cancel_flag()); });
+  // Ctrl-C at a terminal may end mkoctfile before we do.
+  const bool cancelled = !built.succeeded() && interrupted();
+  if (!cancelled) std::cerr << built.out << built.err;
   if (built.succeeded()) return exit_done;
-  std::cerr << (built.stopped ? "cancelled" : "error: mkoctfile failed") << "; " << path
+  std::cerr << (cancelled ? "error: cancelled" : "error: mkoctfile failed") << "; " << path
             << " was not written\n";
-  return built.stopped ? exit_limit : exit_failed;
+  return cancelled ? exit_limit : exit_failed;
 }
 
 int compile_tym(TymOptions& options) {
@@ -43,13 +47,18 @@ int compile_tym(TymOptions& options) {
   for (const support::Diagnostic& warning : program.warnings) std::cerr << warning.render();
 
   const Strategy<tym::Tree> strategy = options.no_optimise ? Strategy<tym::Tree>(id) : tym::optimiser();
-  const RewriteResult<tym::Tree> result = hoist::run(strategy, program.tree, options.run.start<tym::Tree>());
+  const RewriteResult<tym::Tree> result = [&] {
+    const RunOptions run_options = options.run.start<tym::Tree>();
+    const Progress progress = run_progress(options.run.shown("optimising"), run_options);
+    return hoist::run(strategy, program.tree, run_options);
+  }();
   if (!result) return report_failure(result);
+  exit_on_interrupt();
   program.tree = *result;
 
   const std::string cpp = tym::to_cpp(program);
   if (!options.output.empty() || !options.build) {
-    support::write_file_whole(options.output.empty() ? "-" : options.output, cpp);
+    write_output(options.output.empty() ? "-" : options.output, cpp);
   }
   return options.build ? build_tym(program, cpp, options) : exit_done;
 }

@@ -73,9 +73,11 @@ std::optional<std::string> LineEditor::read(const char* prompt) {
     return line;
   }
   // Ctrl-C stops a run; at the prompt it must not end the session.
-  const auto earlier_handler = std::signal(SIGINT, SIG_IGN);
+  struct sigaction earlier_action {};
+  sigaction(SIGINT, nullptr, &earlier_action);
+  std::signal(SIGINT, SIG_IGN);
   char* typed = symbol<char*(const char*)>("readline")(prompt);
-  std::signal(SIGINT, earlier_handler);
+  sigaction(SIGINT, &earlier_action, nullptr);
   if (typed == nullptr) return std::nullopt;
   line = typed;
   std::free(typed);

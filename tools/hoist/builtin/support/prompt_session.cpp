@@ -11,13 +11,14 @@
 #include <hoist/pack/explain.hpp>
 #include <hoist/pack/matcher.hpp>
 #include <hoist/pack/plan.hpp>
-#include <hoist/support/files.hpp>
 #include <hoist/support/nearest_name.hpp>
 #include <hoist/term/printer.hpp>
 
+#include "common/interrupt.hpp"
 #include "common/memory_watch.hpp"
 #include "common/pack_flags.hpp"
 #include "common/run_flags.hpp"
+#include "common/run_progress.hpp"
 #include "pack_report.hpp"
 
 namespace hoist::cli {
@@ -237,7 +238,10 @@ int PromptSession::apply(const std::string& expression) {
   KeptSteps steps;
   RunOptions options = limits();
   options.observers = {&steps};
-  const RewriteResult<Term> result = run(strategy, current(), options);
+  const RewriteResult<Term> result = [&] {
+    const Progress progress = run_progress("rewriting", options);
+    return run(strategy, current(), options);
+  }();
   if (result.stopped()) return report_stop(memory.explain(result.stop()));
   if (!result) return report_failure(result, library_, expression, current(), limits());
   std::cerr << steps.summary() << '\n';
@@ -323,7 +327,7 @@ int PromptSession::save(const std::string& path) {
   }
   if (!text.empty()) text += '\n';
   for (const Declaration& declaration : declarations_) text += declaration.text;
-  support::write_file_whole(path, text);
+  write_output(path, text);
   return exit_done;
 }
 

@@ -13,6 +13,8 @@
 #include <csignal>
 #include <string>
 
+#include <hoist/term/term.hpp>
+
 #include "common/command.hpp"
 
 namespace hoist::cli {
@@ -63,6 +65,33 @@ void set_watch_interval(suseconds_t microseconds) {
   setitimer(ITIMER_VIRTUAL, &timer, nullptr);
 }
 
+/// Passes a run on to its recorder, with the watch's account of a stop.
+class ExplainingRelay final : public Observer<Term> {
+ public:
+  ExplainingRelay(const MemoryWatch& watch, Observer<Term>& next) : watch_(watch), next_(next) {}
+
+  void on_start(const Term& input, std::string_view strategy) override { next_.on_start(input, strategy); }
+  void on_step(const Step<Term>& step) override { next_.on_step(step); }
+  void on_reuse(const Step<Term>& step) override { next_.on_reuse(step); }
+  void on_aside(Name rule, const Term& before, const Term& after) override {
+    next_.on_aside(rule, before, after);
+  }
+  void on_miss(Name rule, Path path, const Term& node) override { next_.on_miss(rule, path, node); }
+  void on_enter(Name strategy, Path path) override { next_.on_enter(strategy, path); }
+  void on_leave(Name strategy, Status status) override { next_.on_leave(strategy, status); }
+  void on_undo(std::uint64_t count) override { next_.on_undo(count); }
+  void on_abandon() override { next_.on_abandon(); }
+  [[nodiscard]] bool wants_misses() const override { return next_.wants_misses(); }
+  void on_finish(const RewriteResult<Term>& result) override {
+    if (!result.stopped()) return next_.on_finish(result);
+    next_.on_finish(watch_.explain(result.stop()));
+  }
+
+ private:
+  const MemoryWatch& watch_;
+  Observer<Term>& next_;
+};
+
 }  // namespace
 
 MemoryWatch::MemoryWatch(std::optional<std::size_t> mebibytes)
@@ -78,6 +107,13 @@ MemoryWatch::MemoryWatch(std::optional<std::size_t> mebibytes)
 }
 
 MemoryWatch::~MemoryWatch() { set_watch_interval(0); }
+
+RunOptions MemoryWatch::explaining(RunOptions options) {
+  if (options.observers.empty()) return options;
+  relay_ = std::make_unique<ExplainingRelay>(*this, static_cast<Observer<Term>&>(*options.observers.front()));
+  options.observers.front() = relay_.get();
+  return options;
+}
 
 Stop MemoryWatch::explain(Stop stop) const {
   if (stop.reason == StopReason::cancelled && watch_tripped) {

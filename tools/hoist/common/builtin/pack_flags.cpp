@@ -13,6 +13,7 @@
 #include <hoist/support/diagnostic.hpp>
 #include <hoist/term/printer.hpp>
 
+#include "common/progress.hpp"
 #include "common/run_flags.hpp"
 
 namespace hoist::cli {
@@ -49,7 +50,10 @@ support::SourcePtr InputFlags::source() const {
   throw support::InputError({}, "there is no input", "name a file, or - for standard input, or give -e TERM");
 }
 
-Term InputFlags::read(term::SourceMap* places) const { return term::parse(source(), {.places = places}); }
+Term InputFlags::read(term::SourceMap* places) const {
+  const support::SourcePtr text = source();  // which the user may be typing
+  return with_progress("reading the term", [&] { return term::parse(text, {.places = places}); });
+}
 
 void print_result(const Term& term) {
   term::PrintOptions options;
@@ -57,14 +61,16 @@ void print_result(const Term& term) {
     winsize window{};
     options.width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 100;
   }
-  std::cout << term::print(term, options) << '\n';
+  std::cout << with_progress("printing the term", [&] { return term::print(term, options); }) << '\n';
 }
 
 int report_failure(const RewriteResult<Term>& result, const pack::Library& library,
                    const std::string& strategy, const Term& input, const RunOptions& limits) {
   const int status = report_failure(result);
-  if (result.stopped()) return status;
-  std::istringstream lines(pack::explain_failure(library, *library.plan(strategy), input, limits));
+  if (result.stopped() || !result.failure().reason().empty()) return status;
+  std::istringstream lines(with_progress("looking for the nearest miss", [&] {
+    return pack::explain_failure(library, *library.plan(strategy), input, limits);
+  }));
   for (std::string line; std::getline(lines, line);) {
     std::cerr << support::Diagnostic{support::Severity::note, {}, line}.render();
   }

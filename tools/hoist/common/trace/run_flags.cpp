@@ -41,8 +41,7 @@ RunOptions RunFlags::limits() const {
 }
 
 int report_stop(const Stop& stop) {
-  const char* fix =
-      stop.reason == StopReason::fuel ? "if the run should be this long, give it more with --fuel" : "";
+  const char* fix = stop.reason == StopReason::fuel ? more_fuel_advice : "";
   std::cerr << support::Diagnostic{.message = stop.message(), .fix = fix}.render();
   return exit_limit;
 }

@@ -5,7 +5,9 @@
 #include <hoist/builtin/replay.hpp>
 #include <hoist/support/diagnostic.hpp>
 
+#include "common/interrupt.hpp"
 #include "common/memory_watch.hpp"
+#include "common/run_progress.hpp"
 
 namespace hoist::cli {
 
@@ -30,17 +32,21 @@ std::optional<lower::Function> CompileFlags::lower(const std::string& name, int&
   std::optional<array::Type> written_type;
   std::exception_ptr written_error;
   try {
+    const Progress progress("checking the types");
     written_type = array::infer(program, &places).result;
   } catch (const support::InputError& error) {
     if (!error.diagnostics().front().message.starts_with("unknown name")) throw;
     written_error = std::current_exception();
   }
 
-  const MemoryWatch memory;
-  const RewriteResult<Term> result =
-      run(library.strategy(expression), program,
-          run_.start<Term>(run_.tracing() ? builtin::record_options(library, expression)
-                                          : trace::RecordOptions{}));
+  MemoryWatch memory;
+  const RewriteResult<Term> result = [&] {
+    const Strategy<Term> strategy = library.strategy(expression);
+    const RunOptions options = memory.explaining(run_.start<Term>(
+        run_.tracing() ? builtin::record_options(library, expression) : trace::RecordOptions{}));
+    const Progress progress = run_progress(run_.shown("rewriting"), options);
+    return run(strategy, program, options);
+  }();
   if (result.failed() && written_error) std::rethrow_exception(written_error);
   if (!result) {
     status = result.stopped() ? report_stop(memory.explain(result.stop()))
@@ -48,6 +54,8 @@ std::optional<lower::Function> CompileFlags::lower(const std::string& name, int&
     return std::nullopt;
   }
 
+  exit_on_interrupt();
+  const Progress progress("laying out the loops");
   const std::string blame = "the strategy '" + packs_.strategy + "' ";
   array::Type type;
   try {

@@ -10,6 +10,9 @@
 #include <hoist/support/diagnostic.hpp>
 #include <hoist/support/files.hpp>
 
+#include "common/interrupt.hpp"
+#include "common/progress.hpp"
+
 namespace hoist::cli {
 namespace {
 
@@ -111,9 +114,12 @@ void check_output_path(const std::string& path, const array::Type& type) {
 
 void write_tensor(const std::string& path, const lower::Tensor& tensor, array::Scalar scalar) {
   const std::string format = format_named_by(path);
-  if (format == ".npy") return support::write_file_whole(path, lower::format_npy(tensor, scalar));
-  if (format == ".csv") return support::write_file_whole(path, lower::format_csv(tensor, scalar));
-  support::write_file_whole(path, format == ".pgm" ? lower::format_pgm(tensor) : format_png(path, tensor));
+  write_output(path, with_progress("writing the result", [&] {
+                 if (format == ".npy") return lower::format_npy(tensor, scalar);
+                 if (format == ".csv") return lower::format_csv(tensor, scalar);
+                 return format == ".pgm" ? lower::format_pgm(tensor) : format_png(path, tensor);
+               }));
+  if (format == ".npy" || format == ".csv") return;
   const auto clamped =
       std::ranges::count_if(tensor.values, [](double value) { return !(value > -0.5 && value < 255.5); });
   if (clamped > 0)

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <hoist/trace/stats.hpp>
 #include <hoist/trace/trace.hpp>
 
 namespace hoist::cli {
@@ -14,6 +15,8 @@ void warn_about_trace(const std::string& warning);
 
 /// Reads a trace, and warns if it is incomplete.
 trace::Trace open_trace(const std::string& path);
+/// The same for its statistics alone.
+trace::Stats count_trace(const std::string& path);
 
 /// The program after a step, or the last program.
 trace::NodeId program_after(trace::Trace& trace, std::optional<std::size_t> step);
