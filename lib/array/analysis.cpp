@@ -173,9 +173,10 @@ std::optional<Term> closed_here(const Term& term) {
 
 bool is_layout(const Term& term) {
   std::unordered_set<const void*> seen;
-  for (std::vector<const Term*> pending{&term}; !pending.empty();) {
-    const Term& next = *pending.back();
-    pending.pop_back();
+  // Breadth first, so that the last stage of a long pipeline can answer before the others are looked at.
+  std::vector<const Term*> pending{&term};
+  for (std::size_t index = 0; index < pending.size(); ++index) {  // NOLINT(modernize-loop-convert): it grows
+    const Term& next = *pending[index];
     if (next.arity() > 0 && !seen.insert(next.identity()).second) continue;
     if (!is_layout_node(next, pending)) return false;
   }

@@ -75,8 +75,20 @@ void normalize_line_ends(std::string& text) {
 
 std::size_t Place::line() const {
   if (!source) return 0;
-  const std::string_view before = std::string_view(source->text).substr(0, offset);
-  return 1 + static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n'));
+  // Places are mostly asked for in order, so counting goes on from the last one.
+  thread_local struct {
+    std::weak_ptr<const Source> source;
+    std::size_t offset = 0;
+    std::size_t line = 1;
+  } last;
+  if (last.source.lock() != source) last = {source, 0, 1};
+  const std::size_t target = std::min(offset, source->text.size());
+  const char* text = source->text.data();
+  const auto between = static_cast<std::size_t>(
+      std::count(text + std::min(target, last.offset), text + std::max(target, last.offset), '\n'));
+  last.line = target < last.offset ? last.line - between : last.line + between;
+  last.offset = target;
+  return last.line;
 }
 
 std::size_t Place::column() const {

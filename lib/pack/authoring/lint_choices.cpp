@@ -104,7 +104,9 @@ class ChoiceLinter {
       return;
     }
     try {
-      for (const Plan* part : reachable(*inspection_.library.plan(expression, inspection_.pack))) {
+      const auto whole = inspection_.library.plan(expression, inspection_.pack);
+      if (visited_.contains(&*whole)) return;
+      for (const Plan* part : reachable(*whole)) {
         if (!visited_.insert(part).second || inspection_.cancelled()) continue;
         if (part->entries.size() > 1) lint_shadows(*part);
         if (part->operation == Operation::repeat || part->operation == Operation::norm ||

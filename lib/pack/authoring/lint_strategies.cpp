@@ -8,6 +8,8 @@
 namespace hoist::pack::detail {
 namespace {
 
+constexpr std::size_t most_repeats_reported = 100;
+
 /// Proves that strategies cannot fail. What it cannot prove, it takes to be fallible.
 class Totality {
  public:
@@ -104,13 +106,15 @@ class StrategyLinter {
   void lint_choice(const Expression& choice, const Totality::Frame& frame) {
     std::unordered_map<std::string_view, const Expression*> seen;
     const Expression* total = nullptr;
+    std::size_t repeats = 0;
     for (const Expression& operand : choice.operands) {
       if (total != nullptr) {
         return inspection_.warn("dead-choice", operand.place, "this side of the choice never runs",
                                 "put what cannot fail last, or join the two with ';'",
                                 {{total->place, "this cannot fail"}});
       }
-      if (const auto [first, is_new] = seen.emplace(operand.place.text(), &operand); !is_new) {
+      const auto [first, is_new] = seen.emplace(operand.place.text(), &operand);
+      if (!is_new && ++repeats <= most_repeats_reported) {
         inspection_.warn("dead-choice", operand.place, "this side of the choice has been tried already",
                          "remove it", {{first->second->place, "it is tried here"}});
       }

@@ -5,21 +5,28 @@
 #include "hoist/term/printer.hpp"
 #include "language/words.hpp"
 #include "lint.hpp"
+#include "memory_budget.hpp"
 
 namespace hoist::pack::detail {
 namespace {
 
 class FiredRules final : public Observer<Term> {
  public:
+  MemoryBudget& memory() { return memory_; }
+
   void on_step(const Step<Term>& step) override { record(step.rule); }
   void on_aside(Name rule, const Term& /*before*/, const Term& /*after*/) override { record(rule); }
 
   [[nodiscard]] bool contains(std::string_view name) const { return names_.contains(name); }
 
  private:
-  void record(Name rule) { names_.insert(rule.text().substr(0, rule.text().find('('))); }
+  void record(Name rule) {
+    names_.insert(rule.text().substr(0, rule.text().find('(')));
+    memory_.count_step();
+  }
 
   std::unordered_set<std::string_view> names_;
+  MemoryBudget memory_;
 };
 
 /// The operands of a chain of one associative operator, or else the children.
@@ -66,6 +73,7 @@ std::string complaint_of(const Inspection& inspection, const Test& test, FiredRu
   const auto plan = inspection.library.plan(test.strategy, inspection.pack);
   const RunOptions options{.fuel = inspection.options.fuel, .cancel = inspection.options.cancel};
   ConditionListener listener{&fired};
+  fired.memory().start_run();
   RunOptions watched = options;
   watched.observers = {&fired};
   watched.state = {listener};

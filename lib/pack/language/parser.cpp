@@ -15,6 +15,7 @@ namespace {
 using support::InputError;
 using term::TokenKind;
 
+constexpr std::size_t max_parameters = 1000;
 constexpr std::array<std::string_view, 9> declaration_words = {
     "rule", "strategy", "test", "import", "operator", "native", "assume", "meaning", "sample"};
 
@@ -200,6 +201,10 @@ class PackParser {
       const support::Place place = tokens_.place(tokens_.peek());
       if (tokens_.peek().kind == TokenKind::meta) {
         throw InputError(place, "a parameter is not a pattern variable", "write it without the '?'");
+      }
+      if (made.parameters.size() == max_parameters) {
+        throw InputError(
+            place, "'" + made.name + "' has more than " + std::to_string(max_parameters) + " parameters");
       }
       std::string name = word("a parameter's name");
       if (std::ranges::find(made.parameters, name) != made.parameters.end()) {

@@ -13,6 +13,27 @@
 namespace hoist::pack::detail {
 namespace {
 
+// Sixty strategies that each name the next one twice run for ever, with no rule and no recursion to spend
+// fuel. So a named strategy of very many parts spends some itself.
+constexpr std::uint64_t most_free_parts = 100'000;
+constexpr std::uint64_t parts_for_one_fuel = 10;
+
+class Metered : public StrategyBase<Metered, Term> {
+ public:
+  Metered(Strategy<Term> body, std::uint64_t fuel) : body_(std::move(body)), fuel_(fuel) {}
+
+  Outcome<Term> apply(const Term& node, Context& context) const {
+    if (!context.spend(fuel_)) return Status::stopped;
+    return body_.apply(node, context);
+  }
+  [[nodiscard]] Properties properties() const { return body_.properties(); }
+  void describe(Description& out) const { body_.describe(out); }
+
+ private:
+  Strategy<Term> body_;
+  std::uint64_t fuel_;
+};
+
 class PlanArguments final : public Arguments {
  public:
   PlanArguments(const Plan& plan, Workspace& workspace) : plan_(plan), workspace_(workspace) {}
@@ -69,6 +90,12 @@ Strategy<Term> TermBuilder::rules(const Plan& plan) { return workspace_.rule_set
 
 std::optional<Strategy<Term>> TermBuilder::special(const Plan& plan) {
   switch (plan.operation) {
+    case Operation::named:
+      if (const std::uint64_t parts = expanded_parts(plan); parts > most_free_parts) {
+        return Strategy<Term>(
+            Metered(hoist::named(plan.text, build(*plan.operands[0])), parts / parts_for_one_fuel));
+      }
+      return std::nullopt;
     case Operation::native:
       return native(plan);
     case Operation::best:
@@ -86,6 +113,17 @@ std::optional<Strategy<Term>> TermBuilder::special(const Plan& plan) {
     default:
       return std::nullopt;
   }
+}
+
+std::uint64_t TermBuilder::expanded_parts(const Plan& plan) {
+  if (const auto known = expanded_parts_.find(&plan); known != expanded_parts_.end()) return known->second;
+  std::uint64_t parts = 1;
+  for (const Plan* operand : plan.operands) {
+    const std::uint64_t below = expanded_parts(*operand);
+    const bool is_metered = operand->operation == Operation::named && below > most_free_parts;
+    parts = std::min<std::uint64_t>(parts + (is_metered ? 1 : below), 10 * most_free_parts);
+  }
+  return expanded_parts_[&plan] = parts;
 }
 
 Strategy<Term> TermBuilder::native(const Plan& plan) {

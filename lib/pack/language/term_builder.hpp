@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <unordered_map>
 
 #include "hoist/pack/builder.hpp"
 #include "hoist/term/traversal.hpp"
@@ -19,8 +21,11 @@ class TermBuilder final : public Builder<Term> {
   std::optional<Strategy<Term>> special(const Plan& plan) override;
   Strategy<Term> native(const Plan& plan);
   Strategy<Term> cheapest(const Plan& plan);
+  /// Its parts with all names expanded. One that spends fuel for its own parts counts as one.
+  std::uint64_t expanded_parts(const Plan& plan);
 
   Workspace& workspace_;
+  std::unordered_map<const Plan*, std::uint64_t> expanded_parts_;
 };
 
 }  // namespace hoist::pack::detail

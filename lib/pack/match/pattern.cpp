@@ -23,8 +23,25 @@ bool is_ground(const Term& source) {
   return ground;
 }
 
-bool is_compared_whole(const Term& source) {
-  return (source.arity() == 0 || source.size() > largest_ground_taken_apart) && is_ground(source);
+/// The identities of the subterms that have children and hold a pattern variable.
+std::unordered_set<const void*> open_subterms(const Term& source) {
+  std::unordered_set<const void*> open;
+  std::unordered_set<const void*> seen;
+  const auto is_open = [&](const Term& term) {
+    return term.is(term::Kind::meta) || is_run_variable(term) ||
+           (term.arity() > 0 && open.contains(term.identity()));
+  };
+  for (std::vector<std::pair<const Term*, std::uint32_t>> path{{&source, 0}}; !path.empty();) {
+    const Term& node = *path.back().first;
+    if (const std::uint32_t next = path.back().second++; next < node.arity()) {
+      if (node[next].arity() > 0 && seen.insert(node[next].identity()).second)
+        path.emplace_back(&node[next], 0);
+      continue;
+    }
+    if (is_open(node) || std::ranges::any_of(node.children(), is_open)) open.insert(node.identity());
+    path.pop_back();
+  }
+  return open;
 }
 
 bool is_binary_operation(const Term& source, const Laws& laws) {
@@ -52,7 +69,13 @@ void refuse_run(const Term& run, const support::Place& place) {
 
 Pattern PatternCompiler::compile(const Term& source, const support::Place& place) {
   place_ = place;
+  if (source.size() > largest_ground_taken_apart) open_subterms_ = open_subterms(source);
   return part(source, false);
+}
+
+bool PatternCompiler::is_compared_whole(const Term& source) const {
+  if (source.arity() == 0) return is_ground(source);
+  return source.size() > largest_ground_taken_apart && !open_subterms_.contains(source.identity());
 }
 
 Pattern PatternCompiler::part(const Term& source, bool may_be_run) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <unordered_set>
 #include <vector>
 
 #include "hoist/pack/rule.hpp"
@@ -54,6 +55,7 @@ class PatternCompiler {
 
  private:
   Pattern part(const Term& source, bool may_be_run);
+  [[nodiscard]] bool is_compared_whole(const Term& source) const;
   void compile_variable(Pattern& pattern);
   void compile_operation(Pattern& pattern);
   void compile_node(Pattern& pattern);
@@ -63,6 +65,7 @@ class PatternCompiler {
   support::Place place_;
   std::vector<std::uint32_t> open_binders_;
   std::uint32_t binder_count_ = 0;
+  std::unordered_set<const void*> open_subterms_;
   std::size_t parts_ = 0;
 };
 

@@ -74,11 +74,14 @@ FileScope declare_file(const std::vector<syntax::Function>& functions) {
 
 /// Types only widen, and each at most three times, so this ends.
 void infer(FileScope& file, const std::vector<syntax::Function>& functions) {
+  std::vector<FunctionScope*> order;
+  order.reserve(functions.size());
+  for (const syntax::Function& function : functions) order.push_back(&file.functions.at(function.name));
   do {
     file.has_widened = false;
-    for (const syntax::Function& function : functions) {
-      static_cast<void>(Checker(file, file.functions.at(function.name), false).function());
-    }
+    for (FunctionScope* scope : order) static_cast<void>(Checker(file, *scope, false).function());
+    // Arguments go down a chain of calls and results come back up, each in one pass.
+    std::ranges::reverse(order);
   } while (file.has_widened);
 }
 

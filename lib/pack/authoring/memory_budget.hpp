@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+
+namespace hoist::pack::detail {
+
+/// Stops a test whose term grows for ever. Fuel alone cannot, since one step may build any number of nodes.
+class MemoryBudget {
+ public:
+  /// Allows the process to grow by 1 GiB, or by a quarter of the machine's memory or of `ulimit -v`.
+  MemoryBudget();
+
+  void start_run();
+  /// Once in a few calls, looks at the memory, and stops the current run if that is over the budget.
+  void count_step();
+
+ private:
+  std::size_t allowed_bytes_;
+  std::size_t first_ceiling_;
+  std::size_t ceiling_ = 0;
+  std::size_t steps_ = 0;
+};
+
+}  // namespace hoist::pack::detail
