@@ -91,7 +91,7 @@ function(hoist_define_layer name)
   list(TRANSFORM layer_DEPENDS PREPEND hoist:: OUTPUT_VARIABLE layers)
   target_link_libraries(${target} ${scope} ${layers} ${layer_PUBLIC_LIBRARIES})
   foreach(library IN LISTS layer_PRIVATE_LIBRARIES)
-    if(library MATCHES "^(nlohmann_json::|taocpp::|range-v3::|Boost::(headers|boost)$|fmt::fmt-header-only)")
+    if(library MATCHES "^(nlohmann_json::|taocpp::|range-v3::|Boost::(headers|boost)$)")
       # Header-only: users of the installed library do not need it.
       target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:${library}>)
     else()
