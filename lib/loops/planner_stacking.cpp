@@ -228,9 +228,9 @@ bool Stacking::backtrack() {
       pushed.push_back({entry.item, take_blame(entry.item)});
     } else if (entry.change == Change::lifted_by_wait && is_blamed) {
       const Bytes offset = take_blame(entry.item);
-      Wait& wait = waits_[entry.wait];
+      const Wait& wait = waits_[entry.wait];
       for (const Index support : wait.supports) blame(support, offset - sizes_[support]);
-      if (std::exchange(wait.explained_at, dead_ends_) == dead_ends_) continue;
+      // At every lift: a bound that was blamed for a later one may have been cleared since, under a higher.
       for (const Bound& bound : wait.because) blame(bound.item, bound.offset);
     } else if (entry.change == Change::placed && !pushed.empty()) {
       learn(entry.item, std::move(pushed));

@@ -50,7 +50,6 @@ class Stacking {
     Index item;
     std::vector<Index> supports;
     Bounds because;
-    std::uint64_t explained_at = 0;
   };
 
   enum class Change : std::uint8_t { placed, pushed_up, lifted_by_wait, began_wait, ended_wait };

@@ -84,6 +84,29 @@ TEST_CASE("planner: 'does not fit' is a proof, and 'not found in time' is not") 
   CHECK(plan(cut_rectangle(1, 200, 30, 3), no_time).outcome == Outcome::not_found_in_time);
 }
 
+TEST_CASE("planner: buffers that wait for each other yield no false proof") {
+  const Buffers buffers = {
+      {{{0, 2}}, 9, 4}, {{{1, 2}}, 5, 6}, {{{1, 5}}, 7, 8}, {{{0, 4}}, 2, 4}, {{{2, 7}}, 5, 2}};
+  for (const std::int64_t capacity : {26, 27})
+    CHECK(plan(buffers, {.capacity = capacity}).outcome == Outcome::fits);
+}
+
+TEST_CASE("planner: crowded buffers with coarse alignments get the tightest layout") {
+  std::mt19937_64 random(11);
+  for (int round = 0; round < 1500; ++round) {
+    CAPTURE(round);
+    Buffers buffers(5);
+    for (Buffer& buffer : buffers) {
+      const std::int64_t lower = draw(random, 0, 3);
+      buffer = {{{lower, lower + draw(random, 1, 5)}}, draw(random, 1, 9), draw(random, 1, 8)};
+    }
+    const Layout layout = plan(buffers, {.step_limit = no_step_limit});
+    REQUIRE(layout.lower_bound == layout.bytes);
+    std::vector<std::int64_t> offsets;
+    REQUIRE_FALSE(fits_by_trial(buffers, offsets, layout.bytes - 1));
+  }
+}
+
 TEST_CASE("planner: the search agrees with trying every offset") {
   std::mt19937_64 random(10);
   int above_peak = 0;
