@@ -19,3 +19,7 @@ set_target_properties(hoist_linalg PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${rules} PROPERTIES UNITY_GROUP rules)
 set_source_files_properties(${evaluator} PROPERTIES UNITY_GROUP evaluator)
 set_source_files_properties(kernels.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fopenmp-simd;-fno-math-errno")
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # Clang knows no vector forms of exp, log and their like, and warns of each loop that it leaves scalar.
+  set_property(SOURCE kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-pass-failed)
+endif()
