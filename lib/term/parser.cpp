@@ -169,6 +169,9 @@ class TermParser {
       tokens_.unexpected("a type, such as [N]f32");
     } else {
       type = TermParser(tokens_, inner, depth).parse();
+      if (!type.is(Kind::call) && !type.is(Kind::meta)) {
+        throw support::InputError(tokens_.place_since(start), "expected a type, such as [N]f32");
+      }
     }
     if (options_.places != nullptr) options_.places->record(type, tokens_.place_since(start));
     return type;

@@ -355,10 +355,15 @@ std::string print(const Term& term, const PrintOptions& options) {
 std::string print_type(const Term& type) {
   static const Symbol array("array");
   static const Symbol tuple("tuple");
-  if (type.is(array, 2)) return '[' + print(type[0]) + ']' + print_type(type[1]);
-  if (!type.is(tuple) || type.arity() < 2) return print(type);
-  std::string text = "(";
-  for (const Term& part : type.children()) text += (text.size() == 1 ? "" : ", ") + print_type(part);
+  const auto is_type = [](const Term& part) { return part.is(Kind::call) || part.is(Kind::meta); };
+  if (type.is(array, 2) && is_type(type[1])) return '[' + print(type[0]) + ']' + print_type(type[1]);
+  if (!type.is(Kind::call) || type.arity() == 0) return print(type);
+  // Never with an operator: a bracket at the start would read as a tuple's, or as an array's.
+  const bool is_tuple = type.is(tuple) && type.arity() >= 2 && std::ranges::all_of(type.children(), is_type);
+  std::string text = is_tuple ? "(" : detail::spell_name(type.name()) + '(';
+  for (const Term& part : type.children()) {
+    text += (&part == type.children().data() ? "" : ", ") + (is_tuple ? print_type(part) : print(part));
+  }
   return text + ')';
 }
 

@@ -80,6 +80,7 @@ TEST_CASE("syntax errors give their place and cause") {
   CHECK(parse_error("9223372036854775808") ==
         "<term>:1:1: error: this number does not fit in a 64-bit integer");
   CHECK(parse_error("f(?x)") == "<term>:1:3: error: a pattern variable belongs in a rule, not in a term");
+  CHECK(parse_error("fun (a : x |> f - g) => a") == "<term>:1:10: error: expected a type, such as [N]f32");
   CHECK(parse_error("a b") == "<term>:1:3: error: expected an operator or the end of the term, found 'b'");
   CHECK(parse_error("fun (x : " + std::string(300, '(')) ==
         "<term>:1:210: error: a type may nest 200 deep at most");

@@ -46,6 +46,13 @@ TEST_CASE("printing round-trips, on one line and on many") {
   }
 }
 
+TEST_CASE("a parameter's type reads back, whatever it holds") {
+  for (const char* type : {"mul(a + b, c)", "array(2, [x])", "tuple(1, f32)", "[N + 1](idx(n), f32)"}) {
+    const std::string text = "fun (a : " + std::string(type) + ") => a";
+    CHECK(print(parse(text)) == text);
+  }
+}
+
 TEST_CASE("long lines break at arguments") {
   CHECK(print(parse("outer(first(a, b), second(c, d))"), {.width = 20}) ==
         "outer(\n  first(a, b),\n  second(c, d))");
