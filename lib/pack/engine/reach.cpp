@@ -1,11 +1,11 @@
 #include "engine/reach.hpp"
 
 #include <algorithm>
-#include <array>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "hoist/term/binders.hpp"
+#include "match/leaf_tests.hpp"
 
 namespace hoist::pack::engine {
 namespace {
@@ -22,13 +22,11 @@ bool is_fixed_leaf(const Term& term) {
 
 /// Whether a test holds only if its first argument is a leaf.
 bool demands_leaf(const Rule& rule, const Term& test) {
-  constexpr std::array<std::string_view, 7> kinds{"isInt",    "isFloat",    "isNumber", "isString",
-                                                  "isSymbol", "isVariable", "isAtom"};
   const std::string_view name = standard_name(rule, test);
   if (name == "eq") return is_fixed_leaf(test[1]) && rule.function_of(test[1]) == nullptr;
   if (name == "isMember")
     return test[1].is(term::Kind::list) && std::ranges::all_of(test[1].children(), is_fixed_leaf);
-  return std::ranges::find(kinds, name) != kinds.end();
+  return matching::is_leaf_test(name);
 }
 
 void add_variables(const Term& pattern, std::unordered_set<term::Symbol>& names) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <string_view>
 
+#include "leaf_tests.hpp"
+
 namespace hoist::pack::matching {
 
 CompiledRule::CompiledRule(const Rule& source) : rule(source) {
@@ -24,16 +26,13 @@ CompiledRule::CompiledRule(const Rule& source) : rule(source) {
 }
 
 void CompiledRule::note_guard(std::size_t condition) {
-  static constexpr std::array<std::string_view, 7> leaf_tests{
-      "isInt", "isFloat", "isNumber", "isString", "isSymbol", "isVariable", "isAtom"};
   const Term& test = rule.conditions[condition].value;
   const Function* function = rule.function_of(test);
   if (function == nullptr || !function->pure || test.arity() != 1) return;
   if (!test[0].is(term::Kind::meta) || test[0].arity() != 0) return;
   Variable& variable = variables[variables.find(test[0], rule.place)];
   variable.guards.push_back(condition);
-  variable.only_leaves =
-      variable.only_leaves || (function->is_standard && std::ranges::count(leaf_tests, test.name()) != 0);
+  variable.only_leaves = variable.only_leaves || (function->is_standard && is_leaf_test(test.name()));
 }
 
 }  // namespace hoist::pack::matching
