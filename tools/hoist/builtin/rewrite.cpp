@@ -36,7 +36,7 @@ int run_rewrite(RewriteArguments& arguments) {
   const Strategy<Term> strategy = library.strategy(expression);
   const Term input = arguments.input.read();
 
-  if (runs_on_machine(library, expression)) arguments.run.expect_cheap_steps();
+  if (!arguments.run.tracing() && runs_on_machine(library, expression)) arguments.run.expect_cheap_steps();
 
   MemoryWatch memory(arguments.memory);
   const RunOptions run_options = memory.explaining(arguments.run.start<Term>(
