@@ -2,6 +2,7 @@
 
 import os
 import pty
+import random
 import select
 import signal
 import subprocess
@@ -17,13 +18,21 @@ COMMANDS = subprocess.run([HOIST, "--help"], capture_output=True, text=True, che
 PATIENCE = 120
 ERASE = "\r\x1b[K"
 
-COUNT = ["rewrite", "-p", "count.hoist", "-s", "repeat(count)", "-e", "n(0)", "--fuel", str(10**15)]
+FUEL = str(10**15)
+COUNT = ["rewrite", "-p", "count.hoist", "-s", "repeat(count)", "-e", "n(0)", "--fuel", FUEL]
 SORT = ["rec", str(EXAMPLES / "rec/sort.rec")]
 DOUBLE = ["run", "-e", "fun (xs : [N]f32) => map(fun x => x + x, xs)", "-i", "xs.csv"]
 NEEDS_A_COMPILER = {
     "compiling the rules": [*SORT, "--native"],
     "compiling the C": [*DOUBLE, "-o", "kept.csv"],
     "running mkoctfile": ["tym", "sieve.tym", "--build"],
+}
+ENDLESS_WORK = {
+    "evaluating": ["eval", "-e", "ifold(fun s i => ifold(fun t j => j, s, 2000000000), 0, 2000000000)", "--fuel", FUEL],
+    "searching for a layout": ["plan", "dense.csv", "--time-limit", "1000", "-o", "kept.csv"],
+    "rewriting": ["compile", "-p", "count.hoist", "-s", "repeat(topdown(more))", "-e", "fun (x : i32) => x + 1"]
+    + ["--fuel", FUEL, "-o", "kept.csv"],
+    "compiling the pipeline": ["mote", ".", "-o", "kept.csv"],
 }
 # Like a real driver, it leaves the work to a child.
 ENDLESS_COMPILER = """#!/bin/sh
@@ -43,6 +52,13 @@ def is_running(process: int) -> bool:
         return False
 
 
+def dense_buffers() -> str:
+    """Padding keeps any layout above the peak of live bytes, and they are too many to search through."""
+    draw = random.Random(1).randrange
+    rows = (f"b{i},{i // 4},{i // 4 + draw(5, 15)},{draw(900, 1100)},{16 << draw(5)}\n" for i in range(2000))
+    return "id,lower,upper,size,alignment\n" + "".join(rows)
+
+
 class Command(unittest.TestCase):
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
@@ -50,7 +66,10 @@ class Command(unittest.TestCase):
         self.folder = Path(folder.name)
         os.chdir(self.folder)
         Path("tmp").mkdir()
-        Path("count.hoist").write_text("rule count: n(?x) => n(?y) where ?y = eval(?x + 1)\n")
+        Path("count.hoist").write_text(
+            "rule count: n(?x) => n(?y) where ?y = eval(?x + 1)\n"
+            "rule more: ?x + ?n => ?x + ?m where ?m = eval(?n + 1)\n"
+        )
         Path("xs.csv").write_text("1,2,3\n")
         Path("kept.csv").write_text("old\n")
         Path("sieve.tym").write_text((EXAMPLES / "tym/sieve.tym").read_text())
@@ -98,6 +117,15 @@ class Command(unittest.TestCase):
         seen = self.interrupt_on_terminal(COUNT, " steps (")
         self.assertRegex(seen, r"\rrewriting: \d+ steps \(\d+ s\)")
         self.assertTrue(seen.endswith("rules firing: count\r\n"), seen)
+
+    def test_ctrl_c_in_each_kind_of_work(self) -> None:
+        Path("dense.csv").write_text(dense_buffers())
+        os.mkfifo("pipeline.py")  # reading it never ends
+        for sign, arguments in ENDLESS_WORK.items():
+            if is_built(arguments):
+                with self.subTest(sign):
+                    self.interrupt_on_terminal(arguments, sign)
+                    self.assert_no_litter()
 
     def test_no_progress_goes_to_a_pipe(self) -> None:
         stopped = self.hoist(*COUNT, "--deadline", "1.3")
