@@ -48,7 +48,8 @@ enum class Known : std::uint8_t { nothing, local, reads_context };
 ///     Properties properties();
 ///     Depth depth_at(const P&);              // optional: the depth for this node's head
 ///
-/// It runs other strategies by their `apply`, and gets the call operator from here.
+/// It runs other strategies by their `apply`, and gets the call operator from here. If its properties
+/// set no bound on depth, `depth_at` may look past the head, at as many levels as it answers.
 template <class Derived, class P = void>
 struct StrategyBase {
   using Program = P;

@@ -23,6 +23,7 @@ namespace hoist {
 ///     std::size_t hash(const P&);          // in constant time; equal programs have equal hashes
 ///     Head head(const P&);                 // any value with ==; `rebuild` keeps it
 ///     bool may_reshape(const P&, std::size_t i);  // ...unless a new child i can change head or arity
+///     bool may_reshape(const P&, std::size_t i, const P& child);  // beside that: can this new child?
 ///     std::string print(const P&);         // for traces
 ///     std::size_t size(const P&);          // the number of nodes, in constant time
 ///     void share(const P&);                // called before a subtree is handed to another thread

@@ -25,6 +25,9 @@ struct hoist::Traversal<hoist::Term> {
   static bool may_reshape(const Term& term, std::size_t index) {
     return index == 0 && term.is(term::Kind::apply);
   }
+  static bool may_reshape(const Term& term, std::size_t index, const Term& child) {
+    return may_reshape(term, index) && child.is_symbol();
+  }
   static std::string print(const Term& term) { return term::print(term); }
   static std::size_t size(const Term& term) { return term.size(); }
   static void share(const Term& term) { term.share(); }

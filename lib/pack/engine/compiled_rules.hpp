@@ -85,6 +85,8 @@ struct RuleSet::Compiled {
   /// By head; heads past the end have `depth_of_any_head`.
   std::vector<Depth> depth_of_head;
   Depth depth_of_any_head = 0;
+  /// For a node on which the decision tree rules out every rule of unbounded depth.
+  Depth bounded_depth = 0;
 
  private:
   [[nodiscard]] std::unique_ptr<const engine::StepCode> make_step_code() const;

@@ -23,6 +23,8 @@ RuleSet::Compiled::Compiled(std::vector<Entry> all_entries, Options given_option
     for (const auto& function : entry.rule->functions) {
       properties = properties | Properties{function->pure, function->reads_context, 0};
     }
+    bounded_depth =
+        std::max(bounded_depth, skeleton.depth == unbounded ? skeleton.tested_depth : skeleton.depth);
     if (skeleton.tests.empty()) {
       depth_of_any_head = std::max(depth_of_any_head, skeleton.depth);
     } else {
@@ -77,13 +79,26 @@ const engine::LoadedModule& RuleSet::Compiled::native_module() const {
 
 namespace {
 
+/// Calls `use` with the table that a match of `subject` fills: the children of each position.
+template <class Use>
+auto with_position_table(const RuleSet::Compiled& rules, const Term& subject, const Use& use) {
+  const auto use_table = [&](const Term** children) {
+    children[Positions::above_root] = &subject;
+    return use(children);
+  };
+  std::array<const Term*, 128> few;  // NOLINT(*-member-init): an entry is set before it is read
+  if (rules.positions.size() <= few.size()) return use_table(few.data());
+  // On the stack all the same, since a failure must not allocate.
+  const std::size_t bytes = rules.positions.size() * sizeof(void*);
+  if (bytes <= std::size_t{32} << 10) return use_table(static_cast<const Term**>(__builtin_alloca(bytes)));
+  return use_table(std::vector<const Term*>(rules.positions.size()).data());
+}
+
 /// One try of a rule set on one node.
 class RuleAttempt {
  public:
   RuleAttempt(const RuleSet::Compiled& rules, const Term& subject, Context& context, const Term** children)
-      : rules_(rules), code_(rules.step_code()), subject_(subject), context_(context), children_(children) {
-    children[Positions::above_root] = &subject;
-  }
+      : rules_(rules), code_(rules.step_code()), subject_(subject), context_(context), children_(children) {}
 
   Outcome<Term> run() {
     if (rules_.options.native && rules_.native_module().module != nullptr) {
@@ -154,23 +169,21 @@ class RulesOnce : public StrategyBase<RulesOnce, Term> {
   explicit RulesOnce(std::shared_ptr<const RuleSet::Compiled> rules) : rules_(std::move(rules)) {}
 
   Outcome<Term> apply(const Term& term, Context& context) const {
-    if (depth_at(term) == 0 && !context.observed() && !context.stopped()) return Status::failed;
-    std::array<const Term*, 128> few;  // NOLINT(*-member-init): an entry is set before it is read
-    if (rules_->positions.size() <= few.size()) return RuleAttempt(*rules_, term, context, few.data()).run();
-    // On the stack all the same, since a failure must not allocate.
-    const std::size_t bytes = rules_->positions.size() * sizeof(void*);
-    if (bytes <= std::size_t{32} << 10) {
-      return RuleAttempt(*rules_, term, context, static_cast<const Term**>(__builtin_alloca(bytes))).run();
-    }
-    return RuleAttempt(*rules_, term, context, std::vector<const Term*>(rules_->positions.size()).data())
-        .run();
+    if (depth_for_head(term) == 0 && !context.observed() && !context.stopped()) return Status::failed;
+    return with_position_table(*rules_, term, [&](const Term** children) {
+      return RuleAttempt(*rules_, term, context, children).run();
+    });
   }
 
   [[nodiscard]] Properties properties() const { return rules_->properties; }
 
   [[nodiscard]] Depth depth_at(const Term& term) const {
-    const std::vector<Depth>& depths = rules_->depth_of_head;
-    return term.head() < depths.size() ? depths[term.head()] : rules_->depth_of_any_head;
+    if (const Depth depth = depth_for_head(term); depth != unbounded) return depth;
+    const auto is_unbounded = [&](std::uint32_t rule) { return rules_->skeletons[rule].depth == unbounded; };
+    const bool may_look_deeper = with_position_table(*rules_, term, [&](const Term** children) {
+      return rules_->step_code().packed.match(children, is_unbounded);
+    });
+    return may_look_deeper ? unbounded : rules_->bounded_depth;
   }
 
   void describe(Description& out) const {
@@ -181,6 +194,11 @@ class RulesOnce : public StrategyBase<RulesOnce, Term> {
   }
 
  private:
+  [[nodiscard]] Depth depth_for_head(const Term& term) const {
+    const std::vector<Depth>& depths = rules_->depth_of_head;
+    return term.head() < depths.size() ? depths[term.head()] : rules_->depth_of_any_head;
+  }
+
   struct Names {
     std::span<const Name> names;
 

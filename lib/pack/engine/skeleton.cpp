@@ -29,9 +29,16 @@ std::optional<Shape> required_shape(const Term& pattern, const Rule& rule) {
   if (laws != nullptr && laws->unit && &pattern != &rule.left) return std::nullopt;
   const bool has_run =
       std::ranges::any_of(pattern.children(), [](const Term& child) { return child.is(Kind::meta_run); });
-  if (has_run && pattern.is(Kind::apply)) return std::nullopt;
+  // Any other head might match a symbol, and the whole then a call.
+  if (has_run && pattern.is(Kind::apply) && !pattern[0].is(Kind::lambda)) return std::nullopt;
   if (has_run || laws != nullptr) return Shape{pattern.head(), true, 0};
   return Shape::of(pattern);
+}
+
+/// How many children each node of this shape is sure to have in the pattern's places.
+std::size_t placed_children(const Term& pattern, const Shape& shape) {
+  if (!shape.any_arity) return pattern.arity();
+  return pattern.is(Kind::apply) ? 1 : 0;
 }
 
 }  // namespace
@@ -58,11 +65,12 @@ Skeleton::Skeleton(const Rule& rule, Positions& positions) {
     const Term* pattern;
     std::uint32_t position;
     std::size_t parent_test;
+    Depth level;
   };
-  std::vector<Pending> pending{{&rule.left, Positions::root, 0}};
+  std::vector<Pending> pending{{&rule.left, Positions::root, 0, 1}};
   std::unordered_map<term::Symbol, std::uint32_t> first_positions;
   for (std::size_t next = 0; next < pending.size(); ++next) {
-    const auto [pattern, position, parent_test] = pending[next];
+    const auto [pattern, position, parent_test, level] = pending[next];
     if (is_plain_variable(*pattern)) {
       const auto [first, is_new] = first_positions.try_emplace(pattern->symbol(), position);
       if (is_new) {
@@ -80,8 +88,9 @@ Skeleton::Skeleton(const Rule& rule, Positions& positions) {
     if (!shape) continue;
     if (!tests.empty()) tests[parent_test].children.push_back(static_cast<std::uint32_t>(tests.size()));
     tests.push_back({position, *shape, pattern});
-    for (std::uint32_t i = 0; !shape->any_arity && i < pattern->arity(); ++i) {
-      pending.push_back({&(*pattern)[i], positions.add_child(position, i), tests.size() - 1});
+    tested_depth = std::max(tested_depth, level);
+    for (std::uint32_t i = 0; i < placed_children(*pattern, *shape); ++i) {
+      pending.push_back({&(*pattern)[i], positions.add_child(position, i), tests.size() - 1, level + 1});
     }
   }
   // With laws, a repeated variable may stand for terms that are equal only by them.

@@ -72,6 +72,8 @@ struct Skeleton {
   bool is_exact = true;
   /// As `hoist::depth_at` gives it for the heads that the rule accepts.
   Depth depth = unbounded;
+  /// How many levels the tests look at.
+  Depth tested_depth = 0;
 };
 
 /// Whether a right side or a condition has only symbols, lists, literals and plain variables, and is of a

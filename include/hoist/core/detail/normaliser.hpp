@@ -32,7 +32,8 @@ class Normaliser {
         memo_(context, pure),
         stack_(context, context.observed()),
         cycles_(pure),
-        is_finished_(pure) {}
+        is_finished_(pure),
+        depths_may_grow_(strategy.properties().depth == unbounded) {}
 
   /// After `run`: whether another could find nothing to do.
   [[nodiscard]] bool is_finished() const { return is_finished_; }
@@ -100,7 +101,7 @@ class Normaliser {
   /// An earlier result may stand for its steps only if no ancestor would have seen them.
   bool fits_here(const typename Memo<P>::Entry& entry) {
     if (!entry.result) return true;
-    if (entry.shallowest_step == 0 && reshapes(stack_.top())) return false;
+    if (entry.shallowest_step == 0 && reshapes(stack_.top(), *entry.result)) return false;
     return stack_.top().horizon <= stack_.size() + entry.shallowest_step;
   }
 
@@ -119,18 +120,22 @@ class Normaliser {
       outcome = retry_ancestors();
       if (outcome.failed()) outcome = strategy_.apply(stack_.top().node, context_);
     }
-    if (outcome.failed()) {
-      const std::size_t level = stack_.size() - 1;
-      Frame& frame = stack_.top();
-      const Depth depth = frame.arity > 0 ? depth_at_(subject_, frame.node) : 0;
-      frame.horizon = depth == unbounded ? nowhere : level + depth;
-      if (level > 0 && stack_[level - 1].horizon > frame.horizon) frame.horizon = stack_[level - 1].horizon;
-    }
+    if (outcome.failed()) set_horizon(stack_.size() - 1, stack_.top().node);
     return outcome.status();
   }
 
+  /// `s` has failed on `node`, which is the open node at this level as it is by now.
+  void set_horizon(std::size_t level, const P& node) {
+    Frame& frame = stack_[level];
+    frame.horizon = level > 0 ? stack_[level - 1].horizon : 0;
+    if (frame.arity == 0 || frame.horizon == nowhere) return;
+    const Depth depth = depth_at_(subject_, node);
+    const std::size_t own = depth == unbounded ? nowhere : level + depth;
+    if (own > frame.horizon) frame.horizon = own;
+  }
+
   void replace(P node) {
-    while (stack_.size() > 1 && reshapes(stack_[stack_.size() - 2])) {
+    while (stack_.size() > 1 && reshapes(stack_[stack_.size() - 2], node)) {
       node = stack_.preview(stack_.size() - 2, std::move(node));
       cut_back_to(stack_.size() - 2);
     }
@@ -142,8 +147,10 @@ class Normaliser {
     frame.shallowest_step = stack_.size() - 1;
   }
 
-  bool reshapes([[maybe_unused]] const Frame& frame) {
-    if constexpr (requires { traversal_.may_reshape(frame.node, frame.index); }) {
+  bool reshapes([[maybe_unused]] const Frame& frame, [[maybe_unused]] const P& child) {
+    if constexpr (requires { traversal_.may_reshape(frame.node, frame.index, child); }) {
+      return traversal_.may_reshape(frame.node, frame.index, child);
+    } else if constexpr (requires { traversal_.may_reshape(frame.node, frame.index); }) {
       return traversal_.may_reshape(frame.node, frame.index);
     } else {
       return false;
@@ -161,7 +168,11 @@ class Normaliser {
     for (; !previews_.empty(); ++outermost, previews_.pop_back()) {
       stack_.move_to(outermost);
       Outcome<P> outcome = strategy_.apply(previews_.back(), context_);
-      if (outcome.failed()) continue;
+      if (outcome.failed()) {
+        if (depths_may_grow_ && stack_[outermost].horizon != nowhere)
+          set_horizon(outermost, previews_.back());
+        continue;
+      }
       previews_.clear();
       if (outcome.changed()) cut_back_to(outermost);
       return outcome;
@@ -215,6 +226,7 @@ class Normaliser {
   FrameStack<P, Frame> stack_;
   CycleFinder<P> cycles_;
   bool is_finished_;
+  bool depths_may_grow_;
   std::vector<P> previews_;  // ancestors as they are by now, innermost first
 };
 
