@@ -3,6 +3,7 @@
 import os
 import pty
 import random
+import resource
 import select
 import signal
 import subprocess
@@ -174,6 +175,19 @@ class Command(unittest.TestCase):
         stopped = self.hoist(*COUNT, "--memory", "1", "--trace", "t.jsonl")
         self.assertIn("more than 1 MiB", stopped.stderr)
         self.assertIn("more than 1 MiB", self.hoist("trace", "stats", "t.jsonl").stdout)
+
+    def test_a_failed_allocation_names_the_rules_and_ends_the_trace(self) -> None:
+        Path("wide.hoist").write_text(f"rule widen: [?xs...] => [{', '.join(['?xs...'] * 500)}]\n")
+        stopped = subprocess.run(
+            [HOIST, "rewrite", "-p", "wide.hoist", "-s", "repeat(widen)", "-e", "[a]", "--trace", "t.jsonl"],
+            capture_output=True,
+            text=True,
+            check=False,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 29, 1 << 29)),
+        )
+        self.assertEqual(stopped.returncode, 3)
+        self.assertIn("out of memory; rules firing: widen", stopped.stderr)
+        self.assertIn("out of memory", self.hoist("trace", "stats", "t.jsonl").stdout)
 
     def test_rec_reports_a_stop_as_rewrite_does(self) -> None:
         stopped = self.hoist(*SORT, "--fuel", "1")

@@ -31,6 +31,22 @@ TEST_CASE("a test that grows for ever stops before memory is full, and the next 
   CHECK_FALSE(hoist::test::contains(said, "large.hoist:4:"));
 }
 
+TEST_CASE("a list that doubles at each step is stopped by the limit on memory") {
+  const hoist::test::TemporaryDirectory folder;
+  const std::string pack = folder.write("wide.hoist", "rule twice: [?xs...] => [?xs..., ?xs...]\n");
+  const auto result =
+      hoist::test::run_hoist({"rewrite", "-p", pack, "-s", "repeat(twice)", "-e", "[a]", "--memory", "50"});
+  CHECK(result.status == 3);
+  CHECK(hoist::test::contains(result.err, "more than 50 MiB of memory; rules firing: twice"));
+}
+
+TEST_CASE("one step cannot make a node wider than memory") {
+  const auto result = check_large_pack("rule widen: [?xs...] => [" + copies_of("?xs..., ", 999) +
+                                       "?xs...]\n" + "test repeat(widen): [a] => a\n");
+  CHECK(result.status == 1);
+  CHECK(hoist::test::contains(result.out + result.err, "more than 134217728 children; rules firing: widen"));
+}
+
 TEST_CASE("strategies that double sixty times without firing a rule run out of fuel") {
   std::string pack = "test s0: a => a\nstrategy s60 = id\n";
   for (int index = 0; index < 60; ++index) {

@@ -50,6 +50,8 @@ struct Ancestor {
 
 namespace detail {
 
+inline constexpr std::size_t large_step = 4096;
+
 enum class Hearing : std::uint8_t { nothing, asides, everything };
 
 /// Who listens to a run.
@@ -321,6 +323,11 @@ template <class P>
 Outcome<P> Context::step(Name rule, const P& before, std::type_identity_t<P> after) {
   note(rule);
   if (!spend()) return Status::stopped;
+  if constexpr (HasSize<P> && std::is_empty_v<Traversal<P>>) {
+    // A few more steps that each double a large term would fill the memory.
+    if (detail::traversal_of<P>(*this).size(after) > detail::large_step && !poll_now())
+      return Status::stopped;
+  }
   if constexpr (requires(Traversal<P> & traversal) { traversal.carry(before, std::move(after)); }) {
     after = detail::traversal_of<P>(*this).carry(before, std::move(after));
   }

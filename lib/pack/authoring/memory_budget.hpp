@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 
 namespace hoist::pack::detail {
@@ -11,14 +12,14 @@ class MemoryBudget {
   MemoryBudget();
 
   void start_run();
-  /// Once in a few calls, looks at the memory, and stops the current run if that is over the budget.
+  /// About once a millisecond, looks at the memory, and stops the current run if that is over the budget.
   void count_step();
 
  private:
   std::size_t allowed_bytes_;
   std::size_t first_ceiling_;
   std::size_t ceiling_ = 0;
-  std::size_t steps_ = 0;
+  std::chrono::steady_clock::time_point next_check_;
 };
 
 }  // namespace hoist::pack::detail

@@ -4,9 +4,11 @@
 #include <optional>
 #include <unordered_map>
 
+#include "hoist/core/context.hpp"
 #include "hoist/term/binders.hpp"
 #include "pattern.hpp"
 #include "scratch.hpp"
+#include "theory.hpp"
 
 namespace hoist::pack::matching {
 
@@ -137,7 +139,19 @@ Term Builder::build(std::span<const Binding> bindings, std::span<const Term* con
 
 std::vector<Term> Builder::splice(const Step& step, std::span<const Term> results,
                                   std::span<const Binding> bindings) const {
+  std::size_t count = 0;
+  for (const std::uint32_t index : step.operands) {
+    count += steps_[index].action == Step::Action::run ? bindings[steps_[index].slot].run.size() : 1;
+  }
+  if (count > most_children) {
+    if (Context* context = Context::current()) {
+      context->stop(StopReason::size,
+                    "a node would have more than " + std::to_string(most_children) + " children");
+    }
+    throw GaveUp();
+  }
   std::vector<Term> operands;
+  operands.reserve(count);
   for (const std::uint32_t index : step.operands) {
     const Step& operand = steps_[index];
     if (operand.action != Step::Action::run) {

@@ -18,9 +18,13 @@ class Builder {
           const Rule* calling = nullptr);
 
   /// `binders` are the nodes that the pattern's binders matched. Null if a function has no result.
+  /// Throws `GaveUp` if runs would give a node more than `most_children`.
   [[nodiscard]] Term build(std::span<const Binding> bindings, std::span<const Term* const> binders) const;
 
  private:
+  /// One step can multiply a run many times over, faster than any watch on memory could act.
+  static constexpr std::size_t most_children = std::size_t{1} << 27U;
+
   struct Step {
     enum class Action : std::uint8_t { constant, variable, run, node, call };
 

@@ -43,7 +43,7 @@ int run_rewrite(RewriteArguments& arguments) {
       arguments.run.tracing() ? builtin::record_options(library, expression) : trace::RecordOptions{}));
   const RewriteResult<Term> result = [&] {
     const Progress progress = run_progress(arguments.run.shown("rewriting"), run_options);
-    return run(strategy, input, run_options);
+    return run(stopping_out_of_memory(strategy), input, run_options);
   }();
   if (result.stopped()) return report_stop(memory.explain(result.stop()));
   if (!result) return report_failure(result, library, expression, input, arguments.run.limits());

@@ -5,6 +5,8 @@
 #include <optional>
 
 #include <hoist/core/options.hpp>
+#include <hoist/core/strategy.hpp>
+#include <hoist/term/traversal.hpp>
 
 namespace hoist::cli {
 
@@ -27,5 +29,9 @@ class MemoryWatch {
   std::size_t mebibytes_;
   std::unique_ptr<ObserverBase> relay_;
 };
+
+/// The same strategy, but that a failed allocation stops the run, so that its rules are named. Under
+/// `ulimit -v`, one large step can get there before the watch does.
+[[nodiscard]] Strategy<Term> stopping_out_of_memory(Strategy<Term> strategy);
 
 }  // namespace hoist::cli

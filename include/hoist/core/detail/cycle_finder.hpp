@@ -49,7 +49,14 @@ class CycleFinder {
  private:
   bool recurs(Traversal<P>& traversal, const P& term) {
     if constexpr (HasHash<P>) {
-      return traversal.hash(term) == traversal.hash(*anchor_) && traversal.equal(term, *anchor_);
+      if (budget_ == 0 || traversal.hash(term) != traversal.hash(*anchor_)) return false;
+      if (traversal.equal(term, *anchor_)) return true;
+      // The hashes of a term that grows for ever can come round, and each false alarm walks all of it.
+      if constexpr (HasSize<P>) {
+        const std::uint64_t cost = traversal.size(term);
+        budget_ = cost < budget_ ? budget_ - cost : 0;
+      }
+      return false;
     } else if constexpr (Traversable<P>) {
       return same_shape(traversal, term) && traversal.equal(term, *anchor_);
     } else {

@@ -240,7 +240,7 @@ int PromptSession::apply(const std::string& expression) {
   options.observers = {&steps};
   const RewriteResult<Term> result = [&] {
     const Progress progress = run_progress("rewriting", options);
-    return run(strategy, current(), options);
+    return run(stopping_out_of_memory(strategy), current(), options);
   }();
   if (result.stopped()) return report_stop(memory.explain(result.stop()));
   if (!result) return report_failure(result, library_, expression, current(), limits());

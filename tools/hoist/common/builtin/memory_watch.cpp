@@ -11,9 +11,9 @@
 #include <cerrno>
 #include <charconv>
 #include <csignal>
+#include <new>
 #include <string>
-
-#include <hoist/term/term.hpp>
+#include <utility>
 
 #include "common/command.hpp"
 
@@ -92,7 +92,31 @@ class ExplainingRelay final : public Observer<Term> {
   Observer<Term>& next_;
 };
 
+class StopsOutOfMemory : public StrategyBase<StopsOutOfMemory, Term> {
+ public:
+  explicit StopsOutOfMemory(Strategy<Term> inner) : inner_(std::move(inner)) {}
+
+  Outcome<Term> apply(const Term& term, Context& context) const {
+    try {
+      return inner_.apply(term, context);
+    } catch (const std::bad_alloc&) {
+      context.stop(StopReason::size, "the run is out of memory");
+      return Status::stopped;
+    }
+  }
+  [[nodiscard]] Properties properties() const { return inner_.properties(); }
+  void describe(Description& out) const { inner_.describe(out); }
+  void blame(hoist::detail::Blame& blame) const { inner_.blame(blame); }
+
+ private:
+  Strategy<Term> inner_;
+};
+
 }  // namespace
+
+Strategy<Term> stopping_out_of_memory(Strategy<Term> strategy) {
+  return StopsOutOfMemory(std::move(strategy));
+}
 
 MemoryWatch::MemoryWatch(std::optional<std::size_t> mebibytes)
     : mebibytes_(std::min(mebibytes ? *mebibytes : affordable_mebibytes(), std::size_t{1} << 40)) {

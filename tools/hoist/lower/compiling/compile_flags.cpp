@@ -45,7 +45,7 @@ std::optional<lower::Function> CompileFlags::lower(const std::string& name, int&
     const RunOptions options = memory.explaining(run_.start<Term>(
         run_.tracing() ? builtin::record_options(library, expression) : trace::RecordOptions{}));
     const Progress progress = run_progress(run_.shown("rewriting"), options);
-    return run(strategy, program, options);
+    return run(stopping_out_of_memory(strategy), program, options);
   }();
   if (result.failed() && written_error) std::rethrow_exception(written_error);
   if (!result) {
