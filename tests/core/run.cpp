@@ -59,6 +59,31 @@ TEST_CASE("user code cannot hide a stop") {
   CHECK(later_calls == 0);
 }
 
+TEST_CASE("a stop names the rules that were waiting for a strategy, and no others") {
+  Strategy rules;
+  const auto asking = [&](const char* name, char head, const char* question) {
+    return hoist::rule<Tree>(name, [&rules, head, question](const Tree& term) -> std::optional<Tree> {
+      if (term->head != head || !rules(tree(question))) return std::nullopt;
+      return term;
+    });
+  };
+  const Strategy idle = plain_rule("idle", "x", "y");
+  rules = idle | asking("odd", 'a', "b") | asking("even", 'b', "a");
+  CHECK(hoist::run(rules, tree("a"), {.stack_bytes = 100'000}).stop().rules == Rules{"even", "odd"});
+
+  rules = hoist::repeat(grow());
+  const Strategy outer = idle | asking("asking", 'a', "g(a)");
+  CHECK(hoist::run(outer, tree("a"), {.fuel = 5}).stop().rules == Rules{"asking", "grow"});
+
+  // `best` tells observers of a candidate's misses once it has ended.
+  struct Misses : hoist::Observer<Tree> {
+    [[nodiscard]] bool wants_misses() const override { return true; }
+  } misses;
+  const Strategy only = hoist::best([](const Tree&) { return 0; }, outer);
+  CHECK(hoist::run(only, tree("a"), {.fuel = 5, .observers = {&misses}}).stop().rules ==
+        Rules{"asking", "grow"});
+}
+
 TEST_CASE("a run inside another spends the outer's fuel, and its own limit stops it alone") {
   const auto bounded = [](const Tree& term) {
     CHECK(hoist::run(hoist::repeat(grow()), term, {.fuel = 3}).stopped());

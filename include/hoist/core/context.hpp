@@ -92,6 +92,7 @@ struct RunState {
   std::uint64_t explanations = 0;  // how many have been kept
   std::uint64_t blame_trail = 0;   // a bit for each failed sequence, outermost lowest: which side failed
   Failure callable_failure;
+  bool stop_left_a_call = false;  // a strategy that user code called has returned the stop
 
   [[nodiscard]] std::uint64_t scope_key() const { return levels.empty() ? 1 : levels.back().scope; }
   void push_level(const void* parent, const void* type, std::size_t index, bool new_scope = false) {
@@ -197,6 +198,7 @@ class Context : public Limits {
   template <class P>
   Outcome<P> step(Name rule, const P& before, std::type_identity_t<P> after);
   /// A rule has failed on the current node. Return what it returns: `failed`, or `stopped` if the run has.
+  /// A stop that came from a strategy that the rule called then names the rule.
   template <class P>
   [[nodiscard]] HOIST_INLINE Status miss(Name rule, const P& node) {
     if (alerts() == 0) [[likely]] {
@@ -259,13 +261,18 @@ class Context : public Limits {
   }
   template <class P>
   [[gnu::noinline, gnu::cold]] Status report_miss(Name rule, const P& node) {
-    if (stopped()) return Status::stopped;
+    if (stopped()) return pass_stop_through(rule);
     if (wants_misses()) {
       tell<P>([&](Observer<P>& observer) {
         if (observer.wants_misses()) observer.on_miss(rule, heard_path(), node);
       });
     }
     return Status::failed;
+  }
+  /// A rule that was waiting for a strategy when the run stopped has made no step, but was firing.
+  [[gnu::noinline, gnu::cold]] Status pass_stop_through(Name rule) {
+    if (state_.stop_left_a_call) add_to_stop(rule);
+    return Status::stopped;
   }
   [[gnu::noinline]] void report_undo(std::uint64_t mark) {
     const std::uint64_t count = std::exchange(state_.audience.standing, mark) - mark;
@@ -322,7 +329,7 @@ Traversal<P>& Context::traversal() {
 template <class P>
 Outcome<P> Context::step(Name rule, const P& before, std::type_identity_t<P> after) {
   note(rule);
-  if (!spend()) return Status::stopped;
+  if (!spend()) return pass_stop_through(rule);
   if constexpr (HasSize<P> && std::is_empty_v<Traversal<P>>) {
     // A few more steps that each double a large term would fill the memory.
     if (detail::traversal_of<P>(*this).size(after) > detail::large_step && !poll_now())

@@ -164,6 +164,18 @@ class Limits {
   /// Whatever a failing rule must attend to, in one word so that it costs one test.
   [[nodiscard]] unsigned alerts() const { return alerts_; }
   void want_misses(bool wanted) { alerts_ = (alerts_ & ~misses_alert) | (wanted ? misses_alert : 0); }
+  /// Adds a rule to those that the stop names. Those of a cycle are exact already.
+  [[gnu::cold, gnu::noinline]] void add_to_stop(Name rule) {
+    if (rule.empty() || stop_->reason == StopReason::cycle) return;
+    std::size_t place = 0;
+    for (const std::string& named : stop_->rules) {
+      if (named == rule.text()) return;
+      if (named < rule.text()) ++place;
+    }
+    Stop fuller = *stop_;
+    fuller.rules.emplace(fuller.rules.begin() + static_cast<std::ptrdiff_t>(place), rule.text());
+    stop_ = std::make_shared<const Stop>(std::move(fuller));
+  }
 
  private:
   friend class StackLimit;

@@ -152,6 +152,7 @@ struct Callee {
 template <class P>
 [[gnu::cold, gnu::noinline]] RewriteResult<P> stopped_result(Context& context) {
   if (!context.stopped()) context.stop(StopReason::error, "a strategy stopped without saying why");
+  state_of(context).stop_left_a_call = true;
   return Failure(context.why_stopped());
 }
 

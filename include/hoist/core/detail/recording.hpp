@@ -92,7 +92,8 @@ class Recording final : public Observer<P> {
         context.reuse(*event.before, *event.after);
         break;
       case Kind::miss:
-        static_cast<void>(context.miss(event.name, *event.before));
+        // A rule that missed before the stop had no part in it.
+        if (!context.stopped()) static_cast<void>(context.miss(event.name, *event.before));
         break;
       case Kind::enter: {
         const Path path(std::span(state_of(context).levels).subspan(audience.root_level));

@@ -60,6 +60,7 @@ class RunScope {
     }
     if (stopped_by_own_limit()) {
       context_.stop_.reset();
+      context_.state_.stop_left_a_call = false;
       context_.alerts_ &= ~Context::stopped_alert;
     }
     context_.state_.states = states_.outer;
