@@ -93,6 +93,24 @@ TEST_CASE("a run inside another spends the outer's fuel, and its own limit stops
   CHECK(show(hoist::run(bounded, tree("g(a)"), {.fuel = 3})) == "stopped: fuel");
 }
 
+TEST_CASE("a limit of depth stops the run that set it, and an inner run cannot lift it") {
+  const Strategy recursion = hoist::fix([](auto self) { return hoist::try_(self); });
+  const Strategy descent = hoist::norm(pure_rule("sink", "a", "g(a)"));
+  const auto nested = [](const Strategy& endless, const hoist::RunOptions& outer,
+                         const hoist::RunOptions& inner) {
+    const auto go_on = [&](const Tree& term) {
+      CHECK(show(hoist::run(endless, term, inner)) == "stopped: depth");
+      return hoist::changed(tree("b"));
+    };
+    return show(hoist::run(go_on, tree("a"), outer));
+  };
+  CHECK(nested(recursion, {}, {.stack_bytes = 100'000}) == "b");
+  CHECK(nested(recursion, {.stack_bytes = 100'000}, {.stack_bytes = 500'000}) == "stopped: depth");
+  CHECK(nested(recursion, {.stack_bytes = 100'000}, {.max_depth = 50}) == "stopped: depth");
+  CHECK(nested(descent, {}, {.max_depth = 50}) == "b");
+  CHECK(nested(descent, {.max_depth = 50}, {.stack_bytes = 100'000}) == "stopped: depth");
+}
+
 TEST_CASE("a deadline and a cancellation stop a run that makes no steps") {
   Tree exponential = tree("a");
   for (int i = 0; i < 60; ++i) exponential = node('f', {exponential, exponential});

@@ -146,11 +146,7 @@ class Limits {
   /// Whether recursion must end here, or move to another stack (see `StackLimit`).
   [[nodiscard]] bool stack_is_low() { return detail::stack_position() < stack_.floor && below_real_floor(); }
   /// Stops the run if the stack is low.
-  [[nodiscard]] bool check_stack() {
-    if (!stack_is_low()) return true;
-    stop(StopReason::depth, "a strategy recurses too deeply for the stack");
-    return false;
-  }
+  [[nodiscard]] bool check_stack() { return !stack_is_low() || run_out_of_stack(); }
   /// Whether a traversal may still use plain recursion.
   [[nodiscard]] bool stack_is_shallow() const { return detail::stack_position() > stack_.recursion_floor; }
 
@@ -186,6 +182,11 @@ class Limits {
     stop(StopReason::fuel);
     return false;
   }
+  [[gnu::cold, gnu::noinline]] bool run_out_of_stack() {
+    if (!stopped()) stopped_by_stack_ = true;
+    stop(StopReason::depth, "a strategy recurses too deeply for the stack");
+    return false;
+  }
   [[gnu::noinline]] bool below_real_floor() {
     if (std::exchange(stack_.provisional, false)) {
       const std::uintptr_t real = detail::thread_stack_floor(detail::stack_position());
@@ -198,6 +199,7 @@ class Limits {
   std::uint64_t steps_ = 0;
   std::int64_t polls_left_ = 0;
   unsigned alerts_ = 0;
+  bool stopped_by_stack_ = false;  // as opposed to `max_depth_`: both give `StopReason::depth`
   detail::StackBounds stack_ = detail::StackBounds::here();
   std::size_t max_depth_ = default_max_depth;
   const detail::Interrupts* interrupts_ = nullptr;

@@ -38,8 +38,10 @@ class RunScope {
     if (options.deadline || options.cancel != nullptr) context.interrupts_ = &interrupts_;
     if (options.stack_bytes != 0 && options.stack_bytes < stack_position()) {
       const std::uintptr_t asked = stack_position() - options.stack_bytes;
-      const std::uintptr_t real = thread_stack_floor(stack_position());
-      context.stack_ = StackBounds::down_to(asked > real ? asked : real);
+      const std::uintptr_t outer =
+          outer_stack_.provisional ? thread_stack_floor(stack_position()) : outer_stack_.floor;
+      limits_stack_ = asked > outer;
+      if (limits_stack_) context.stack_ = StackBounds::down_to(asked);
     }
     if (!has_observers_) return;
     context.state_.audience = {options.observers, Hearing::everything, context.state_.levels.size()};
@@ -60,6 +62,7 @@ class RunScope {
     }
     if (stopped_by_own_limit()) {
       context_.stop_.reset();
+      context_.stopped_by_stack_ = false;
       context_.state_.stop_left_a_call = false;
       context_.alerts_ &= ~Context::stopped_alert;
     }
@@ -91,7 +94,7 @@ class RunScope {
       case StopReason::cancelled:
         return context_.interrupts_ == &interrupts_;
       case StopReason::depth:
-        return context_.max_depth_ < outer_max_depth_;
+        return context_.stopped_by_stack_ ? limits_stack_ : context_.max_depth_ < outer_max_depth_;
       default:
         return false;
     }
@@ -107,6 +110,7 @@ class RunScope {
   bool was_stopped_;
   bool wanted_misses_;
   bool has_observers_;
+  bool limits_stack_ = false;
   bool finished_ = false;
 };
 
