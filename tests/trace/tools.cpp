@@ -74,6 +74,18 @@ TEST_CASE("verify gives a rule the ancestors and the fresh names that it had") {
         "");
 }
 
+TEST_CASE("the fresh names of a step are right under best, and after it") {
+  const Strategy label = hoist::rule<Expr>("label", [](const Expr& e, hoist::Context& context) {
+    return e->name == "0" ? std::optional(make(context.fresh("t"))) : std::nullopt;
+  });
+  const Strategy once = hoist::topdown(label);
+  Trace trace =
+      load(recorded(hoist::best([](const Expr&) { return 0; }, once, once >> once) >> once, sample()));
+  CHECK(program_at(trace, 2) == "f(a + t_1, b * 1 + t_4)");
+  CHECK(hoist::trace::verify<Expr>(trace, [&](const std::string&) { return std::optional(label); }).problem ==
+        "");
+}
+
 TEST_CASE("diff finds where two runs part, and where their results differ") {
   Trace whole = load(recorded(simplify(), sample()));
   Trace again = load(recorded(hoist::try_(rename("fToG", "f", "g") >> Strategy()) >> simplify(), sample()));

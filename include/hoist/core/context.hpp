@@ -59,7 +59,8 @@ struct Audience {
   std::span<ObserverBase* const> observers{};
   Hearing hearing = Hearing::nothing;
   std::size_t root_level = 0;
-  std::uint64_t standing = 0;  // steps and reuses heard and not undone
+  std::uint64_t standing = 0;            // steps and reuses heard and not undone
+  std::uint64_t fresh_names_before = 0;  // at the last step or miss: where the next rule starts counting
 };
 
 struct StateList {
@@ -95,6 +96,10 @@ struct RunState {
   bool stop_left_a_call = false;  // a strategy that user code called has returned the stop
 
   [[nodiscard]] std::uint64_t scope_key() const { return levels.empty() ? 1 : levels.back().scope; }
+  /// Observers who hear all that happens from now on, at and below the current node.
+  [[nodiscard]] Audience new_audience(std::span<ObserverBase* const> observers) const {
+    return {observers, Hearing::everything, levels.size(), 0, fresh_names};
+  }
   void push_level(const void* parent, const void* type, std::size_t index, bool new_scope = false) {
     ++last_stamp;
     levels.push_back({parent, type, index, last_stamp, new_scope ? last_stamp : scope_key()});
@@ -255,6 +260,7 @@ class Context : public Limits {
     if (observed()) {
       ++state_.audience.standing;
       tell<P>([&](Observer<P>& observer) { observer.on_step({rule, heard_path(), before, after}); });
+      state_.audience.fresh_names_before = state_.fresh_names;
     } else {
       tell<P>([&](Observer<P>& observer) { observer.on_aside(rule, before, after); });
     }
@@ -266,6 +272,7 @@ class Context : public Limits {
       tell<P>([&](Observer<P>& observer) {
         if (observer.wants_misses()) observer.on_miss(rule, heard_path(), node);
       });
+      state_.audience.fresh_names_before = state_.fresh_names;
     }
     return Status::failed;
   }

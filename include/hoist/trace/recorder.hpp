@@ -65,9 +65,9 @@ class Recorder final : public Observer<P> {
     writer_.pause_clock();
     const NodeId before = encode(step.before);
     const NodeId after = encode(step.after);
-    const std::uint64_t fresh_names = std::exchange(fresh_names_, run_state().fresh_names);
-    writer_.change(step.rule, step.path, before, after, fresh_names == fresh_names_ ? 0 : fresh_names,
-                   reshaped(step.path));
+    const std::uint64_t fresh_names = run_state().audience.fresh_names_before;
+    const bool took_names = !step.rule.empty() && fresh_names != run_state().fresh_names;
+    writer_.change(step.rule, step.path, before, after, took_names ? fresh_names : 0, reshaped(step.path));
     stop_on_error();
   }
   void on_reuse(const Step<P>& step) override { on_step(step); }
@@ -80,10 +80,7 @@ class Recorder final : public Observer<P> {
   }
 
   [[nodiscard]] bool wants_misses() const override { return true; }
-  void on_miss(Name rule, Path /*path*/, const P& /*node*/) override {
-    writer_.tried(rule, 1);
-    fresh_names_ = run_state().fresh_names;
-  }
+  void on_miss(Name rule, Path /*path*/, const P& /*node*/) override { writer_.tried(rule, 1); }
 
   void on_enter(Name strategy, Path /*path*/) override { writer_.enter(strategy); }
   void on_leave(Name /*strategy*/, Status /*status*/) override { writer_.leave(); }
@@ -139,7 +136,6 @@ class Recorder final : public Observer<P> {
   Context* context_ = nullptr;
   Traversal<P>* traversal_ = nullptr;
   std::optional<Encoder<P>> encoder_;
-  std::uint64_t fresh_names_ = 0;
   bool started_ = false;
   bool may_have_reshaped_ = false;
 };

@@ -19,7 +19,7 @@ class Recording final : public Observer<P> {
   Outcome<P> record(Context& context, const Apply& apply) {
     ObserverBase* const self = this;
     RunState& state = state_of(context);
-    const Override<Audience> audience(state.audience, {{&self, 1}, Hearing::everything, state.levels.size()});
+    const Override<Audience> audience(state.audience, state.new_audience({&self, 1}));
     return apply();
   }
 
@@ -35,11 +35,15 @@ class Recording final : public Observer<P> {
       tell(context, event);
     }
     state.levels.resize(root);
+    state.audience.fresh_names_before = state.fresh_names;
   }
 
   [[nodiscard]] bool wants_misses() const override { return true; }
   void on_step(const Step<P>& step) override {
-    add(Kind::step, step.rule, step.path, &step.before, &step.after);
+    Event& event = add(Kind::step, step.rule, step.path, &step.before, &step.after);
+    const RunState& state = state_of(*Context::current());
+    event.fresh_names_before = state.audience.fresh_names_before;
+    event.fresh_names = state.fresh_names;
   }
   void on_reuse(const Step<P>& step) override { add(Kind::reuse, {}, step.path, &step.before, &step.after); }
   void on_aside(Name rule, const P& before, const P& after) override {
@@ -62,6 +66,8 @@ class Recording final : public Observer<P> {
     std::optional<P> after{};
     Status status = Status::failed;
     std::uint64_t count = 0;
+    std::uint64_t fresh_names_before = 0;  // a trace needs both counts as they were at the step
+    std::uint64_t fresh_names = 0;
   };
 
   Event& add(Kind kind, Name name, std::optional<Path> path = std::nullopt, const P* before = nullptr,
@@ -81,10 +87,14 @@ class Recording final : public Observer<P> {
   static void tell(Context& context, const Event& event) {
     Audience& audience = state_of(context).audience;
     switch (event.kind) {
-      case Kind::step:
+      case Kind::step: {
+        const Override<std::uint64_t> as_then(state_of(context).fresh_names, event.fresh_names);
+        audience.fresh_names_before = event.fresh_names_before;
+        Reporter::step(context, event.name, *event.before, *event.after);
+        break;
+      }
       case Kind::aside: {
-        const Override<Hearing> as(audience.hearing,
-                                   event.kind == Kind::step ? audience.hearing : Hearing::asides);
+        const Override<Hearing> aside(audience.hearing, Hearing::asides);
         Reporter::step(context, event.name, *event.before, *event.after);
         break;
       }

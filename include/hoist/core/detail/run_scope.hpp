@@ -44,7 +44,7 @@ class RunScope {
       if (limits_stack_) context.stack_ = StackBounds::down_to(asked);
     }
     if (!has_observers_) return;
-    context.state_.audience = {options.observers, Hearing::everything, context.state_.levels.size()};
+    context.state_.audience = context.state_.new_audience(options.observers);
     bool misses = false;
     for (const ObserverBase* observer : options.observers) misses = misses || observer->wants_misses();
     context.want_misses(misses);
