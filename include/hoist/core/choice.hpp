@@ -76,6 +76,7 @@ struct Sequence : StrategyBase<Sequence<First, Second>, CommonProgram<First, Sec
   }
 };
 
+/// An exception may leave an outcome half built in place: this puts back one that is safe to destroy.
 template <class P>
 struct ResetOnThrow {
   Outcome<P>* outcome;
@@ -144,6 +145,7 @@ inline constexpr bool is_choice = false;
 template <class... Parts>
 inline constexpr bool is_choice<Choice<Parts...>> = true;
 
+/// The type of `a | b`: if `A` is a choice already, the same with one more alternative.
 template <class A, class B>
 struct Extended {
   using First = Alternative<0, A>;

@@ -100,7 +100,7 @@ namespace detail {
 /// Finds the part of a strategy that failed, after the event, so that failing itself costs nothing.
 struct Blame {
   const Failure& callable_failure;
-  std::uint64_t trail;
+  std::uint64_t trail;  // see `RunState::blame_trail`
   int trail_length = 64;
   Name within{};
   Description culprit{};

@@ -63,6 +63,7 @@ Outcome<P> recurse(const S& body, const P& node, Context& context) {
 
 namespace detail {
 
+/// Where `self` finds the body, which is built after it.
 struct Knot {
   std::shared_ptr<const void> body;
   Properties properties{true, false, unbounded};

@@ -60,6 +60,10 @@ class StaticRuleSet<std::index_sequence<Index...>, Rules...>
  private:
   static constexpr std::array<std::int64_t, sizeof...(Rules)> heads{static_head_of<Rules>()...};
 
+  static constexpr bool is_tried_on(std::size_t rule, std::int64_t head) {
+    return heads[rule] == head || heads[rule] == no_static_head;
+  }
+
   /// The first rule at or after `from` whose head no earlier rule has.
   static constexpr std::size_t next_head(std::size_t from) {
     for (; from < heads.size(); ++from) {
@@ -87,10 +91,8 @@ class StaticRuleSet<std::index_sequence<Index...>, Rules...>
   Outcome<P> apply_those_for(const P& node, Context& context) const {
     Outcome<P> outcome = Status::failed;
     ResetOnThrow<P> guard{&outcome};
-    static_cast<void>(
-        (fails < heads[Index] == Head ||
-         heads[Index] == no_static_head > (Alternative<Index, Rules>::strategy, node, context, outcome) &&
-             ...));
+    static_cast<void>((
+        fails<is_tried_on(Index, Head)>(Alternative<Index, Rules>::strategy, node, context, outcome) && ...));
     guard.outcome = nullptr;
     return outcome;
   }

@@ -72,7 +72,7 @@ class Normaliser {
     bool again = false;  // in the result of a step, where normal forms come by a second time
   };
 
-  /// As `settle`.
+  /// Tries `s` on the top frame's current child, and opens it if need be. The status is as for `settle`.
   Status visit_child() {
     if (!stack_.make_room()) return Status::stopped;
     const std::size_t level = stack_.size();
