@@ -60,6 +60,14 @@ std::string utf16_to_utf8(std::string_view bytes, ByteOrder order) {
   return text;
 }
 
+/// A file that has been converted more than once may begin with several.
+void drop_byte_order_marks(std::string& text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  std::string_view rest = text;
+  while (rest.starts_with(mark)) rest.remove_prefix(mark.size());
+  text.erase(0, text.size() - rest.size());
+}
+
 void normalize_line_ends(std::string& text) {
   std::size_t kept = text.find('\r');
   if (kept == std::string::npos) return;
@@ -114,7 +122,7 @@ SourcePtr make_source(std::string name, std::string text) {
 SourcePtr decode_source(std::string name, std::string bytes) {
   const std::optional<ByteOrder> order = utf16_order(bytes);
   if (order) bytes = utf16_to_utf8(bytes, *order);
-  while (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  drop_byte_order_marks(bytes);
   normalize_line_ends(bytes);
   SourcePtr source = make_source(std::move(name), std::move(bytes));
 

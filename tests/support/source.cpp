@@ -41,6 +41,12 @@ TEST_CASE("every encoding and line end gives the same text") {
   CHECK(decode_source("f", "")->text.empty());
 }
 
+TEST_CASE("any number of byte order marks is dropped") {
+  std::string marks = "\xEF\xBB\xBF";
+  for (int doubling = 0; doubling < 22; ++doubling) marks += marks;
+  CHECK(decode_source("f", marks + "x")->text == "x");
+}
+
 TEST_CASE("bytes that are not text are refused at their place") {
   for (const char* bad :
        {"\xE9 ", "\x80", "\xC0\x80", "\xE0\x80\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE2\x82"}) {
