@@ -13,6 +13,8 @@
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "descriptor.hpp"
 
@@ -90,6 +92,29 @@ bool read_outputs(Capture& out, Capture& err, int milliseconds) {
   return true;
 }
 
+/// The process, then all that descend from it. Where /proc does not list children, the process alone.
+std::vector<pid_t> family_of(pid_t process) {
+  namespace fs = std::filesystem;
+  std::vector<pid_t> family = {process};
+  for (std::size_t next = 0; next < family.size(); ++next) {
+    std::error_code has_ended;
+    fs::directory_iterator thread("/proc/" + std::to_string(family[next]) + "/task", has_ended);
+    for (; !has_ended && thread != fs::directory_iterator(); thread.increment(has_ended)) {
+      std::ifstream children(thread->path() / "children");
+      for (pid_t child = 0; children >> child;) family.push_back(child);
+    }
+  }
+  return family;
+}
+
+/// A process group would be simpler, but would take the child away from the terminal and its Ctrl-C.
+void end_with_descendants(pid_t child) {
+  ::kill(child, SIGSTOP);  // so that it starts no more
+  const std::vector<pid_t> family = family_of(child);
+  // The others may have temporary files to remove, and nobody waits for them.
+  for (const pid_t member : family) ::kill(member, member == child ? SIGKILL : SIGTERM);
+}
+
 }  // namespace
 
 ProcessResult run_process(const std::vector<std::string>& arguments, const ProcessOptions& options) {
@@ -115,7 +140,7 @@ ProcessResult run_process(const std::vector<std::string>& arguments, const Proce
     if (ended < 0) detail::throw_system_error("wait for", arguments[0]);
     if (!result.stopped && should_stop()) {
       result.stopped = true;
-      ::kill(child, SIGKILL);
+      end_with_descendants(child);
     }
     read_outputs(out, err, out.ours.is_open() || err.ours.is_open() ? 20 : 1);
   }

@@ -1,5 +1,9 @@
 #include <doctest/doctest.h>
 
+#include <chrono>
+#include <filesystem>
+#include <thread>
+
 #include <hoist/support/diagnostic.hpp>
 
 #include "harness/harness.hpp"
@@ -31,6 +35,25 @@ TEST_CASE("a timeout, a cancellation and a signal end a process") {
   CHECK(run_process({"sleep", "60"}, {.timeout_seconds = 0.01}).stopped);
   CHECK(run_process({"sleep", "60"}, {.cancel = &cancel}).stopped);
   CHECK(run_process({"sh", "-c", "kill -TERM $$"}).status == 143);
+}
+
+TEST_CASE("stopping a process ends those that it started") {
+  const TemporaryDirectory folder;
+  // The inner shell says when it is ready, and later that it was told to end.
+  folder.write("inner", "trap ': >ended; exit' TERM; sleep 60 & : >ready; wait");
+  const auto appears = [&](const char* name) {
+    for (int tries = 0; tries < 3000 && !std::filesystem::exists(folder.file(name)); ++tries) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    return std::filesystem::exists(folder.file(name));
+  };
+  std::atomic<bool> cancel = false;
+  const std::jthread canceller([&] {
+    appears("ready");
+    cancel = true;
+  });
+  CHECK(run_process({"sh", "-c", "sh inner | cat"}, {.directory = folder.path(), .cancel = &cancel}).stopped);
+  CHECK(appears("ended"));
 }
 
 TEST_CASE("a missing program is named") {

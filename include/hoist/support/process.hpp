@@ -32,7 +32,8 @@ struct ProcessResult {
   [[nodiscard]] bool succeeded() const { return status == 0 && !stopped; }
 };
 
-/// Runs `arguments[0]`, found on the PATH, with no shell, and waits for it.
+/// Runs `arguments[0]`, found on the PATH, with no shell, and waits for it. If it is stopped, the processes
+/// that it started get `SIGTERM`.
 /// Throws `InputError` if it cannot be started.
 [[nodiscard]] ProcessResult run_process(const std::vector<std::string>& arguments,
                                         const ProcessOptions& options = {});
