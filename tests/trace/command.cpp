@@ -162,7 +162,8 @@ TEST_CASE("diff ignores bound names, and exits with 1 if the runs differ") {
 TEST_CASE("bisect gives the test a file and its input, and never the program as shell text") {
   const Session session;
   session.rewrite("norm(dropZero)", "[a + 0, b + 0, c + 0, d + 0, \"'; touch x; $(touch x) `touch x` {}\"]");
-  for (const char* test : {"grep -q 'c + 0'", "grep -q 'c + 0' {}", "grep -q 'c + 0' \"$1\""}) {
+  for (const char* test : {"grep -q 'c + 0'", "grep -q 'c + 0' {}", "grep -q 'c + 0' '{}'",
+                           "grep -q 'c + 0' \"{}\"", "grep -q 'c + 0' \"$1\""}) {
     const ProcessResult found = session.hoist({"trace", "bisect", "t", "--test", test});
     CHECK(found.status == 0);
     CHECK(found.out.starts_with("the test first fails after step 3 (4 runs)\n"));

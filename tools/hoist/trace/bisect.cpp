@@ -22,16 +22,21 @@ struct TraceBisectOptions {
   double timeout_seconds = 0;
 };
 
+void replace_in_script(std::string& script, std::string_view from, std::string_view to) {
+  for (std::size_t at = script.find(from); at != std::string::npos; at = script.find(from, at + to.size())) {
+    script.replace(at, from.size(), to);
+  }
+}
+
 /// The program reaches the test only as a file and as standard input, never as part of the command line.
 std::string bisect_script(std::string command) {
   const bool lone_path =
       command.find('/') != std::string::npos && command.find_first_of(" \t\n;|&<>{$") == std::string::npos;
   if (lone_path) command += " {}";
-  const std::string file = "\"$HOIST_PROGRAM\"";
-  for (std::size_t at = command.find("{}"); at != std::string::npos;
-       at = command.find("{}", at + file.size())) {
-    command.replace(at, 2, file);
-  }
+  // Quotes around the mark, as `find -exec` has taught people to write, would undo those of the variable.
+  replace_in_script(command, " '{}'", " {}");
+  replace_in_script(command, " \"{}\"", " {}");
+  replace_in_script(command, "{}", "\"$HOIST_PROGRAM\"");
   return command;
 }
 
