@@ -13,7 +13,9 @@ namespace {
 
 constexpr std::size_t write_block_bytes = std::size_t{1} << 16U;
 /// A short run loses nothing if it crashes; a long one is not slowed by a system call for each step.
-constexpr std::uint64_t unbuffered_records = 4096;
+constexpr std::uint64_t unbuffered_events = 4096;
+/// The header and the start record come before the first event.
+constexpr std::uint64_t unbuffered_records = 2 + unbuffered_events;
 
 }  // namespace
 

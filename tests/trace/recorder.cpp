@@ -202,6 +202,14 @@ TEST_CASE("steps are on disk as the run goes, and an exception leaves a whole tr
   CHECK(hoist::trace::read(file).ending.outcome == RunOutcome::abandoned);
 }
 
+TEST_CASE("the first 4,096 events are written at once") {
+  const hoist::test::TemporaryDirectory folder;
+  const std::string file = folder.file("t");
+  const auto all_on_disk = hoist::predicate<Expr>(
+      "onDisk", [&](const Expr&) { return hoist::trace::read_stats(file).steps == 4096; });
+  CHECK(hoist::trace::record(file, hoist::all(add_zero()) >> all_on_disk, sums_with_zero(4096)).succeeded());
+}
+
 TEST_CASE("a full disk is an error") {
   CHECK_THROWS_WITH(static_cast<void>(hoist::trace::record("/dev/full", simplify(), sample())),
                     "error: cannot write the trace '/dev/full': No space left on device");
