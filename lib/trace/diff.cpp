@@ -127,7 +127,8 @@ class TraceComparison {
 
 void print_mismatches(std::ostream& out, const char* what, const std::vector<Mismatch>& mismatches) {
   for (const Mismatch& mismatch : mismatches) {
-    const auto tail = std::span(mismatch.path).last(std::min<std::size_t>(mismatch.path.size(), 40));
+    const auto tail =
+        std::span(mismatch.path).last(std::min(mismatch.path.size(), detail::longest_path_shown));
     out << "the " << what << " differ at " << detail::path_text(tail, mismatch.path.size())
         << "\n  A: " << printable(mismatch.left) << "\n  B: " << printable(mismatch.right) << '\n';
   }

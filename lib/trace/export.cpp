@@ -1,6 +1,6 @@
 #include <hoist/trace/export.hpp>
 
-#include "text.hpp"
+#include "json.hpp"
 
 namespace hoist::trace {
 namespace {

@@ -20,6 +20,7 @@ class Lines {
   [[nodiscard]] std::uint64_t number() const { return number_; }
 
  private:
+  /// `read_block`, with its line ends made regular.
   bool fill();
   bool read_block();
   void end_lines_at_lone_returns();

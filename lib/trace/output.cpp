@@ -6,7 +6,7 @@
 
 #include <hoist/support/diagnostic.hpp>
 
-#include "text.hpp"
+#include "json.hpp"
 
 namespace hoist::trace::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <hoist/trace/export.hpp>
 #include <hoist/trace/player.hpp>
 
-#include "text.hpp"
+#include "json.hpp"
 
 namespace hoist::trace {
 namespace {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "json.hpp"
 #include "lines.hpp"
 #include "text.hpp"
 

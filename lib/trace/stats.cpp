@@ -6,6 +6,7 @@
 #include <sstream>
 #include <utility>
 
+#include "json.hpp"
 #include "lines.hpp"
 #include "records.hpp"
 #include "text.hpp"

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <istream>
 #include <utility>
 
 #include <hoist/support/diagnostic.hpp>
 
 #include "lines.hpp"
-#include "names.hpp"
 #include "records.hpp"
 #include "text.hpp"
 
@@ -58,7 +58,15 @@ class TraceLoader final : public detail::RecordSink {
   }
 
  private:
-  std::uint32_t intern(std::string_view name) { return detail::intern_name(name, trace_.names, name_table_); }
+  /// The index of `name` in the trace's names, to which it is added if new.
+  std::uint32_t intern(std::string_view name) {
+    std::vector<std::string>& names = trace_.names;
+    const auto fresh = static_cast<std::uint32_t>(names.size());
+    const std::uint32_t id = name_table_.intern(std::hash<std::string_view>()(name), fresh,
+                                                [&](std::uint32_t known) { return names[known] == name; });
+    if (id == fresh) names.emplace_back(name);
+    return id;
+  }
 
   Trace& trace_;
   /// From the file's numbers to ids.
@@ -98,9 +106,8 @@ Moment Trace::after_step(std::size_t number) const {
 }
 
 std::string Trace::path_text(ChainId path) const {
-  static constexpr std::size_t longest = 40;
   const std::size_t depth = paths.length(path);
-  return detail::path_text(paths.values(path, depth - std::min(depth, longest)), depth);
+  return detail::path_text(paths.values(path, depth - std::min(depth, detail::longest_path_shown)), depth);
 }
 
 std::string Trace::describe(const Event& event) const {
