@@ -203,6 +203,51 @@ TEST_CASE("long chains of names and choices load and run") {
   CHECK_EQ(rewritten(library, "d79", "a0"), "done");
 }
 
+TEST_CASE("a chain of strategies may be planned from its far end") {
+  constexpr int length = 1200;
+  for (const std::string link : {"", "try"}) {
+    std::string text = "rule s0: a => b\n";
+    for (int index = 1; index <= length; ++index) {
+      text.append("strategy s").append(std::to_string(index)).append(" = ").append(link);
+      text.append("(s").append(std::to_string(index - 1)).append(")\n");
+    }
+    const pack::Library library = library_of(text);
+    std::size_t most_names = 0;
+    for (int index = 1; index <= length; ++index) {
+      for (const pack::RuleSet::Entry& entry : library.plan("s" + std::to_string(index))->entries)
+        most_names = std::max(most_names, entry.strategies.size());
+    }
+    CHECK_LE(most_names, 201U);
+    CHECK_EQ(rewritten(library, "s1200", "a"), "b");
+    CHECK(library.strategy("s1200").properties().pure);
+  }
+}
+
+TEST_CASE("a recursive call is as pure as what it reaches, whatever was built before it") {
+  pack::Registry registry;
+  registry.add_rule("impure", [](const Term&) -> std::optional<Term> { return std::nullopt; });
+  const pack::Library library = library_of(std::string(letters_pack) + R"(
+    strategy both = one(both) ; everywhere(ab) ; everywhere(impure) ; late
+    strategy late = one(late) ; everywhere(bc) ; inner
+    strategy inner = one(inner) ; ab
+  )",
+                                           registry);
+  const auto is_pure = [&](const char* strategy) { return library.strategy(strategy).properties().pure; };
+  CHECK_FALSE(is_pure("both"));
+  CHECK_FALSE(is_pure("everywhere(impure)"));
+  for (const char* strategy : {"everywhere(ab)", "everywhere(bc)", "late", "inner"}) CHECK(is_pure(strategy));
+}
+
+TEST_CASE("a parameter's kind is found through strategies in any order") {
+  const pack::Library library = library_of(std::string(letters_pack) + R"(
+    strategy third(s, n) = fourth(n, s)
+    strategy first(s, n) = second(n, s)
+    strategy fourth(n, s) = s ; wrap(n) <+ first(s, n)
+    strategy second(n, s) = third(s, n)
+  )");
+  CHECK_EQ(rewritten(library, "first(ab, 7)", "a"), "w(7, b)");
+}
+
 TEST_CASE("the nearest definition wins, and a qualifier picks another") {
   pack::Registry registry;
   registry.add_pack("base", "rule r: a => base\nrule only: a => one\nstrategy viaBase = r");

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "hoist/core.hpp"
+#include "hoist/pack/detail/call_properties.hpp"
 #include "hoist/pack/plan.hpp"
 #include "hoist/pack/stack.hpp"
 #include "hoist/support/diagnostic.hpp"
@@ -80,15 +81,12 @@ class Builder {
         std::make_shared<std::atomic<const Strategy<P>*>>();
   };
 
-  /// Those of the leaves that a call can reach.
+  /// A native is not built for this if it takes a strategy or is being built: it may hold the call itself.
   Properties properties_of(const Plan& call) {
-    Properties joint{true, false, unbounded};
-    for (const Plan* part : reachable(call)) {
-      if (part->operation != Operation::rules && part->operation != Operation::native) continue;
-      if (!part->operands.empty() || building_.contains(part)) return {};
-      joint = joint | build(*part).properties();
-    }
-    return joint;
+    return call_properties_.of(call, [this](const Plan& leaf) -> std::optional<Properties> {
+      if (!leaf.operands.empty() || building_.contains(&leaf)) return std::nullopt;
+      return build(leaf).properties();
+    });
   }
 
   /// A balanced tree, so that a long chain needs little stack.
@@ -145,6 +143,7 @@ class Builder {
   std::unordered_map<const Plan*, Strategy<P>> built_;
   std::unordered_map<const Plan*, Strategy<P>> early_;
   std::unordered_set<const Plan*> building_;
+  detail::CallProperties call_properties_;
 };
 
 namespace detail {

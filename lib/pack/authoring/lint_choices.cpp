@@ -10,6 +10,7 @@
 #include "hoist/pack/matcher.hpp"
 #include "hoist/term/binders.hpp"
 #include "hoist/term/printer.hpp"
+#include "language/plan_walk.hpp"
 #include "language/words.hpp"
 #include "lint.hpp"
 
@@ -103,23 +104,36 @@ class ChoiceLinter {
       for (const Expression& operand : expression.operands) visit(operand, parameters);
       return;
     }
-    try {
-      const auto whole = inspection_.library.plan(expression, inspection_.pack);
-      if (visited_.contains(&*whole)) return;
-      for (const Plan* part : reachable(*whole)) {
-        if (!visited_.insert(part).second || inspection_.cancelled()) continue;
+    for (const Plan* part : unvisited_parts(expression)) {
+      if (inspection_.cancelled()) return;
+      try {
         if (part->entries.size() > 1) lint_shadows(*part);
         if (part->operation == Operation::repeat || part->operation == Operation::norm ||
             part->operation == Operation::innermost) {
           lint_loop(*part);
         }
+      } catch (const support::InputError&) {
+        continue;  // a native that has no use for these inputs
       }
-    } catch (const support::InputError&) {
-      return;  // a term argument, or a native that has no use for these inputs
     }
   }
 
  private:
+  std::vector<const Plan*> unvisited_parts(const Expression& expression) {
+    std::vector<const Plan*> parts;
+    const auto enter = [&](const Plan& part, const Plan* /*parent*/) {
+      const bool is_new = visited_.insert(&part).second;
+      if (is_new) parts.push_back(&part);
+      return is_new;
+    };
+    try {
+      walk_plans(*inspection_.library.plan(expression, inspection_.pack), enter);
+    } catch (const support::InputError&) {
+      return parts;  // the expression is a term, or a call in it has an argument that is refused
+    }
+    return parts;
+  }
+
   [[nodiscard]] bool is_here(const support::Place& place) const {
     return place.source == inspection_.pack.source;
   }

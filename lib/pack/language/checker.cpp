@@ -1,6 +1,7 @@
 #include "checker.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "hoist/pack/matcher.hpp"
@@ -125,20 +126,27 @@ const Checker::Kinds& Checker::kinds_of(const Definition& strategy) {
   if (strategy.parameters.empty()) return none;
   if (const auto known = kinds_.find(&strategy); known != kinds_.end()) return known->second;
   // Strategies may pass their parameters round in a ring, so a pack's are inferred together.
-  std::vector<const Definition*> group;
+  std::deque<const Definition*> pending;
   for (const Definition& member : strategy.pack->definitions) {
     if (member.is_rule() || member.native || member.parameters.empty()) continue;
     kinds_[&member].resize(member.parameters.size());
-    group.push_back(&member);
+    pending.push_back(&member);
   }
-  for (bool learnt = true; learnt; std::ranges::reverse(group)) {
-    learnt = false;
-    for (const Definition* member : group) learnt |= infer(member->body, *member, kinds_[member]);
+  std::unordered_set<const Definition*> queued(pending.begin(), pending.end());
+  Waiting waiting;
+  for (; !pending.empty(); pending.pop_front()) {
+    const Definition* member = pending.front();
+    queued.erase(member);
+    if (!infer(member->body, *member, waiting)) continue;
+    for (const Definition* caller : std::exchange(waiting[member], {})) {
+      if (queued.insert(caller).second) pending.push_back(caller);
+    }
   }
   return kinds_[&strategy];
 }
 
-bool Checker::infer(const Expression& expression, const Definition& strategy, Kinds& kinds) {
+bool Checker::infer(const Expression& expression, const Definition& strategy, Waiting& waiting) {
+  Kinds& kinds = kinds_.at(&strategy);
   bool learnt = false;
   const auto learn = [&](std::size_t index, ParameterKind kind) {
     if (kinds[index]) return;
@@ -161,9 +169,11 @@ bool Checker::infer(const Expression& expression, const Definition& strategy, Ki
   for (std::size_t position = 0; position < expression.operands.size(); ++position) {
     const Expression& operand = expression.operands[position];
     const std::optional<ParameterKind> kind = callee ? kind_of(callee, position) : ParameterKind::strategy;
-    if (kind == ParameterKind::strategy) {
-      learnt |= infer(operand, strategy, kinds);
-    } else if (const Term argument = kind ? as_term(operand, strategy.parameters) : Term()) {
+    if (!kind) {
+      waiting[callee.definition].push_back(&strategy);
+    } else if (kind == ParameterKind::strategy) {
+      learnt |= infer(operand, strategy, waiting);
+    } else if (const Term argument = as_term(operand, strategy.parameters)) {
       for (std::size_t index = 0; index < kinds.size(); ++index) {
         if (mentions_parameter(argument, index, kinds.size())) learn(index, ParameterKind::term);
       }

@@ -28,6 +28,8 @@ class Checker {
 
  private:
   using Kinds = std::vector<std::optional<ParameterKind>>;
+  /// For a strategy, those that give it an argument whose kind is not known yet.
+  using Waiting = std::unordered_map<const Definition*, std::vector<const Definition*>>;
 
   /// Where an expression stands.
   struct Site {
@@ -38,7 +40,8 @@ class Checker {
   };
 
   const Kinds& kinds_of(const Definition& strategy);
-  bool infer(const Expression& expression, const Definition& strategy, Kinds& kinds);
+  /// Whether a part of the body showed the kind of one more parameter.
+  bool infer(const Expression& expression, const Definition& strategy, Waiting& waiting);
 
   void check(const Definition& definition, Errors& errors);
   void check_native(const Definition& definition, Errors& errors);

@@ -1,23 +1,34 @@
 #include "hoist/pack/plan.hpp"
 
 #include <unordered_set>
+#include <utility>
+
+#include "plan_walk.hpp"
 
 namespace hoist::pack {
+
+void detail::walk_plans(const Plan& root, const std::function<bool(const Plan&, const Plan*)>& enter) {
+  std::unordered_set<const Definition*> followed;
+  for (std::vector<std::pair<const Plan*, const Plan*>> pending = {{&root, nullptr}}; !pending.empty();) {
+    const auto [plan, parent] = pending.back();
+    pending.pop_back();
+    if (!enter(*plan, parent)) continue;
+    if (plan->operation == Operation::call && followed.insert(plan->definition).second) {
+      pending.emplace_back(&plan->target(), plan);
+    }
+    for (std::size_t index = plan->operands.size(); index-- > 0;)
+      pending.emplace_back(plan->operands[index], plan);
+  }
+}
 
 std::vector<const Plan*> reachable(const Plan& root) {
   std::vector<const Plan*> found;
   std::unordered_set<const Plan*> seen;
-  std::unordered_set<const Definition*> followed;
-  for (std::vector<const Plan*> pending = {&root}; !pending.empty();) {
-    const Plan* plan = pending.back();
-    pending.pop_back();
-    if (!seen.insert(plan).second) continue;
-    found.push_back(plan);
-    if (plan->operation == Operation::call && followed.insert(plan->definition).second) {
-      pending.push_back(&plan->target());
-    }
-    pending.insert(pending.end(), plan->operands.rbegin(), plan->operands.rend());
-  }
+  detail::walk_plans(root, [&](const Plan& plan, const Plan* /*parent*/) {
+    const bool is_new = seen.insert(&plan).second;
+    if (is_new) found.push_back(&plan);
+    return is_new;
+  });
   return found;
 }
 

@@ -1,7 +1,6 @@
 #include "planner.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <unordered_set>
 #include <utility>
 
@@ -50,6 +49,14 @@ Term fold_integers(const Term& term, std::size_t depth = 0) {
 template <class Scalar>
 void append_bytes(std::string& key, Scalar value) {
   key.append(reinterpret_cast<const char*>(&value), sizeof value);  // NOLINT(bugprone-sizeof-expression)
+}
+
+/// Whether a strategy that is planned already must be called rather than built upon. Else a chain that is
+/// planned from its far end would never meet `eager_depth`, and would grow without bound.
+bool is_too_deep_to_extend(const Plan& plan) {
+  return plan.height > max_plan_height / 2 ||
+         std::ranges::any_of(
+             plan.entries, [](const RuleSet::Entry& entry) { return entry.strategies.size() > eager_depth; });
 }
 
 /// Adds what is not there yet: a rule that has failed fails again.
@@ -115,7 +122,8 @@ const Plan& Planner::expand_call(const Expression& call, const Frame& frame) {
   }
   const Definition& definition = *callee.definition;
   if (definition.is_rule()) return rule(definition, values, call.place);
-  if (const Plan* done = known(key_of(Operation::named, &definition, values))) return *done;
+  if (const Plan* done = known(key_of(Operation::named, &definition, values)))
+    return is_too_deep_to_extend(*done) ? deferred(definition, values, call.place) : *done;
   const bool must_wait = std::ranges::count(open_, &definition) != 0 || depth_ > eager_depth ||
                          plans_.size() - plans_at_start_ > eager_plans;
   return must_wait ? deferred(definition, values, call.place) : strategy(definition, values, call.place);

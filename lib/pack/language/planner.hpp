@@ -27,7 +27,10 @@ class Planner {
   /// A definition that takes no strategies.
   const Plan& plan(const Definition& definition, std::span<const Term> arguments);
   /// Loading a pack may change what rules are called. The old plans stay valid.
-  void forget() { known_.clear(); }
+  void forget() {
+    known_.clear();
+    deferrals_.clear();
+  }
 
  private:
   /// One argument. Neither is set if the parameter is never used.
