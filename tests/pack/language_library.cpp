@@ -129,6 +129,13 @@ TEST_CASE("a choice of rules is one rule set, also through names, and the names 
   CHECK_EQ(to_string(library.strategy("ab <+ id") >> library.strategy("bc")), "(ab <+ id) ; bc");
 }
 
+TEST_CASE("innermost of a choice of rules is recognised through names") {
+  const pack::Library library = library_of(std::string(letters_pack) + "strategy run = innermost(letters)");
+  CHECK_EQ(pack::innermost_rules(*library.plan("run")), library.plan("letters").get());
+  for (const char* other : {"letters", "run ; id", "innermost(ab ; bc)", "norm(letters)"})
+    CHECK(pack::innermost_rules(*library.plan(other)) == nullptr);
+}
+
 TEST_CASE("recursion through a condition moves to the large stack, wherever the thread's own runs out") {
   const pack::Library library = library_of("rule r: a => b where go(a) == b\nstrategy go = r ; id");
   const auto from_deeper = [&](const auto& self, int frames) -> std::string {

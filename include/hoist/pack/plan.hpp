@@ -87,4 +87,7 @@ struct Plan {
 /// for each definition. What a native strategy is made of is not known, and so not listed.
 [[nodiscard]] std::vector<const Plan*> reachable(const Plan& root);
 
+/// The choice of rules, if `plan` is exactly `innermost` of one, under any number of names. Else null.
+[[nodiscard]] const Plan* innermost_rules(const Plan& plan);
+
 }  // namespace hoist::pack

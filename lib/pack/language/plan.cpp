@@ -32,4 +32,12 @@ std::vector<const Plan*> reachable(const Plan& root) {
   return found;
 }
 
+const Plan* innermost_rules(const Plan& plan) {
+  const Plan* body = &plan;
+  while (body->operation == Operation::named) body = body->operands.front();
+  if (body->operation != Operation::innermost) return nullptr;
+  const Plan* operand = body->operands.front();
+  return operand->operation == Operation::rules ? operand : nullptr;
+}
+
 }  // namespace hoist::pack

@@ -107,8 +107,7 @@ std::optional<Strategy<Term>> TermBuilder::special(const Plan& plan) {
     case Operation::argument:
       return Strategy<Term>(term::argument(build(*plan.operands[0])));
     case Operation::innermost:
-      if (plan.operands[0]->operation == Operation::rules)
-        return workspace_.rule_set(*plan.operands[0]).innermost();
+      if (const Plan* choice = innermost_rules(plan)) return workspace_.rule_set(*choice).innermost();
       return std::nullopt;
     default:
       return std::nullopt;

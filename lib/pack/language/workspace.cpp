@@ -141,11 +141,8 @@ std::shared_ptr<const Function> Workspace::function_of(const Definition& strateg
     });
   };
   function->innermost_of = [this, &strategy]() -> const RuleSet* {
-    const Plan* body = &plan(strategy);
-    while (body->operation == Operation::named) body = body->operands.front();
-    const bool of_rules =
-        body->operation == Operation::innermost && body->operands[0]->operation == Operation::rules;
-    return of_rules ? &rule_set(*body->operands[0]) : nullptr;
+    const Plan* rules = innermost_rules(plan(strategy));
+    return rules != nullptr ? &rule_set(*rules) : nullptr;
   };
   return functions_[&strategy] = std::move(function);
 }

@@ -20,11 +20,7 @@ struct RewriteArguments {
 };
 
 bool runs_on_machine(const pack::Library& library, const std::string& expression) {
-  const std::shared_ptr<const pack::Plan> root = library.plan(expression);
-  const pack::Plan* plan = root.get();
-  while (plan->operation == pack::Operation::named) plan = plan->operands.front();
-  return plan->operation == pack::Operation::innermost &&
-         plan->operands.front()->operation == pack::Operation::rules &&
+  return pack::innermost_rules(*library.plan(expression)) != nullptr &&
          library.rule_sets(expression).front().suits_machine();
 }
 
