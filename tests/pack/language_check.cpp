@@ -144,6 +144,33 @@ TEST_CASE("slips of the pen are found") {
   CHECK_EQ(findings_of("unevaluated-comparison", "rule r: f(?n) => a where eval(?n % 2) == 0"), "");
 }
 
+TEST_CASE("arithmetic is compared without eval only where a shape may be meant") {
+  CHECK_EQ(findings_of("unevaluated-comparison", "rule r: f(?n) => a where isInt(?n), ?n % 2 != 0"),
+           "1:37: '!=' compares terms as they are written, and does not evaluate arithmetic");
+  const auto fix_for = [](const std::string& conditions) {
+    pack::Library library;
+    const pack::Pack& loaded = library.load_text(
+        "p", "strategy run = id\nstrategy floor = id\nrule r(k): f(?a, ?b, ?c) => a where " + conditions);
+    std::string fixes;
+    for (const pack::Finding& finding : pack::check(library, loaded).findings) {
+      if (finding.code == "unevaluated-comparison") fixes += finding.diagnostic.fix;
+    }
+    return fixes;
+  };
+  CHECK_EQ(fix_for("?a % k == 0"), "write eval(mod(?a, k)) == 0");
+  CHECK_EQ(fix_for("or(isList(?a), not(1 != abs(?a)))"), "write 1 != eval(abs(?a))");
+  CHECK_EQ(fix_for("0 = floorMod(?a, 2)"), "write 0 = eval(floorMod(?a, 2))");
+  CHECK_EQ(fix_for("?a + ?b == ?c, isInt(?c)"), "write eval(?a + ?b) == ?c");
+  CHECK_EQ(fix_for("?n = sizeOf(?a), ?b == ?n + 1"), "write ?b == eval(?n + 1)");
+  CHECK_EQ(fix_for("?a % 2 == ?b % 2"), "write eval(mod(?a, 2)) == eval(mod(?b, 2))");
+  for (const char* conditions :
+       {"?a == ?b + 1", "?a != 1 + 1", "?a + ?b == ?b + ?c", "isInt(?a), ?a + 1 = ?b", "run(?a + 1) == 2",
+        "run(?a + 1 == 2) == true", "floor(?a) == 2"}) {
+    CAPTURE(conditions);
+    CHECK_EQ(fix_for(conditions), "");
+  }
+}
+
 TEST_CASE("a failure is explained on the term that the failing part met") {
   const pack::Library library =
       library_of("rule ab: a => b\nrule same: f(?x, ?x) => ?x\nstrategy s = one(ab) ; same");

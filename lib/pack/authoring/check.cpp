@@ -34,6 +34,7 @@ CheckReport check(const Library& library, const Pack& pack, const CheckOptions& 
   detail::Inspection inspection{library, pack, options};
   detail::run_tests(inspection);
   detail::lint_names(inspection);
+  detail::lint_comparisons(inspection);
   detail::lint_strategies(inspection);
   detail::lint_choices(inspection);
   std::ranges::stable_sort(inspection.report.findings, {},

@@ -30,8 +30,10 @@ struct Inspection {
 
 /// Failed tests, and rules that no test fires.
 void run_tests(Inspection& inspection);
-/// Unused variables, parameters and rules; misspelt symbols; arithmetic that a condition does not evaluate.
+/// Unused variables, parameters and rules; misspelt symbols.
 void lint_names(Inspection& inspection);
+/// Arithmetic that a condition compares without evaluating it.
+void lint_comparisons(Inspection& inspection);
 /// What follows from a strategy that cannot fail.
 void lint_strategies(Inspection& inspection);
 /// Rules that shadow or undo each other.

@@ -3,7 +3,6 @@
 #include <unordered_map>
 
 #include "hoist/term/binders.hpp"
-#include "hoist/term/printer.hpp"
 #include "language/words.hpp"
 #include "lint.hpp"
 
@@ -57,25 +56,6 @@ void lint_parameters(Inspection& inspection, const Definition& definition) {
     inspection.warn("unused-parameter", place_of_word(definition.extent, parameters[index]),
                     "the parameter '" + parameters[index] + "' is never used",
                     "remove it, or call it '_" + parameters[index] + "'");
-  }
-}
-
-void lint_comparisons(Inspection& inspection, const Definition& rule) {
-  const auto is_arithmetic = [](const Term& side) {
-    const std::string_view name = side.is(term::Kind::call) && side.arity() == 2 ? side.name() : "";
-    return name == "add" || name == "sub" || name == "mul" || name == "div" || name == "mod";
-  };
-  const auto is_number = [](const Term& side) {
-    return side.is(term::Kind::integer) || side.is(term::Kind::real);
-  };
-  for (const Condition& condition : rule.conditions) {
-    const Term& test = condition.value;
-    if (!test.is(term::Symbol("eq"), 2) && !test.is(term::Symbol("ne"), 2)) continue;
-    const std::size_t side = is_arithmetic(test[0]) ? 0 : 1;
-    if (!is_arithmetic(test[side]) || !is_number(test[1 - side])) continue;
-    inspection.warn("unevaluated-comparison", condition.place,
-                    "'==' and '!=' compare terms as they are written, so these two always differ",
-                    "write eval(" + term::print(test[side], {.scope = rule.parameters}) + ")");
   }
 }
 
@@ -202,7 +182,6 @@ void lint_names(Inspection& inspection) {
     if (definition.native) continue;
     lint_variables(inspection, definition);
     lint_parameters(inspection, definition);
-    lint_comparisons(inspection, definition);
   }
   lint_unused_rules(inspection);
   lint_symbols(inspection);
