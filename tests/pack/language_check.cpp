@@ -83,6 +83,10 @@ TEST_CASE("a shadowed rule is shown with the one that shadows it") {
   CHECK(is_shadowed("f(?x) => 0 where isInt(?x)", "f(?y) => 1 where isInt(?y), ?y > 0"));
   CHECK(is_shadowed("?x + 0 => 0", "0 + ?y => 1", "operator add: comm"));
   CHECK_FALSE(is_shadowed("?x + 0 => 0", "0 + ?y => 1"));
+  CHECK(is_shadowed("?f(?x) => 0", "?g(h(?y)) => 1"));
+  CHECK(is_shadowed("fun x => ?b[x] => 0 where isInt(?b[1])", "fun y => ?c[y] => 1 where isInt(?c[1])"));
+  CHECK_FALSE(is_shadowed("k(?f(?xs...)) => 0", "k(?y) => 1"));
+  CHECK_FALSE(is_shadowed("fun x => ?f(x) => 0", "fun x => ?b[x] => 1"));
   CHECK_FALSE(is_shadowed("f(1) => 0", "f(?x) => 1"));
   CHECK_FALSE(is_shadowed("f(?z, ?z) => 0", "f(?x, ?y) => 1"));
   CHECK_FALSE(is_shadowed("f(?x) => 0", "f(?ys...) => 1"));

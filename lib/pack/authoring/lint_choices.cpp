@@ -21,19 +21,28 @@ constexpr std::uint64_t loop_probe_fuel = 300;
 constexpr std::chrono::seconds loop_probe_time{2};
 constexpr std::size_t longest_run_tried = 3;
 
-/// Each `?xs...` becomes `run_length` symbols.
-Term frozen(const Term& pattern, std::size_t run_length) {
-  const auto freeze = [run_length](const Term& node) -> std::optional<Term> {
+/// A symbol also matches `?f(?xs...)`, and a list `[?xs...]`. What matches both forms matches any term.
+enum class FrozenForm : std::uint8_t { symbol, list };
+
+Term frozen_variable(const std::string& name, std::vector<Term> arguments, FrozenForm form) {
+  if (form == FrozenForm::symbol) return Term::call(term::Symbol("?" + name), arguments);
+  arguments.push_back(Term::string("?" + name));
+  return Term::list(arguments);
+}
+
+/// Each `?xs...` becomes `run_length` terms.
+Term frozen(const Term& pattern, std::size_t run_length, FrozenForm form = FrozenForm::symbol) {
+  const auto freeze = [run_length, form](const Term& node) -> std::optional<Term> {
     const auto is_run = [](const Term& child) { return child.is(term::Kind::meta_run); };
     if (!node.is(term::Kind::meta) && std::ranges::none_of(node.children(), is_run)) return std::nullopt;
     std::vector<Term> children;
     for (const Term& child : node.children()) {
-      for (std::size_t copy = 0; copy < (is_run(child) ? run_length : 1); ++copy) {
-        children.push_back(
-            is_run(child) ? Term::call("?" + std::string(child.name()) + " " + std::to_string(copy)) : child);
-      }
+      if (!is_run(child)) children.push_back(child);
+      for (std::size_t copy = 0; is_run(child) && copy < run_length; ++copy)
+        children.push_back(frozen_variable(std::string(child.name()) + " " + std::to_string(copy), {}, form));
     }
-    if (node.is(term::Kind::meta)) return Term::call(term::Symbol("?" + std::string(node.name())), children);
+    if (node.is(term::Kind::meta))
+      return frozen_variable(std::string(node.name()), std::move(children), form);
     if (node.is(term::Kind::apply)) return Term::apply(children.front(), std::span(children).subspan(1));
     return node.rebuild(children);
   };
@@ -53,7 +62,8 @@ class Overlap {
       if (!condition.pattern) tests.push_back(condition.value);
     }
     for (std::size_t length = 0; length <= (has_run ? longest_run_tried : 0); ++length) {
-      instances_.emplace_back(frozen(rule.left, length), frozen(Term::list(tests), length));
+      for (const FrozenForm form : {FrozenForm::symbol, FrozenForm::list})
+        instances_.emplace_back(frozen(rule.left, length, form), frozen(Term::list(tests), length, form));
     }
     // Whether a binding condition holds is beyond this lint.
     if (tests.size() != rule.conditions.size()) return;
