@@ -120,6 +120,34 @@ TEST_CASE("sound: what cannot be tested is not passed") {
                      });
 }
 
+TEST_CASE("sound: a value that nests without bound is beyond the check") {
+  for (const std::string wrapped : {"[b]", "pair(b, 0)", "fun y => b", "pair(b)"}) {
+    const Checked checked("meaning nest(?x) = ifold(fun a i => ifold(fun b j => " + wrapped +
+                              ", a, 2000), ?x, 150)\nrule r: fst(pair(?x, nest(1))) => ?x",
+                          {}, 1);
+    CHECK(checked.verdict.reason == "too few instances had a value: a value nests too deeply");
+  }
+}
+
+TEST_CASE("sound: a test whose strategy cannot be built does not hide the others") {
+  CHECK(Checked("rule r: ?a * ?x => ?x + ?x where 1 + 1 = ?a\ntest child(-1, r): a => a\n"
+                "test r: (1 + 1) * y => y + y")
+            .status() == "passed");
+}
+
+TEST_CASE("sound: samples are found in packs that are imported along many paths") {
+  hoist::pack::Library library;
+  library.load_text("p0", "sample ?op: [or]");
+  std::string imports = "import p0\n";
+  for (int index = 1; index < 50; ++index) {
+    const std::string name = "p" + std::to_string(index);
+    library.load_text(name, imports);
+    imports.append("import ").append(name).append("\n");
+  }
+  const auto& top = library.load_text("top", imports + "rule r: ?op(?x, ?x) => ?x where ?op == or");
+  CHECK(check_soundness(library, top, {.trials = 10}).at(0).status == RuleVerdict::Status::passed);
+}
+
 TEST_CASE("sound: a cancelled check passes nothing") {
   hoist::pack::Library library;
   const std::atomic<bool> cancel = true;

@@ -45,11 +45,8 @@ Value Evaluator::evaluate(const Term& term, const Scope& scope, bool standard) {
       return evaluate_list(term, scope, standard);
     case term::Kind::lambda:
       return {Value::Kind::closure, {.code = term, .environment = scope, .standard = standard}};
-    case term::Kind::let: {
-      const auto inner =
-          std::make_shared<const Environment>(Environment{evaluate(term[0], scope, standard), scope});
-      return evaluate(term[1], inner, standard);
-    }
+    case term::Kind::let:
+      return evaluate(term[1], extended(scope, evaluate(term[0], scope, standard)), standard);
     case term::Kind::variable: {
       const Environment* frame = scope.get();
       for (std::uint32_t i = 0; frame != nullptr && i < term.index(); ++i) frame = frame->outer.get();
@@ -101,7 +98,7 @@ Value Evaluator::apply(const Value& function, std::span<const Value> arguments) 
   const Term* body = &function.parts().code;
   Scope scope = function.parts().environment;
   for (; !arguments.empty() && body->is(term::Kind::lambda); arguments = arguments.subspan(1)) {
-    scope = std::make_shared<const Environment>(Environment{arguments.front(), std::move(scope)});
+    scope = extended(std::move(scope), arguments.front());
     body = &(*body)[0];
   }
   return apply(evaluate(*body, scope, function.parts().standard), arguments);
@@ -121,8 +118,7 @@ Value Evaluator::call(term::Symbol symbol, std::span<const Value> arguments, boo
   if (sense->operation != nullptr) return apply(compute(*sense->operation, own), rest);
   if (sense->primitive != nullptr) return apply(sense->primitive(*this, own), rest);
   Scope scope;
-  for (const Value& argument : own)
-    scope = std::make_shared<const Environment>(Environment{argument, std::move(scope)});
+  for (const Value& argument : own) scope = extended(std::move(scope), argument);
   return apply(evaluate(sense->body, scope, sense->standard), rest);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "hoist/term/binders.hpp"
 
@@ -11,7 +12,10 @@ namespace {
 
 class Expander {
  public:
-  Expander(const Pack& pack, Random& random) : pack_(pack), random_(random) {}
+  Expander(const Pack& pack, Random& random) : pack_(pack), random_(random) {
+    std::unordered_set<const Pack*> seen;
+    collect_samples(pack, seen);
+  }
 
   /// What each variable of one pattern has become: a list for a run.
   using Choices = std::unordered_map<term::Symbol, Term>;
@@ -88,22 +92,27 @@ class Expander {
     return has_part(term, [](const Term& part) { return part.is(term::Kind::meta) && part.arity() != 0; });
   }
 
-  /// The pack's own samples, or else those of a pack that it imports.
-  [[nodiscard]] static const Sample* samples_for(term::Symbol name, const Pack& pack) {
+  /// The pack's own samples come first. Each pack is read once, however many import it.
+  void collect_samples(const Pack& pack, std::unordered_set<const Pack*>& seen) {
+    if (!seen.insert(&pack).second) return;
     for (const Sample& sample : pack.samples) {
-      if (sample.choices.arity() != 0 && std::ranges::count(sample.variables, name.name()) != 0)
-        return &sample;
+      if (sample.choices.arity() != 0) samples_.push_back(&sample);
     }
     for (const Import& import : pack.imports) {
       // A built-in pack's samples would be a surprise under a name that its user happens to choose.
-      if (import.pack == nullptr || import.pack->builtin) continue;
-      if (const Sample* sample = samples_for(name, *import.pack)) return sample;
+      if (import.pack != nullptr && !import.pack->builtin) collect_samples(*import.pack, seen);
     }
-    return nullptr;
+  }
+
+  [[nodiscard]] const Sample* samples_for(term::Symbol name) const {
+    const auto found = std::ranges::find_if(samples_, [&](const Sample* sample) {
+      return std::ranges::count(sample->variables, name.name()) != 0;
+    });
+    return found == samples_.end() ? nullptr : *found;
   }
 
   Term draw(term::Symbol name, std::size_t depth, bool renaming) {
-    const Sample* sample = samples_for(name, pack_);
+    const Sample* sample = samples_for(name);
     if (sample == nullptr) {
       return Term::meta(renaming ? term::Symbol(std::string(name.name()) + "_" + std::to_string(++renamed_))
                                  : name);
@@ -112,7 +121,7 @@ class Expander {
     if (++draws_ > most_draws) out_of_range("its samples never end");
     const auto is_sampled = [&](const Term& part) {
       return (part.is(term::Kind::meta) || part.is(term::Kind::meta_run)) &&
-             samples_for(part.symbol(), pack_) != nullptr;
+             samples_for(part.symbol()) != nullptr;
     };
     std::vector<Term> choices;
     for (const Term& choice : sample->choices.children()) {
@@ -133,6 +142,7 @@ class Expander {
 
   const Pack& pack_;
   Random& random_;
+  std::vector<const Sample*> samples_;
   std::size_t renamed_ = 0;
   std::size_t draws_ = 0;
 };

@@ -66,8 +66,12 @@ StepsByRule steps_in_tests(const Library& library, const Pack& pack) {
   for (const Test& test : pack.tests) {
     if (!test.expected || !is_small_enough(test.input)) continue;
     StepKeeper keeper(pack, steps);
-    static_cast<void>(
-        run(library.strategy(test.strategy, pack), test.input, {.fuel = fuel, .observers = {&keeper}}));
+    try {
+      static_cast<void>(
+          run(library.strategy(test.strategy, pack), test.input, {.fuel = fuel, .observers = {&keeper}}));
+    } catch (const support::InputError&) {
+      continue;  // `check` reports it as a failed test
+    }
   }
   for (auto& entry : steps) std::ranges::stable_sort(entry.second, {}, cost_of);
   return steps;

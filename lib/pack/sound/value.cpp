@@ -20,6 +20,12 @@ bool same_scalar(const Value& left, const Value& right, bool roughly) {
   return a == b && (first.index() != second.index() || std::signbit(a) == std::signbit(b));
 }
 
+std::size_t one_deeper(std::size_t depth) {
+  constexpr std::size_t deepest = 1000;
+  if (depth >= deepest) out_of_range("a value nests too deeply");
+  return depth + 1;
+}
+
 }  // namespace
 
 void undefined(std::string detail) { throw NoValue{NoValue::Why::undefined, std::move(detail)}; }
@@ -27,7 +33,12 @@ void out_of_range(std::string detail) { throw NoValue{NoValue::Why::out_of_range
 
 Value::Value(Kind kind, Parts parts) : kind_(kind) {
   constexpr std::size_t heaviest = 1'000'000;
-  for (const Value& item : parts.items) parts.weight += item.parts_ ? item.parts_->weight : 1;
+  std::size_t below = parts.environment ? parts.environment->depth : 0;
+  for (const Value& item : parts.items) {
+    parts.weight += item.parts_ ? item.parts_->weight : 1;
+    below = std::max(below, item.depth());
+  }
+  parts.depth = one_deeper(below);
   if (parts.weight > heaviest) out_of_range("a value is too large");
   parts_ = std::make_shared<const Parts>(std::move(parts));
 }
@@ -69,6 +80,11 @@ Term Value::to_term() const {
   std::vector<Term> items;
   for (const Value& item : parts_->items) items.push_back(item.to_term());
   return kind_ == Kind::array ? Term::list(items) : Term::call(term::Symbol("pair"), items);
+}
+
+std::shared_ptr<const Environment> extended(std::shared_ptr<const Environment> outer, Value value) {
+  const std::size_t depth = one_deeper(std::max(value.depth(), outer ? outer->depth : 0));
+  return std::make_shared<const Environment>(Environment{std::move(value), std::move(outer), depth});
 }
 
 bool same_value(const Value& left, const Value& right, bool roughly) {

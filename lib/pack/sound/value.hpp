@@ -44,6 +44,8 @@ class Value {
     bool standard = false;
     /// The number of values in it, unfolded.
     std::size_t weight = 1;
+    /// The longest chain of values and environments from it. Comparing and freeing recurse that deep.
+    std::size_t depth = 1;
   };
 
   explicit Value(Scalar scalar) : scalar_(scalar) {}
@@ -55,6 +57,7 @@ class Value {
 
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] const Parts& parts() const { return *parts_; }
+  [[nodiscard]] std::size_t depth() const { return parts_ ? parts_->depth : 0; }
 
   // Each of these throws `NoValue` for a value of another kind.
   [[nodiscard]] const Scalar& scalar() const;
@@ -76,7 +79,13 @@ class Value {
 struct Environment {
   Value value;
   std::shared_ptr<const Environment> outer;
+  /// As for a value.
+  std::size_t depth = 1;
 };
+
+/// `outer` with one more variable.
+[[nodiscard]] std::shared_ptr<const Environment> extended(std::shared_ptr<const Environment> outer,
+                                                          Value value);
 
 /// Whether a rewrite may turn one into the other. A NaN is the same as any NaN, `0.0` is not `-0.0`, and an
 /// integer is the same as a float of its value. With `roughly`, floats may differ by rounding.
