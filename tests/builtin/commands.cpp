@@ -115,6 +115,13 @@ TEST_CASE("the prompt defines, applies, searches and undoes") {
   CHECK_EQ(run_hoist({"rewrite", "-p", folder.file("mine.hoist"), "-s", "s", "-e", "f(a, a)"}).out, "b\n");
 }
 
+TEST_CASE("the prompt loads a pack that is named prompt") {
+  const TemporaryDirectory folder;
+  const auto result =
+      run_hoist({"repl", "-p", folder.write("prompt.hoist", "rule r: a => b")}, "term a\napply prompt.r\n");
+  CHECK_EQ(result.out, "a\nb\n");
+}
+
 TEST_CASE("the prompt reloads a pack, and keeps the old one if the new is broken") {
   const TemporaryDirectory folder;
   folder.write("p.hoist", "rule r: a => old");

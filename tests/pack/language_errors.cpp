@@ -23,6 +23,7 @@ TEST_CASE("a syntax error in a pack has its place and names the mistake") {
   CHECK(contains(errors_of("rule r: a => b for real"), "(did you mean 'reals'?)"));
   CHECK(contains(errors_of("rule r: a => $0"), "1:14: this term has a variable that nothing binds"));
   CHECK(contains(errors_of("import my-pack"), "put a path in quotes"));
+  CHECK_EQ(errors_of("import \"\""), "1:8: this import names no pack");
   CHECK(contains(errors_of("sample ?p: a"), "1:12: samples are a list"));
   CHECK(contains(errors_of("meaning f(0) = 1"), "a symbol over distinct variables"));
 }

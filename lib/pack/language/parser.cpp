@@ -271,6 +271,7 @@ class PackParser {
         throw InputError(tokens_.place(token), "this is not a pack's name",
                          "put a path in quotes: import \"folder/my-pack.hoist\"");
       }
+      if (tokens_.value(token).empty()) throw InputError(tokens_.place(token), "this import names no pack");
       pack_.imports.push_back({tokens_.value(token), kind == TokenKind::string, tokens_.place(token)});
     } while (tokens_.accept(","));
     finish();

@@ -36,6 +36,14 @@ std::string quoted_import(const std::string& path) {
   return "import " + term::print(Term::string(path)) + "\n";
 }
 
+/// The declarations are a pack, whose name no loaded file may have.
+std::string prompt_pack_name(const pack::Library& library) {
+  const std::vector<pack::SavedPack> taken = library.save();
+  std::string name = "prompt";
+  while (std::ranges::count(taken, name, &pack::SavedPack::name) != 0) name += '_';
+  return name;
+}
+
 /// Counts the steps that are kept, by rule. Runs of one rule are stored as one entry.
 class KeptSteps final : public Observer<Term> {
  public:
@@ -181,7 +189,7 @@ void PromptSession::rebuild(std::vector<std::string> packs, std::vector<Declarat
   for (const Declaration& declaration : declarations) text += declaration.text;
   for (const pack::Pack* one : loaded) text += "import " + term::print(Term::call(one->name)) + "\n";
   std::erase_if(loaded, [](const pack::Pack* one) { return one->builtin; });
-  loaded.push_back(&library.load_text("prompt", std::move(text)));
+  loaded.push_back(&library.load_text(prompt_pack_name(library), std::move(text)));
   packs_ = std::move(packs);
   declarations_ = std::move(declarations);
   library_ = std::move(library);
