@@ -6,6 +6,7 @@
 
 #include <hoist/builtin/replay.hpp>
 #include <hoist/core.hpp>
+#include <hoist/pack/explain.hpp>
 #include <hoist/pack/near_miss.hpp>
 #include <hoist/term/printer.hpp>
 
@@ -25,15 +26,6 @@ struct RuleFindings {
   }
 };
 
-pack::Site site_in(Context& context, const Term& subterm) {
-  pack::Site site{context.path().indices(), subterm, {}};
-  for (std::size_t level = 0; level < context.depth(); ++level) {
-    const Ancestor<Term> above = context.ancestor<Term>(level);
-    if (above.node.binds(above.index)) site.scope.emplace_back(above.node.name());
-  }
-  return site;
-}
-
 /// A native rule has no pattern to take apart, but may give a reason for failing.
 RuleFindings find_native(const Strategy<Term>& rule, const Term& program, std::size_t max_places) {
   static constexpr std::size_t most_subterms = 2'000'000;
@@ -42,11 +34,12 @@ RuleFindings find_native(const Strategy<Term>& rule, const Term& program, std::s
   const auto visit = [&](const Term& subterm, Context& context) {
     const RewriteResult<Term> result = rule(subterm);
     if (result.changed()) {
-      if (found.places.match_count++ < max_places) found.places.matches.push_back(site_in(context, subterm));
+      if (found.places.match_count++ < max_places)
+        found.places.matches.push_back(pack::site_in(context, subterm));
     } else if (result.failed() && found.places.misses.size() < max_places &&
                !result.failure().reason().empty()) {
       found.places.misses.push_back(
-          {.site = site_in(context, subterm), .message = result.failure().reason(), .score = 1});
+          {.site = pack::site_in(context, subterm), .message = result.failure().reason(), .score = 1});
     }
     found.cut_short = ++visited == most_subterms;
     return found.cut_short;

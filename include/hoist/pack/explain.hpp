@@ -13,6 +13,9 @@ namespace hoist::pack {
 [[nodiscard]] std::string explain_failure(const Library& library, const Plan& plan, const Term& input,
                                           const RunOptions& options = {});
 
+/// Where a run is, from inside a rule or a predicate that was given `subterm` and `context`.
+[[nodiscard]] Site site_in(Context& context, const Term& subterm);
+
 /// `at 1.0, in f(x)`, or `at the root`.
 [[nodiscard]] std::string describe_site(const Site& site);
 

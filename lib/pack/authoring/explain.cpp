@@ -44,6 +44,15 @@ std::string unused_match(const Plan& part, const Rule& rule, const Site& site) {
 
 }  // namespace
 
+Site site_in(Context& context, const Term& subterm) {
+  Site site{context.path().indices(), subterm, {}};
+  for (std::size_t level = 0; level < context.depth(); ++level) {
+    const Ancestor<Term> above = context.ancestor<Term>(level);
+    if (above.node.binds(above.index)) site.scope.emplace_back(above.node.name());
+  }
+  return site;
+}
+
 std::string describe_site(const Site& site) {
   if (site.path.empty()) return "at the root";
   std::string text = "at ";

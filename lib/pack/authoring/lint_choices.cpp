@@ -97,11 +97,11 @@ class Overlap {
   std::optional<Matcher> matcher_;
 };
 
-bool mentions_parameters(const Expression& expression, std::span<const std::string> parameters) {
+bool depends_on_parameters(const Expression& expression, std::span<const std::string> parameters) {
   if (expression.term) return expression.term.loose() != 0;
   return parameter_index(expression, parameters) ||
          std::ranges::any_of(expression.operands,
-                             [&](const Expression& one) { return mentions_parameters(one, parameters); });
+                             [&](const Expression& one) { return depends_on_parameters(one, parameters); });
 }
 
 class ChoiceLinter {
@@ -110,7 +110,7 @@ class ChoiceLinter {
 
   /// Of a strategy with parameters, the parts that do not depend on them.
   void visit(const Expression& expression, std::span<const std::string> parameters) {
-    if (mentions_parameters(expression, parameters)) {
+    if (depends_on_parameters(expression, parameters)) {
       for (const Expression& operand : expression.operands) visit(operand, parameters);
       return;
     }

@@ -34,9 +34,7 @@ void lint_variables(Inspection& inspection, const Definition& rule) {
 
 bool uses_parameter(const Expression& expression, std::span<const std::string> parameters,
                     std::size_t index) {
-  if (expression.term) {
-    return term::uses_variable(expression.term, static_cast<std::uint32_t>(parameters.size() - 1 - index));
-  }
+  if (expression.term) return mentions_parameter(expression.term, index, parameters.size());
   return parameter_index(expression, parameters) == index ||
          std::ranges::any_of(expression.operands, [&](const Expression& operand) {
            return uses_parameter(operand, parameters, index);
@@ -46,9 +44,7 @@ bool uses_parameter(const Expression& expression, std::span<const std::string> p
 void lint_parameters(Inspection& inspection, const Definition& definition) {
   const std::vector<std::string>& parameters = definition.parameters;
   for (std::size_t index = 0; index < parameters.size(); ++index) {
-    const auto in_term = [&](const Term& part) {
-      return term::uses_variable(part, static_cast<std::uint32_t>(parameters.size() - 1 - index));
-    };
+    const auto in_term = [&](const Term& part) { return mentions_parameter(part, index, parameters.size()); };
     if (parameters[index].starts_with('_') || std::ranges::any_of(terms_of(definition), in_term) ||
         uses_parameter(definition.body, parameters, index)) {
       continue;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -96,6 +95,9 @@ class Catalog {
   [[nodiscard]] const Pack* loaded(std::string_view name, bool is_builtin) const;
   [[nodiscard]] bool builtins_in_scope() const { return keep_builtins_ || scope_.empty(); }
 
+  [[nodiscard]] const std::vector<const Pack*>& visible(const Pack* within) const {
+    return within != nullptr ? visible_from(*within) : visible_;
+  }
   [[nodiscard]] const Definition* own(const Pack& pack, std::string_view name) const;
   [[nodiscard]] std::vector<const Definition*> candidates(std::string_view name, const Pack* within);
   [[nodiscard]] std::vector<const Pack*> qualified(std::string_view qualifier, const Pack* within);
@@ -109,6 +111,7 @@ class Catalog {
   std::unordered_map<const Pack*, std::unique_ptr<Entry>> entries_;
   /// The good ones, each after its imports.
   std::vector<const Pack*> loaded_;
+  /// Those that were asked for by name; and the same with all that they import.
   std::vector<const Pack*> scope_;
   std::vector<const Pack*> visible_;
   /// From a definition's name to the built-in packs that have one.

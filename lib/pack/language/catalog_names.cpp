@@ -61,7 +61,7 @@ std::vector<const Definition*> Catalog::candidates(std::string_view name, const 
     if (definition != nullptr && std::ranges::find(found, definition) == found.end())
       found.push_back(definition);
   };
-  for (const Pack* pack : within != nullptr ? visible_from(*within) : visible_) look_in(*pack);
+  for (const Pack* pack : visible(within)) look_in(*pack);
   if (within == nullptr && found.empty() && builtins_in_scope()) {
     const auto [first, last] = builtin_index().equal_range(name);
     for (auto entry = first; entry != last; ++entry) look_in(builtin(entry->second));
@@ -97,7 +97,7 @@ const Definition* Catalog::find(std::string_view name, const Pack* within, const
 
 std::vector<const Pack*> Catalog::qualified(std::string_view qualifier, const Pack* within) {
   std::vector<const Pack*> packs;
-  for (const Pack* pack : within != nullptr ? visible_from(*within) : visible_) {
+  for (const Pack* pack : visible(within)) {
     if (pack->name == qualifier && !pack->builtin) packs.push_back(pack);
   }
   if (qualifier.starts_with(builtin_qualifier)) qualifier.remove_prefix(builtin_qualifier.size());
@@ -156,8 +156,7 @@ support::Diagnostic Catalog::explain_unknown(const Expression& call, const Pack*
     std::vector<std::string> known;
     if (packs.empty()) {
       known = builtin_names();
-      for (const Pack* pack : within != nullptr ? visible_from(*within) : visible_)
-        known.push_back(pack->name);
+      for (const Pack* pack : visible(within)) known.push_back(pack->name);
       error.message = "unknown pack '" + call.qualifier + "'";
       error.fix = support::did_you_mean(call.qualifier, known);
       return error;
@@ -193,7 +192,7 @@ std::string Catalog::name_of(const Definition& definition) {
 
 std::vector<std::string> Catalog::names(const Pack* within) {
   std::vector<std::string> known;
-  for (const Pack* pack : within != nullptr ? visible_from(*within) : visible_) {
+  for (const Pack* pack : visible(within)) {
     for (const Definition& definition : pack->definitions) known.push_back(definition.name);
   }
   if (within == nullptr && builtins_in_scope()) {

@@ -6,7 +6,6 @@
 
 #include "hoist/pack/matcher.hpp"
 #include "hoist/support/nearest_name.hpp"
-#include "hoist/term/binders.hpp"
 #include "words.hpp"
 
 namespace hoist::pack::detail {
@@ -19,10 +18,6 @@ std::optional<Signature> fixed_signature(const Callee& callee) {
   if (callee.native != nullptr) return callee.native->signature;
   if (callee.combinator != nullptr) return callee.combinator->signature();
   return std::nullopt;
-}
-
-bool mentions_parameter(const Term& argument, std::size_t index, std::size_t count) {
-  return term::uses_variable(argument, static_cast<std::uint32_t>(count - 1 - index));
 }
 
 /// Follows which variables have a value, from the left side through the conditions to the right side.

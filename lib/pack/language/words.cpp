@@ -82,6 +82,10 @@ std::optional<std::size_t> parameter_index(const Expression& call, std::span<con
   return static_cast<std::size_t>(found - parameters.begin());
 }
 
+bool mentions_parameter(const Term& term, std::size_t index, std::size_t count) {
+  return term::uses_variable(term, static_cast<std::uint32_t>(count - 1 - index));
+}
+
 Term as_term(const Expression& argument, std::span<const std::string> parameters) {
   if (argument.form == Expression::Form::term) return argument.term;
   if (argument.form != Expression::Form::call || !argument.qualifier.empty()) return {};

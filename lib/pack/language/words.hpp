@@ -38,6 +38,10 @@ namespace hoist::pack::detail {
 /// An argument as a term, in which `parameters` are loose variables. Null if it can only be a strategy.
 [[nodiscard]] Term as_term(const Expression& argument, std::span<const std::string> parameters);
 
+/// Whether a term in a definition with `count` parameters uses the one at `index`.
+[[nodiscard]] bool mentions_parameter(const Term& term, std::size_t index, std::size_t count);
+
+/// Which of the parameters an expression names, if any.
 [[nodiscard]] std::optional<std::size_t> parameter_index(const Expression& call,
                                                          std::span<const std::string> parameters);
 

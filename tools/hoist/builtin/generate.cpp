@@ -43,7 +43,7 @@ std::string function_name_for(const pack::Pack& pack) {
   return name;
 }
 
-std::string make_path(const std::string& path) {
+std::string path_for_make(const std::string& path) {
   std::string escaped;
   for (const char letter : std::filesystem::absolute(path).string()) {
     if (letter == ' ' || letter == '#') escaped += '\\';
@@ -53,10 +53,10 @@ std::string make_path(const std::string& path) {
 }
 
 std::string dependencies_of(const pack::Pack& root, const std::string& output) {
-  std::string text = make_path(output) + ':';
+  std::string text = path_for_make(output) + ':';
   std::vector<const pack::Pack*> packs{&root};
   for (std::size_t i = 0; i < packs.size(); ++i) {
-    if (!packs[i]->builtin) text += ' ' + make_path(packs[i]->source->name);
+    if (!packs[i]->builtin) text += ' ' + path_for_make(packs[i]->source->name);
     for (const pack::Import& import : packs[i]->imports) {
       if (std::ranges::find(packs, import.pack) == packs.end()) packs.push_back(import.pack);
     }

@@ -84,12 +84,7 @@ bool report_native(const pack::Library& library, const pack::Plan& native, const
   const Strategy<Term> applies = probe(library.strategy(native));
   bool found = false;
   const auto note_place = [&](const Term& node, Context& context) {
-    pack::Site site{context.path().indices(), node, {}};
-    for (std::size_t level = 0; level < context.depth(); ++level) {
-      const Ancestor<Term> above = context.ancestor<Term>(level);
-      if (above.node.binds(above.index)) site.scope.emplace_back(above.node.name());
-    }
-    std::cout << native.text << " applies " << pack::describe_site(site) << '\n';
+    std::cout << native.text << " applies " << pack::describe_site(pack::site_in(context, node)) << '\n';
     return found = true;
   };
   const Strategy<Term> listing = applies >> predicate<Term>("list", note_place);
