@@ -42,6 +42,11 @@ def pack(size: int) -> str:
     return write("many.hoist", "".join(rules) + "strategy run = innermost(rules)\n")
 
 
+def check_chain(size: int) -> Arguments:
+    links = "".join(f"strategy s{i} = s{i + 1}\n" for i in range(size))
+    return ["check", write("chain.hoist", f"rule r: a => b\n{links}strategy s{size} = r\ntest s0: a => b\n")]
+
+
 def rec(size: int) -> Arguments:
     constants = "".join(f"  c{i} : -> S\n" for i in range(size + 1))
     rules = "".join(f"  f(c{i}) -> f(c{i + 1})\n" for i in range(size))
@@ -54,9 +59,9 @@ def evaluate(size: int) -> Arguments:
     return ["eval", write("blur.term", f"[{numbers}] |> pad(1, 1) |> slide(3, 1) |> map(dot([1, 2, 1]))")]
 
 
-def compile_maps(size: int) -> Arguments:
+def compile_maps(size: int, strategy: str = "fuseAll") -> Arguments:
     stages = "".join(f" |> map(fun x => x * {i + 2}.0)" for i in range(size))
-    return ["compile", "-s", "fuseAll", write("maps.term", f"fun (xs : [N]f32) => xs{stages}")]
+    return ["compile", "-s", strategy, write("maps.term", f"fun (xs : [N]f32) => xs{stages}")]
 
 
 def compile_stored(size: int) -> Arguments:
@@ -121,10 +126,12 @@ def all_cases(hoist: str) -> list[Case]:
         Case("rewrite --trace", "steps", 3000, lambda size: [*rewrite(size), "--trace", "t.jsonl"]),
         Case("rec", "rules", 2000, rec),
         Case("check", "rules, each with a test", 300, lambda size: ["check", pack(size)]),
+        Case("check", "strategies in a chain", 3000, check_chain),
         Case("doc", "rules, each with a test", 300, lambda size: ["doc", pack(size)]),
         Case("generate", "rules", 300, lambda size: ["generate", pack(size)]),
         Case("eval", "elements", 10_000, evaluate),
         Case("compile", "fused maps", 100, compile_maps),
+        Case("compile", "unfused maps", 300, lambda size: compile_maps(size, "id")),
         Case("compile", "stored maps", 100, compile_stored),
         Case("run", "numbers in CSV", 100_000, run_on_csv),
         reader("show"),
