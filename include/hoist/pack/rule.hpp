@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "hoist/support/source.hpp"
@@ -71,6 +72,14 @@ struct Rule {
     return nullptr;
   }
 
+  /// If so, a node below the root may stand beside a unit, whatever the pattern has there.
+  [[nodiscard]] bool has_units() const {
+    for (const Laws& candidate : laws) {
+      if (candidate.unit) return true;
+    }
+    return false;
+  }
+
   /// The function that a call in a condition stands for, or null.
   [[nodiscard]] const Function* function_of(const Term& call) const {
     for (const auto& function : functions) {
@@ -80,6 +89,12 @@ struct Rule {
       }
     }
     return nullptr;
+  }
+
+  /// The name of that function if it is a standard one, and so known by its name; else empty.
+  [[nodiscard]] std::string_view standard_name(const Term& call) const {
+    const Function* function = function_of(call);
+    return function != nullptr && function->is_standard ? call.name() : std::string_view();
   }
 };
 

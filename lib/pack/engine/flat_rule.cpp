@@ -16,11 +16,10 @@ constexpr std::uint32_t bit_of(term::Kind kind) { return 1U << static_cast<unsig
 
 /// The kinds of node that a test accepts, if that is all that it asks; else 0.
 std::uint32_t kinds_tested(const Rule& rule, const Term& test) {
-  const Function* function = rule.function_of(test);
-  if (function == nullptr || !function->is_standard) return 0;
-  if (test.name() == "isInt") return bit_of(term::Kind::integer);
-  if (test.name() == "isFloat") return bit_of(term::Kind::real);
-  return test.name() == "isNumber" ? bit_of(term::Kind::integer) | bit_of(term::Kind::real) : 0;
+  const std::string_view name = rule.standard_name(test);
+  if (name == "isInt") return bit_of(term::Kind::integer);
+  if (name == "isFloat") return bit_of(term::Kind::real);
+  return name == "isNumber" ? bit_of(term::Kind::integer) | bit_of(term::Kind::real) : 0;
 }
 
 const Term& subject_at(const Term* const* children, Position place) {

@@ -10,19 +10,13 @@
 namespace hoist::pack::engine {
 namespace {
 
-/// The name of the standard function that a part of a condition calls, or nothing.
-std::string_view standard_name(const Rule& rule, const Term& call) {
-  const Function* function = rule.function_of(call);
-  return function != nullptr && function->is_standard ? call.name() : std::string_view();
-}
-
 bool is_fixed_leaf(const Term& term) {
   return term.arity() == 0 && !term.is(term::Kind::meta) && !term.is(term::Kind::meta_run);
 }
 
 /// Whether a test holds only if its first argument is a leaf.
 bool demands_leaf(const Rule& rule, const Term& test) {
-  const std::string_view name = standard_name(rule, test);
+  const std::string_view name = rule.standard_name(test);
   if (name == "eq") return is_fixed_leaf(test[1]) && rule.function_of(test[1]) == nullptr;
   if (name == "isMember")
     return test[1].is(term::Kind::list) && std::ranges::all_of(test[1].children(), is_fixed_leaf);

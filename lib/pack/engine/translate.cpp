@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <map>
+#include <optional>
+#include <unordered_map>
 
 #include "engine/compiled_rules.hpp"
 #include "engine/program.hpp"
@@ -43,10 +46,8 @@ bool suits_machine(const RuleSet::Compiled& rules, const Rule& rule, const Term&
 }
 
 bool is_comparison(const Rule& rule, const Term& test) {
-  static const term::Symbol equal("eq");
-  static const term::Symbol different("ne");
-  return (test.is(equal, 2) || test.is(different, 2)) && rule.function_of(test) != nullptr &&
-         strategy_called(rule, test) == nullptr;
+  const std::string_view name = rule.standard_name(test);
+  return name == "eq" || name == "ne";
 }
 
 bool suits_machine(const RuleSet::Compiled& rules, const Rule& rule, const Condition& condition) {

@@ -1,9 +1,5 @@
 #include "compiled_rule.hpp"
 
-#include <algorithm>
-#include <array>
-#include <string_view>
-
 #include "leaf_tests.hpp"
 
 namespace hoist::pack::matching {
@@ -22,7 +18,7 @@ CompiledRule::CompiledRule(const Rule& source) : rule(source) {
   }
   right = Builder(rule.right, variables, rule.place);
   binder_count = patterns.binder_count();
-  has_units = std::ranges::any_of(rule.laws, [](const Laws& laws) { return static_cast<bool>(laws.unit); });
+  has_units = rule.has_units();
 }
 
 void CompiledRule::note_guard(std::size_t condition) {
@@ -32,7 +28,7 @@ void CompiledRule::note_guard(std::size_t condition) {
   if (!test[0].is(term::Kind::meta) || test[0].arity() != 0) return;
   Variable& variable = variables[variables.find(test[0], rule.place)];
   variable.guards.push_back(condition);
-  variable.only_leaves = variable.only_leaves || (function->is_standard && is_leaf_test(test.name()));
+  variable.only_leaves = variable.only_leaves || is_leaf_test(rule.standard_name(test));
 }
 
 }  // namespace hoist::pack::matching

@@ -21,8 +21,7 @@ bool Theory::equal(const Term& left, const Term& right) {
   if (left == right) return true;
   if (rule_.laws.empty()) return false;
   // Only a unit can change a term's size or its head.
-  const bool has_units = std::ranges::any_of(rule_.laws, [](const Laws& laws) { return !!laws.unit; });
-  if (!has_units && (left.size() != right.size() || left.head() != right.head())) return false;
+  if (!rule_.has_units() && (left.size() != right.size() || left.head() != right.head())) return false;
   return canonical(left) == canonical(right);
 }
 
