@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "hoist/core.hpp"
+#include "hoist/pack/rule_set.hpp"
 #include "hoist/term/binders.hpp"
 #include "hoist/term/traversal.hpp"
 #include "match_support.hpp"
@@ -160,6 +161,14 @@ TEST_CASE("laws: a unit does not make a rule fire for ever") {
   CHECK(applied(make_rule("?x + ?x", "2 * ?x", {}, monoid), "a + b") == "fails");
   CHECK(applied(make_rule("?x + ?y", "?x", {}, monoid), "a") == "fails");
   CHECK(applied(make_rule("?x + neg(?x)", "0", {}, monoid), "a + b + neg(a)") == "b");
+}
+
+TEST_CASE("laws: a choice of rules looks through a unit below the root, as the matcher does") {
+  const auto rule = make_rule("f(g(?x), a)", "?x", {}, {laws("add", "AC", "0")});
+  const hoist::pack::RuleSet rules(std::vector<hoist::pack::RuleSet::Entry>{{rule}});
+  const Term subject = hoist::term::parse("f(g(b) + 0, 0 + a)");
+  CHECK(rules.once()(subject).value_or({}) == Term::call("b"));
+  CHECK(rules.innermost()(subject).value_or({}) == Term::call("b"));
 }
 
 TEST_CASE("laws: under binders") {

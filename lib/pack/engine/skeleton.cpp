@@ -25,8 +25,8 @@ std::optional<Shape> required_shape(const Term& pattern, const Rule& rule) {
     return std::nullopt;
   const Laws* laws =
       pattern.is(Kind::call) && pattern.arity() != 0 ? rule.laws_of(pattern.symbol()) : nullptr;
-  // Below the root, any term is an operator's node if its other operand may be the unit.
-  if (laws != nullptr && laws->unit && &pattern != &rule.left) return std::nullopt;
+  // Below the root, `x + 0` matches what `x` does, and `x` may match a sum.
+  if (&pattern != &rule.left && rule.has_units()) return std::nullopt;
   const bool has_run =
       std::ranges::any_of(pattern.children(), [](const Term& child) { return child.is(Kind::meta_run); });
   // Any other head might match a symbol, and the whole then a call.
