@@ -146,6 +146,39 @@ TEST_CASE("the nodes that a rule binds are the tree's own, also modulo laws") {
         kept);
 }
 
+/// Whether the rule `r` of a pack rewrites one tree to the other.
+bool rewrites(const std::string& pack, std::string_view from, std::string_view to,
+              hoist::pack::Registry registry = {}) {
+  hoist::pack::Library packs(std::move(registry));
+  packs.load_text("own", pack);
+  const auto result = hoist::pack::embed(packs, "r", mapping())(expr(from));
+  return result && hoist::Traversal<Expr>::equal(*result, expr(to));
+}
+
+TEST_CASE("a function that replaces a leaf test may accept any node of a user's tree") {
+  hoist::pack::Registry registry;
+  registry.add_predicate("isInt", [](const Term& term) { return term.name() == "add"; });
+  CHECK(rewrites("rule r: neg(?x) => ?x where isInt(?x)", "neg(1 + 1)", "1 + 1", registry));
+}
+
+TEST_CASE("every standard leaf test bounds how deeply a rule looks into a user's tree") {
+  hoist::pack::Library packs;
+  packs.load_text("own", "rule r: neg(?x) => ?x where isVariable(?x)");
+  CHECK(hoist::pack::embed(packs, "r", mapping()).properties().depth == 2);
+}
+
+TEST_CASE("on a user's tree, laws also hold for a rule that does not mention their operator") {
+  CHECK(rewrites("operator add: comm\nrule r: ?x * ?x => ?x", "(u + v) * (v + u)", "u + v"));
+  CHECK(rewrites("operator add: unit(0)\nrule r: neg(neg(?x)) => ?x", "neg(neg(u) + 0)", "u"));
+}
+
+TEST_CASE("a deep right side is prepared for a user's tree without stack") {
+  constexpr std::size_t depth = 100'000;
+  std::string pack = "rule r: ?x * 2 => ";
+  for (std::size_t i = 0; i < depth; ++i) pack += "neg(";
+  CHECK(!rewrites(pack + "?x" + std::string(depth, ')'), "u * 3", "u"));
+}
+
 TEST_CASE("what the mapping cannot build is refused") {
   const auto result = hoist::pack::embed(library(), "fold", mapping())(expr("1000000 + 1"));
   CHECK(result.failure().message() == "fold failed: the mapping cannot build its result");

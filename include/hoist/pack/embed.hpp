@@ -143,8 +143,8 @@ class TreeBuilder final : public Builder<P> {
 ///     Strategy<Expr> simplify = pack::embed(library, "innermost(rules)", mapping);
 ///
 /// Patterns are matched on your nodes, and right sides are built of them. Only a subtree that a condition
-/// reads is also seen as a term, and so is the redex of a rule with laws, runs or `?f(x)`. A rule whose left
-/// side has a symbol that the mapping lacks never applies.
+/// reads is also seen as a term, and so is the redex of a rule with laws, runs, `?f(x)` or a side of over
+/// 1,000 nodes. A rule whose left side has a symbol that the mapping lacks never applies.
 ///
 /// Throws `support::InputError` for a right side that the mapping cannot build, and for what only a `Term`
 /// has: native rules, `body`, `function`, `argument`, and costs other than `size`.

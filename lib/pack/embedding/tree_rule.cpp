@@ -1,12 +1,13 @@
 #include "hoist/pack/detail/tree_rule.hpp"
 
 #include <algorithm>
-#include <array>
 #include <string>
-#include <string_view>
+#include <unordered_set>
 
 #include "hoist/support/diagnostic.hpp"
+#include "hoist/term/binders.hpp"
 #include "hoist/term/printer.hpp"
+#include "match/leaf_tests.hpp"
 
 namespace hoist::pack::detail {
 namespace {
@@ -14,17 +15,35 @@ namespace tree_rules {
 
 using term::Kind;
 
-/// Patterns are no deeper than `validate` allows, so plain recursion serves.
+/// A `Shape` is made, used and freed by recursion, so a larger side is left to the general matcher.
+constexpr std::uint32_t largest_shape = 1000;
+
 template <class Test>
-bool any_subterm(const Term& term, const Test& test) {
-  return test(term) ||
-         std::ranges::any_of(term.children(), [&](const Term& child) { return any_subterm(child, test); });
+bool any_subterm(const Term& root, const Test& test) {
+  bool found = false;
+  term::for_each_subterm(root, [&](const Term& part, std::uint32_t) {
+    found = found || test(part);
+    return !found;
+  });
+  return found;
 }
 
 bool is_variable(const Term& term) { return term.is(Kind::meta) && term.arity() == 0; }
 
 bool needs_general_matcher(const Term& term) {
   return term.is(Kind::apply) || term.is(Kind::meta_run) || (term.is(Kind::meta) && term.arity() > 0);
+}
+
+/// Whether laws may let a left side match more than what is written, though it has none of their operators.
+bool laws_widen_match(const Rule& rule) {
+  if (rule.laws.empty()) return false;
+  if (rule.has_units() && !std::ranges::all_of(rule.left.children(), is_variable)) return true;
+  std::unordered_set<term::Symbol> seen;
+  const auto repeats = [&](const Term& part) {
+    return is_variable(part) && !seen.insert(part.symbol()).second;
+  };
+  return any_subterm(rule.left,
+                     [&](const Term& part) { return std::ranges::any_of(part.children(), repeats); });
 }
 
 bool has_symbol(std::span<const Word> words, const Term& term) {
@@ -42,11 +61,14 @@ class Preparation {
     const auto has_laws = [&](const Term& term) {
       return term.is(Kind::call) && rule.laws_of(term.symbol()) != nullptr;
     };
-    prepared.direct = !any_subterm(rule.left, has_laws) && !any_subterm(rule.left, needs_general_matcher) &&
-                      !any_subterm(rule.right, needs_general_matcher);
-    if (any_subterm(rule.left, [&](const Term& term) { return is_foreign(term, prepared.direct); }))
+    const bool exact_arity = !any_subterm(rule.left, has_laws) &&
+                             !any_subterm(rule.left, needs_general_matcher) &&
+                             !any_subterm(rule.right, needs_general_matcher);
+    if (any_subterm(rule.left, [&](const Term& term) { return is_foreign(term, exact_arity); }))
       return std::nullopt;
-    refuse_foreign_right_side(prepared.direct);
+    refuse_foreign_right_side(exact_arity);
+    prepared.direct = exact_arity && std::max(rule.left.size(), rule.right.size()) <= largest_shape &&
+                      !laws_widen_match(rule);
     for (const auto& function : rule.functions) {
       if (function->reads_context)
         refuse("its condition '" + std::string(function->name.name()) + "' reads a term's scope");
@@ -83,10 +105,8 @@ class Preparation {
   void prepare_general(TreeRule& prepared) const {
     prepared.matcher.emplace(rule_);
     const Term& left = rule_->left;
-    const Laws* laws = left.is(Kind::call) ? rule_->laws_of(left.symbol()) : nullptr;
     const auto is_root = [&](const Word& word) { return left.is(word.symbol); };
-    // With a unit, `?x + 0` also matches what is no sum.
-    if (std::ranges::count_if(words_, is_root) == 1 && (laws == nullptr || !laws->unit)) {
+    if (std::ranges::count_if(words_, is_root) == 1) {
       prepared.root_word = static_cast<std::size_t>(std::ranges::find_if(words_, is_root) - words_.begin());
     }
   }
@@ -135,12 +155,10 @@ class Preparation {
   }
 
   [[nodiscard]] bool must_be_a_leaf(const Term& variable) const {
-    static constexpr std::array<std::string_view, 6> tests{"isInt",    "isFloat",  "isNumber",
-                                                           "isString", "isSymbol", "isAtom"};
     return std::ranges::any_of(rule_->conditions, [&](const Condition& condition) {
       const Term& test = condition.value;
       return !condition.pattern && test.arity() == 1 && test[0] == variable &&
-             rule_->function_of(test) != nullptr && std::ranges::count(tests, test.name()) != 0;
+             matching::is_leaf_test(rule_->standard_name(test));
     });
   }
 
