@@ -42,6 +42,8 @@ std::unique_ptr<const engine::StepCode> RuleSet::Compiled::make_step_code() cons
     const Rule& rule = *entries[i].rule;
     const engine::Skeleton& skeleton = skeletons[i];
     finishes[i].name = names[i];
+    finishes[i].calls_strategy = std::ranges::any_of(
+        rule.functions, [](const auto& function) { return static_cast<bool>(function->innermost_of); });
     if (engine::FlatRule::can_hold(rule, skeleton)) {
       finishes[i].flat.emplace(rule, skeleton, positions);
     } else {
@@ -129,12 +131,20 @@ class RuleAttempt {
     const engine::StepCode::Finish& finish = code_.rules[rule];
     // The steps of a strategy in a condition are no part of the program's.
     const Mute mute(context_);
-    if (finish.flat) {
-      result_ = finish.flat->apply(children_);
-    } else {
-      result_ = finish.matcher->apply(subject_).value_or(Term());
-    }
+    result_ = finish.calls_strategy ? apply_with_strategies(finish) : apply(finish);
     return result_ || context_.stopped();
+  }
+
+  [[nodiscard]] Term apply(const engine::StepCode::Finish& finish) const {
+    return finish.flat ? finish.flat->apply(children_) : finish.matcher->apply(subject_).value_or(Term());
+  }
+
+  /// Rules can recurse through their conditions and never fire, so a stop names those tried inside another.
+  [[gnu::noinline]] Term apply_with_strategies(const engine::StepCode::Finish& finish) const {
+    thread_local bool is_in_condition = false;
+    if (is_in_condition) context_.note(finish.name);
+    const hoist::detail::Override<bool> inside(is_in_condition, true);
+    return apply(finish);
   }
 
   /// Tells observers what the choice that was written would have told them.
