@@ -14,7 +14,8 @@ namespace {
 struct RecOptions {
   std::string file;
   bool native = false;
-  std::uint64_t fuel = unlimited;
+  /// For rules that never end, yet neither repeat a term nor fill the memory.
+  std::uint64_t fuel = 10'000'000'000;
 };
 
 int run_rec(const RecOptions& options) {
@@ -53,7 +54,8 @@ void add_pack_rec(Commands& commands) {
   auto& options = command.state<RecOptions>();
   command.positional("FILE", options.file, "A .rec file, with those that it includes beside it").required();
   command.flag("--native", options.native, "Build the rules with the system's C++ compiler, and cache them");
-  command.option("--fuel", options.fuel, "Stop a term after this many steps").value_name("N");
+  command.option("--fuel", options.fuel, "Stop a term after this many steps (default: 10^10)")
+      .value_name("N");
   command.run([&options] { return run_rec(options); });
 }
 
