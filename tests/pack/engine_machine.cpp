@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "engine_rules.hpp"
+#include "hoist/pack/library.hpp"
 #include "hoist/support/diagnostic.hpp"
 
 namespace {
@@ -97,6 +98,53 @@ TEST_CASE("the machine stops at a cycle or a limit, and names the rules") {
     REQUIRE(late.stopped());
     CHECK(late.stop().reason == StopReason::deadline);
   });
+}
+
+TEST_CASE("the interpreter finds a cycle of any length, whatever calls it makes on the way") {
+  const hoist::Strategy<Term> normalise = hoist::test::make_rule_set({{"down(s(?n), ?top)", "down(?n, ?top)"},
+                                                                      {"down(z, ?top)", "down(?top, ?top)"},
+                                                                      {"outer(?n)", "outer(copy(?n))"},
+                                                                      {"copy(s(?n))", "s(copy(?n))"},
+                                                                      {"copy(z)", "z"}})
+                                              .innermost();
+  const auto run = [&](const Term& term) { return hoist::run(normalise, term, {.fuel = 20'000'000}); };
+  check_stop(run(Term::call("down", {peano(0), peano(1000)})), StopReason::cycle, {"r0", "r1"});
+  check_stop(run(Term::call("outer", {peano(300)})), StopReason::cycle, {"r2", "r3"});
+}
+
+TEST_CASE("a call that is made again after it has returned is no cycle") {
+  const hoist::Strategy<Term> normalise =
+      hoist::test::make_rule_set(
+          {{"wait(s(?n))", "wait(?n)"}, {"wait(z)", "z"}, {"often(s(?n), z)", "often(?n, wait(s(s(z))))"}})
+          .innermost();
+  constexpr int times = 60'000;
+  CHECK(normalise(Term::call("often", {peano(times), peano(0)})).value_or({}) ==
+        hoist::term::parse("often(z, z)"));
+  std::vector<Term> waits;
+  for (int i = 0; i < times; ++i) waits.push_back(Term::call("wait", {peano(2)}));
+  CHECK((normalise(Term::list(waits)).value_or({}) == Term::list(std::vector<Term>(times, peano(0)))));
+}
+
+TEST_CASE("a stop in recursion through conditions alone names the rules") {
+  hoist::pack::Library library;
+  library.load_text("own", R"(
+rule even: f(?x) => ?y where ?y = go(g(?x))
+rule odd: g(?x) => ?y where ?y = go(f(?x))
+strategy go = norm(even <+ odd)
+)");
+  check_stop(hoist::run(library.strategy("go"), hoist::term::parse("f(a)"), {.fuel = 100}), StopReason::fuel,
+             {"even", "odd"});
+}
+
+TEST_CASE("innermost calls a function that replaces ==") {
+  hoist::pack::Registry registry;
+  registry.add_function(
+      {.name = hoist::term::Symbol("eq"), .min_arity = 2, .max_arity = 2, .call = [](std::span<const Term>) {
+         return hoist::pack::truth(true);
+       }});
+  hoist::pack::Library library(registry);
+  library.load_text("own", "rule r: f(?x, ?y) => yes where ?x == ?y");
+  CHECK(library.strategy("innermost(r)")(hoist::term::parse("f(a, b)")).value_or({}) == Term::call("yes"));
 }
 
 TEST_CASE("threads share one rule set") {

@@ -56,6 +56,18 @@ TEST_CASE("hoist rec exits with 3 at a cycle, and names the rule") {
   CHECK(hoist::test::contains(result.err, "cycle; rules firing: eq@t.rec:12"));
 }
 
+TEST_CASE("hoist rec needs no --fuel to stop at a long cycle") {
+  std::string rules = "RULES\neq(s(N), M) -> eq(N, M)\neq(z, M) -> eq(M, M)\nEVAL eq(z, ";
+  constexpr std::size_t length = 500;
+  for (std::size_t i = 0; i < length; ++i) rules += "s(";
+  rules += 'z' + std::string(length + 1, ')') + "\nEND-SPEC";
+  const hoist::test::TemporaryDirectory folder;
+  const auto result =
+      hoist::test::run_hoist({"rec", folder.write("t.rec", std::string(rec_prelude) + rules)});
+  CHECK(result.status == 3);
+  CHECK(hoist::test::contains(result.err, "cycle; rules firing: eq@t.rec:12, eq@t.rec:13"));
+}
+
 TEST_CASE("REC: older spellings, pasted files, Latin-1 comments, and operators named like conditions") {
   CHECK(rec_outcome_of(
             "RULES % caf\xE9\n#include \"more.rec\"\neq(N; M) -> z if f'(N) -><- M and-if N ->/<- M\n"

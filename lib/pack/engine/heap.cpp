@@ -21,6 +21,39 @@ Reservation& heap_reservation() {
   return reservation;
 }
 
+/// Always inlined, so that `Heap::equal` pays nothing for a budget.
+template <class MayGoOn>
+[[gnu::always_inline]] inline bool compare_values(Value left, Value right, const Value* heap,
+                                                  const std::uint32_t* widths,
+                                                  std::vector<std::pair<Value, Value>>& pending,
+                                                  const MayGoOn& may_go_on) {
+  // Shared nodes could make the walk exponential; remembering pairs is slow, so it starts late.
+  constexpr std::size_t steps_before_remembering = std::size_t{1} << 22;
+  std::unique_ptr<std::unordered_set<std::uint64_t>> seen;
+  const auto is_new = [&](Value one, Value other) {
+    if (!seen) seen = std::make_unique<std::unordered_set<std::uint64_t>>();
+    return seen->insert(native::make_value(address_of(one), address_of(other))).second;
+  };
+  pending.clear();
+  for (std::size_t steps = 0; may_go_on(); ++steps) {
+    if (tag_of(left) != tag_of(right)) return false;
+    const std::uint32_t width = left == right ? 0 : widths[tag_of(left)];
+    if (width != 0 && (steps < steps_before_remembering || is_new(left, right))) {
+      const Value* one = heap + address_of(left);
+      const Value* other = heap + address_of(right);
+      for (std::uint32_t i = width - 1; i > 0; --i) pending.emplace_back(one[i], other[i]);
+      left = one[0];
+      right = other[0];
+    } else if (pending.empty()) {
+      return true;
+    } else {
+      std::tie(left, right) = pending.back();
+      pending.pop_back();
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Heap::Heap(native::Registers& registers, const Program& program, const Tags& tags)
@@ -98,34 +131,16 @@ bool Heap::collect(const std::function<void(const Visit&)>& visit_roots) {
   return live <= space_ / 4;
 }
 
-bool Heap::equal(Value left, Value right, std::size_t budget) {
-  // Shared nodes could make the walk exponential; remembering pairs is slow, so it starts late.
-  constexpr std::size_t steps_before_remembering = std::size_t{1} << 22;
-  const Value* const heap = registers_.heap;
-  const std::uint32_t* const widths = tags_.widths().data();
-  std::unique_ptr<std::unordered_set<std::uint64_t>> seen;
-  const auto is_new = [&](Value one, Value other) {
-    if (!seen) seen = std::make_unique<std::unordered_set<std::uint64_t>>();
-    return seen->insert(native::make_value(address_of(one), address_of(other))).second;
-  };
-  comparing_.clear();
-  for (std::size_t steps = 0; steps < budget; ++steps) {
-    if (tag_of(left) != tag_of(right)) return false;
-    const std::uint32_t width = left == right ? 0 : widths[tag_of(left)];
-    if (width != 0 && (steps < steps_before_remembering || is_new(left, right))) {
-      const Value* one = heap + address_of(left);
-      const Value* other = heap + address_of(right);
-      for (std::uint32_t i = width - 1; i > 0; --i) comparing_.emplace_back(one[i], other[i]);
-      left = one[0];
-      right = other[0];
-    } else if (comparing_.empty()) {
-      return true;
-    } else {
-      std::tie(left, right) = comparing_.back();
-      comparing_.pop_back();
-    }
-  }
-  return false;
+bool Heap::equal(Value left, Value right) {
+  return compare_values(left, right, registers_.heap, tags_.widths().data(), comparing_, [] { return true; });
+}
+
+bool Heap::equal_within(Value left, Value right, std::size_t& budget) {
+  return compare_values(left, right, registers_.heap, tags_.widths().data(), comparing_, [&] {
+    if (budget == 0) return false;
+    --budget;
+    return true;
+  });
 }
 
 }  // namespace hoist::pack::engine

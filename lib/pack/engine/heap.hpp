@@ -36,8 +36,10 @@ class Heap {
   /// taken: it is for the input.
   [[nodiscard]] std::size_t stack_room(const Value* stack_top);
 
-  /// Structural equality. With a budget, it gives up after that many nodes, as unequal.
-  [[nodiscard]] bool equal(Value left, Value right, std::size_t budget = ~std::size_t{0});
+  /// Structural equality.
+  [[nodiscard]] bool equal(Value left, Value right);
+  /// Takes one from `budget` for each node, and gives up at 0, as unequal.
+  [[nodiscard]] bool equal_within(Value left, Value right, std::size_t& budget);
 
  private:
   std::size_t evacuate(std::uint32_t from, std::uint32_t from_end,

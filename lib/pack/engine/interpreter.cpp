@@ -145,10 +145,10 @@ give_back:
   HOIST_GO_TO(code + 1);
 interrupt:
   if constexpr (Probing) {
-    if (steps_left < 0 || !watch(*probe, *code, in_outermost_frame)) return std::nullopt;
-  } else if (code->fuel != 0) {
+    if (steps_left < 0 || !probe_goes_on(*probe, *code, in_outermost_frame)) return std::nullopt;
+  } else {
     countdown = steps_left;
-    if (!try_poll(code->source->rule, code->source->function, slots)) return std::nullopt;
+    if (!try_interrupt(*code, slots)) return std::nullopt;
     steps_left = countdown;
   }
   HOIST_GO_TO(code->target);

@@ -61,6 +61,7 @@ Term Machine::normalise(const Term& term) {
 }
 
 std::optional<Value> Machine::call(std::uint32_t function) {
+  watch_.drop_anchor();
   if (module_ == nullptr) return interpret<false>(function, roots, nullptr);
   if (Value result = 0; call_native_code(function, result)) return result;
   if (exception_) std::rethrow_exception(exception_);
@@ -80,8 +81,8 @@ void Machine::stop(StopReason reason, std::string detail) {
 }
 
 bool Machine::settle_fuel() {
-  const auto used = static_cast<std::uint64_t>(allowance_ - countdown);
-  allowance_ = countdown = 0;
+  const std::uint64_t used = unsettled_steps();
+  countdown_start_ = countdown = 0;
   spent_ += used;
   // So that a stop of the run's own making names them.
   for (const std::uint32_t rule : firing_) context_.note(rules_.names[rule]);
@@ -102,14 +103,25 @@ bool Machine::allow_more_steps(const Value* stack_top) {
     stop(StopReason::depth, "the rules nest calls too deeply");
     return false;
   }
-  const std::uint64_t steps =
-      std::min({longest_stretch, frames - spare_frames, context_.fuel_left(), next_probe_ - spent_});
-  allowance_ = countdown = static_cast<std::int64_t>(steps);
+  allowance_ = std::min({longest_stretch, frames - spare_frames, context_.fuel_left(), next_probe_ - spent_});
+  const std::uint64_t watched = module_ == nullptr ? watch_.window_left(spent_) : 0;
+  if (watched != 0) allowance_ = std::min(allowance_, watched);
+  countdown_start_ = countdown = watched != 0 ? -1 : static_cast<std::int64_t>(allowance_);
   return true;
 }
 
+bool Machine::try_interrupt(const Code& call, const Value* frame) {
+  const Instruction& source = *call.source;
+  if (countdown_start_ < 0 && watch_.closes_cycle(call, {frame, source.operands.size()}, heap_)) {
+    firing_ = watch_.rules_of_cycle();
+    stop(StopReason::cycle);
+    return false;
+  }
+  return call.fuel == 0 || unsettled_steps() <= allowance_ || try_poll(source.rule, source.function, frame);
+}
+
 bool Machine::try_poll(std::optional<std::uint32_t> rule, std::uint32_t function, const Value* stack_top) {
-  const auto used = static_cast<std::uint64_t>(allowance_ - countdown);
+  const std::uint64_t used = unsettled_steps();
   if (spent_ + used >= next_probe_ || used >= context_.fuel_left()) {
     // An odd stride, so that probes do not keep falling on the same part of a loop.
     next_probe_ = spent_ + used + std::min((spent_ + used) / 2, most_steps_between_probes + spent_ % 61) + 1;
@@ -135,11 +147,11 @@ bool Machine::probe_finds_cycle(std::uint32_t function) {
   return probe.found_cycle;
 }
 
-bool Machine::watch(Probe& probe, const Code& code, bool is_outermost) {
-  constexpr std::size_t comparing_budget = 64;
+bool Machine::probe_goes_on(Probe& probe, const Code& code, bool is_outermost) {
   probe.rules.insert(code.source->rule);
   const auto is_same = [&](const Value& argument) {
-    return heap_.equal(argument, arguments[&argument - probe.arguments.data()], comparing_budget);
+    std::size_t budget = 64;
+    return heap_.equal_within(argument, arguments[&argument - probe.arguments.data()], budget);
   };
   probe.found_cycle = is_outermost && code.source->function == probe.function &&
                       std::ranges::all_of(probe.arguments, is_same);
@@ -150,6 +162,7 @@ bool Machine::try_collect(Value* frame, const Instruction* making) {
   const bool fits = heap_.collect([&](const Heap::Visit& visit) {
     visit(heap_.stack_bottom(), roots);
     visit(remembered_.data(), remembered_.data() + remembered_.size());
+    visit(watch_.roots().data(), watch_.roots().data() + watch_.roots().size());
     const Instruction* waiting = making;
     for (Value* slots = frame; slots > roots;) {
       for (const std::uint32_t slot : waiting->live) visit(slots + slot, slots + slot + 1);

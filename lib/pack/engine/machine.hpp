@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/compiled_rules.hpp"
+#include "engine/cycle_watch.hpp"
 #include "engine/heap.hpp"
 
 namespace hoist::pack::engine {
@@ -16,8 +17,8 @@ namespace hoist::pack::engine {
 /// normalised, by the interpreter or by native code, and the normal form is copied out.
 ///
 /// The running code keeps no record of its steps. To name the rules when a limit is reached, and to find
-/// cycles, the machine now and then *probes*: it runs the current call for a few steps, watches, and discards
-/// it.
+/// short cycles, the machine now and then *probes*: it runs the current call for a few steps, and discards
+/// it. The interpreter also has a `CycleWatch`, which needs frames that native code does not show.
 class Machine : public native::Registers {
  public:
   Machine(const RuleSet::Compiled& rules, Context& context);
@@ -34,16 +35,21 @@ class Machine : public native::Registers {
     bool found_cycle = false;
   };
 
-  // machine.cpp: limits and memory.
+  // machine.cpp: limits and memory. What the interpreter calls is cold, or GCC spills its registers.
+  /// The interpreter has made `call`, whose frame is at `frame`, with `countdown` below zero.
+  [[nodiscard, gnu::cold]] bool try_interrupt(const Code& call, const Value* frame);
   /// `rule` is about to call `function` on `arguments`.
   [[nodiscard]] bool try_poll(std::optional<std::uint32_t> rule, std::uint32_t function,
                               const Value* stack_top);
+  [[nodiscard]] std::uint64_t unsettled_steps() const {
+    return static_cast<std::uint64_t>(countdown_start_ - countdown);
+  }
   [[nodiscard]] bool settle_fuel();
   [[nodiscard]] bool allow_more_steps(const Value* stack_top);
   [[nodiscard]] bool probe_finds_cycle(std::uint32_t function);
   void stop(StopReason reason, std::string detail = {});
   /// `frame` is the interpreter's innermost, with the slots that `making` needs; or both are null.
-  [[nodiscard]] bool try_collect(Value* frame, const Instruction* making);
+  [[nodiscard, gnu::cold]] bool try_collect(Value* frame, const Instruction* making);
   template <class Action>
   static void serve_native_code(Registers& registers, const Action& action);
 
@@ -54,7 +60,7 @@ class Machine : public native::Registers {
   // interpreter.cpp. With a probe, it also gives up at the first collection, or after a few steps.
   template <bool Probing>
   [[nodiscard]] std::optional<Value> interpret(std::uint32_t function, Value* stack, Probe* probe);
-  [[nodiscard]] bool watch(Probe& probe, const Code& code, bool is_outermost);
+  [[nodiscard]] bool probe_goes_on(Probe& probe, const Code& code, bool is_outermost);
 
   // transfer.cpp
   [[nodiscard]] std::optional<Value> copy_in(const Term& root);
@@ -70,8 +76,11 @@ class Machine : public native::Registers {
   /// The normal forms of the input's shared subterms.
   std::vector<Value> remembered_;
 
-  /// What `countdown` was last set to.
-  std::int64_t allowance_ = 0;
+  /// The steps until the next poll, and what `countdown` was last set to: the same, but while the watch must
+  /// see every call, which a negative count brings about.
+  std::uint64_t allowance_ = 0;
+  std::int64_t countdown_start_ = 0;
+  CycleWatch watch_;
   std::uint64_t spent_ = 0;
   std::uint64_t next_probe_ = 0;
   std::set<std::uint32_t> firing_;

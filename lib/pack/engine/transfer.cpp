@@ -61,7 +61,7 @@ bool Machine::reduce_top(const Term& term) {
   if (const std::uint32_t function = code_.program->function_of(tag); function != Program::no_function) {
     std::copy(first, roots, &arguments[0]);
     roots = first;
-    if (countdown <= 0 && !try_poll(std::nullopt, function, roots)) return false;
+    if (unsettled_steps() >= allowance_ && !try_poll(std::nullopt, function, roots)) return false;
     normal = call(function);
   } else if (width != 0) {
     if (top + std::size_t{width} > limit && !try_collect(nullptr, nullptr)) return false;
