@@ -1,6 +1,7 @@
 // What compiled code leaves to Octave itself: library functions, slices, untyped values and most errors.
 #pragma once
 
+#include <octave/Cell.h>
 #include <octave/oct.h>
 #include <octave/ov-null-mat.h>
 #include <octave/parse.h>
@@ -111,9 +112,12 @@ inline double last_index(const Value& array, double position, double count) {
 
 inline bool is_true(const Value& x) { return x.is_true(); }
 
+/// Octave compares values and not classes, so `'a'` matches 97. A cell array is a list of labels.
 inline bool matches_case(const Value& subject, const Value& label) {
-  if (subject.is_string() || label.is_string()) return call("strcmp", {subject, label}).is_true();
-  return subject.is_equal(label);
+  if (!label.iscell()) return subject.is_equal(label);
+  const Cell labels = label.cell_value();
+  return std::any_of(labels.data(), labels.data() + labels.numel(),
+                     [&](const Value& each) { return subject.is_equal(each); });
 }
 
 /// Counts the calls in progress, so that runaway recursion is an error and not a crash.

@@ -201,7 +201,7 @@ Expression ExpressionParser::primary() {
             static_cast<double>(token.text().front())};
   }
   if (token.is("(")) return parenthesised();
-  if (token.is("[")) return matrix();
+  if (token.is("[")) return rows_until("]");
   if (token.is("{")) throw InputError(token.place, "cell arrays are not supported");
   if (token.is("@")) throw InputError(token.place, "function handles are not supported");
   if (in_arguments_ && accept("end")) return {Expression::Kind::end, token.place};
@@ -234,20 +234,32 @@ Expression ExpressionParser::application(const Token& name) {
   return node;
 }
 
-Expression ExpressionParser::matrix() {
+std::vector<Expression> ExpressionParser::braced_list() {
+  Expression list = rows_until("}");
+  if (list.operands.empty()) throw InputError(list.place, "this list is empty");
+  std::vector<Expression> items;
+  for (Expression& row : list.operands) {
+    if (row.operands.size() != list.operands[0].operands.size())
+      throw InputError(row.place, "the rows of this list differ in length");
+    for (Expression& item : row.operands) items.push_back(std::move(item));
+  }
+  return items;
+}
+
+Expression ExpressionParser::rows_until(const std::string& closing) {
   const bool was_in_brackets = std::exchange(in_brackets_, true);
   Expression node{Expression::Kind::matrix, take().place};
-  const auto at_row_end = [&] { return peek().is("]") || peek().is(";") || peek().is("\n"); };
-  while (!accept("]")) {
+  const auto at_row_end = [&] { return peek().is(closing) || peek().is(";") || peek().is("\n"); };
+  while (!accept(closing)) {
     if (accept(";") || accept("\n")) continue;
     Expression row{Expression::Kind::row, peek().place};
     while (!at_row_end()) {
       if (peek().kind == Token::Kind::end_of_file || peek().is("=") || (peek().is("end") && !in_arguments_)) {
-        throw InputError(node.place, "this '[' is never closed");
+        throw InputError(node.place, "this '" + std::string(node.place.text()) + "' is never closed");
       }
       const bool is_ignored = (peek().is("~") || peek().is("!")) && (peek(1).is(",") || peek(1).is("]"));
       append(row, is_ignored ? Expression{Expression::Kind::ignored, take().place} : expression());
-      if (!accept(",") && !at_row_end() && !peek().after_blank) fail_expected("',' or ']'");
+      if (!accept(",") && !at_row_end() && !peek().after_blank) fail_expected("',' or '" + closing + "'");
     }
     append(node, std::move(row));
   }

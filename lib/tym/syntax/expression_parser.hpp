@@ -14,6 +14,8 @@ class ExpressionParser {
   explicit ExpressionParser(const support::SourcePtr& source) : tokens_(tokenise(source)) {}
 
   Expression expression();
+  /// The items of `{…}`, which are separated as those of a matrix are.
+  std::vector<Expression> braced_list();
 
   [[nodiscard]] const Token& peek(std::size_t ahead = 0) const {
     return tokens_[std::min(position_ + ahead, tokens_.size() - 1)];
@@ -44,7 +46,8 @@ class ExpressionParser {
   Expression primary();
   Expression parenthesised();
   Expression application(const Token& name);
-  Expression matrix();
+  /// A matrix, from the opening bracket that is the next token.
+  Expression rows_until(const std::string& closing);
   void refuse_selectors() const;
   [[nodiscard]] bool starts_element() const;
 

@@ -210,11 +210,11 @@ class StatementParser : ExpressionParser {
     skip_separators();
     while (peek().is("case")) {
       Statement branch = begin(Statement::Kind::branch);
-      const bool is_list = accept("{");
-      do {
+      if (peek().is("{")) {
+        branch.expressions = braced_list();
+      } else {
         branch.expressions.push_back(expression());
-        accept(",");
-      } while (is_list && !accept("}"));
+      }
       add_branch(node, std::move(branch));
     }
     return finish_branches(std::move(node), "otherwise");

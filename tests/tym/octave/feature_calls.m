@@ -36,5 +36,6 @@ function calls = feature_calls()
   for r = [1 1 3; 3 -1 1; 1 0 3; 1 1 0; 0 0.1 0.3; 0 0.1 1; 1 1 Inf; 1 1 NaN; -0 1 1; 1 -0.3 -1; 3e9 1 3e9 + 2; 1 Inf 5]'
     calls{end + 1} = {'real_range', r(1), r(2), r(3)};
   end
+  for subject = {-2, -1, 4, 6, 97, 'a', 'ab', '', m}, calls{end + 1} = {'case_labels', subject{1}}; end
   for n = [0 4 6 9 15], calls{end + 1} = {'control', n}; end
 end
