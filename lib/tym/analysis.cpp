@@ -38,9 +38,10 @@ bool is_harmless(const Node& node) {
     case Kind::number:
     case Kind::variable:
     case Kind::extent:
+      return true;
     case Kind::and_also:
     case Kind::or_else:
-      return true;
+      return node.type.is_scalar();
     case Kind::element:
       return node.access == Access::proved;
     case Kind::operation:

@@ -25,8 +25,8 @@ enum class Kind {
   extent,        // array; `name` is the member of the run-time array
   slice,         // array, subscripts
   matrix,        // scalars, row after row; `number` counts the rows
-  and_also,      // left, right
-  or_else,       // left, right
+  and_also,      // left, right; if untyped, it is `&` unless the left is 1x1
+  or_else,       // likewise
   call,          // arguments, of a function in the file
   octave_call,   // arguments, of a function or operator of Octave's
   runtime_call,  // arguments, of a C++ function of the run-time support

@@ -8,18 +8,9 @@
 namespace hoist::tym {
 namespace {
 
-Tree truth_of(const Tree& value) {
-  if (value->type.is_scalar()) return convert(value, bool_type);
-  return runtime_call("is_true", {convert(value, untyped)}, bool_type);
-}
-
-/// In the test of an `if` or a `while`, Octave skips the right side of a scalar `|` or `&` too.
-Tree short_circuit(const Tree& test) {
-  if (!test->is_operation("and") && !test->is_operation("or")) return test;
-  return make({test->name == "and" ? Kind::and_also : Kind::or_else,
-               bool_type,
-               "",
-               {short_circuit(test->children[0]), short_circuit(test->children[1])}});
+Tree short_circuit(bool is_and, Type type, Trees sides) {
+  for (Tree& side : sides) side = type == bool_type ? truth_of(side) : convert(side, type);
+  return make({is_and ? Kind::and_also : Kind::or_else, type, "", std::move(sides)});
 }
 
 /// Whether a value is an array by its nature, unlike a sum or a slice, which may well be 1x1.
@@ -48,6 +39,11 @@ Tree wrapping_operation(const std::string& name, const Trees& operands) {
 }
 
 }  // namespace
+
+Tree truth_of(const Tree& value) {
+  if (value->type.is_scalar()) return convert(value, bool_type);
+  return runtime_call("is_true", {convert(value, untyped)}, bool_type);
+}
 
 Tree convert_to_declared(const Tree& value, Type type, const std::string& what, const support::Place& place) {
   if (value->kind == Kind::string && !type.is_untyped()) {
@@ -101,11 +97,7 @@ Tree Checker::expression(const Expression& source) {
     }
     case Expression::Kind::operator_:
       if (source.text == "&&" || source.text == "||") {
-        const Trees sides = expressions(source.operands);
-        return make({source.text == "&&" ? Kind::and_also : Kind::or_else,
-                     bool_type,
-                     "",
-                     {truth_of(sides[0]), truth_of(sides[1])}});
+        return short_circuit(source.text == "&&", bool_type, expressions(source.operands));
       }
       return apply_operator(source.text, expressions(source.operands));
     case Expression::Kind::range: {
@@ -129,7 +121,15 @@ Tree Checker::apply_operator(const std::string& name, Trees operands) const {
   return octave_call(name, std::move(operands), type);
 }
 
-Tree Checker::condition(const Expression& source) { return short_circuit(truth_of(expression(source))); }
+Tree Checker::condition(const Expression& source) { return truth_of(tested_value(source)); }
+
+/// In the test of an `if` or a `while`, Octave takes `|` and `&` for `||` and `&&` if the left side is 1x1.
+Tree Checker::tested_value(const Expression& source) {
+  if (source.kind != Expression::Kind::operator_ || (source.text != "and" && source.text != "or"))
+    return expression(source);
+  const Trees sides = {tested_value(source.operands[0]), tested_value(source.operands[1])};
+  return short_circuit(source.text == "and", sides[0]->type.is_scalar() ? bool_type : untyped, sides);
+}
 
 Tree Checker::indexed(const Tree& array, const Expression& source) {
   Node node{Kind::element, array->type.scalar(), source.text, {array}};

@@ -58,6 +58,7 @@ class Checker {
   Tree expression(const Expression& source);
   Trees expressions(const std::vector<Expression>& sources);
   Tree condition(const Expression& source);
+  Tree tested_value(const Expression& source);
   Tree read(const std::string& name, const support::Place& place);
   Tree indexed(const Tree& array, const Expression& source);
   Tree end_of_subscript(const Expression& source);
@@ -113,6 +114,9 @@ class Checker {
   std::size_t loop_depth_ = 0;
   std::size_t temporaries_ = 0;
 };
+
+/// Whether an `if` would take `value` for true.
+[[nodiscard]] Tree truth_of(const Tree& value);
 
 /// `value` as a declared type, or an error if it can never be one. `what` names the receiver.
 [[nodiscard]] Tree convert_to_declared(const Tree& value, Type type, const std::string& what,

@@ -97,7 +97,7 @@ void Checker::statement(const Statement& source, Trees& out) {
       if (tests_first) attempt([&] { test = condition(parts[0]); });
       const Tree repeated = loop_body(source);
       if (tests_first) return out.push_back(make_statement(Kind::while_, {test, repeated}));
-      return out.push_back(make_statement(Kind::do_until, {repeated, condition(parts[0])}));
+      return out.push_back(make_statement(Kind::do_until, {repeated, truth_of(expression(parts[0]))}));
     }
     case Statement::Kind::for_:
       return out.push_back(for_loop(source));

@@ -198,7 +198,7 @@ std::string ExpressionEmitter::final_value(const Tree& tree) {
     }
     case Kind::and_also:
     case Kind::or_else:
-      return short_circuit(node);
+      return node.type.is_scalar() ? short_circuit(node) : untyped_short_circuit(node);
     case Kind::call:
       return "std::get<0>(" + results(tree, 1) + ")";
     case Kind::octave_call:
@@ -221,6 +221,19 @@ std::string ExpressionEmitter::short_circuit(const Node& node) {
   out_.line("bool " + result + " = " + left + ";");
   out_.open((is_and ? "if (" : "if (!") + result + ")");
   out_.line(result + " = " + final_value(node[1]) + ";");
+  out_.close();
+  return result;
+}
+
+std::string ExpressionEmitter::untyped_short_circuit(const Node& node) {
+  const bool is_and = node.kind == Kind::and_also;
+  const std::string left = keep(final_value(node[0]));
+  const std::string decisive = is_and ? "false" : "true";
+  std::string result = fresh_name();
+  out_.line("tymrt::Value " + result + " = tymrt::box(" + decisive + ");");
+  out_.open("if (" + left + ".numel() != 1 || tymrt::is_true(" + left + ") != " + decisive + ")");
+  out_.line(result + " = tymrt::combine_tests(tymrt::Value::op_el_" + (is_and ? "and, " : "or, ") + left +
+            ", " + final_value(node[1]) + ");");
   out_.close();
   return result;
 }

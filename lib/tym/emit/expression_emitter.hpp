@@ -43,6 +43,7 @@ class ExpressionEmitter {
 
  private:
   std::string short_circuit(const Node& node);
+  std::string untyped_short_circuit(const Node& node);
   std::string octave_call(const Node& node);
   std::string map(const Node& node);
   void compute_operands(const Tree& tree, Trees& arrays);

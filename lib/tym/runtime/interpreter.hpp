@@ -112,6 +112,11 @@ inline double last_index(const Value& array, double position, double count) {
 
 inline bool is_true(const Value& x) { return x.is_true(); }
 
+/// `left & right` or `left | right` in the test of an `if`, where `left` has not decided it.
+inline Value combine_tests(Value::binary_op operation, const Value& left, const Value& right) {
+  return left.numel() == 1 ? box(right.is_true()) : apply(operation, left, right);
+}
+
 /// Octave compares values and not classes, so `'a'` matches 97. A cell array is a list of labels.
 inline bool matches_case(const Value& subject, const Value& label) {
   if (!label.iscell()) return subject.is_equal(label);

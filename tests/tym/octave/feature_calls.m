@@ -37,5 +37,8 @@ function calls = feature_calls()
     calls{end + 1} = {'real_range', r(1), r(2), r(3)};
   end
   for subject = {-2, -1, 4, 6, 97, 'a', 'ab', '', m}, calls{end + 1} = {'case_labels', subject{1}}; end
+  for kind = 1:5
+    for y = {0, 1, [1 1], [], NaN}, calls{end + 1} = {'single_bars', kind, m, y{1}}; end
+  end
   for n = [0 4 6 9 15], calls{end + 1} = {'control', n}; end
 end
