@@ -86,6 +86,7 @@ class Checker {
   Tree case_test(const Statement& branch, const Tree& subject);
   Tree target(const Expression& source, Type assigned);
   Tree part(const Expression& source, Type stored);
+  Tree deletion(const Expression& source, const Expression& literal);
   Tree assignment(const Expression& source, const Tree& value, const support::Place& value_place);
   Tree store(const Tree& part, const Tree& value, const support::Place& value_place) const;
   void update(const Statement& source, Trees& out);

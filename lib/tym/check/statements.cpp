@@ -3,6 +3,15 @@
 #include "check/scope.hpp"
 
 namespace hoist::tym {
+namespace {
+
+bool is_empty_literal(const syntax::Expression& source) {
+  using Written = syntax::Expression::Kind;
+  return (source.kind == Written::matrix && source.operands.empty()) ||
+         (source.kind == Written::string && source.text.empty());
+}
+
+}  // namespace
 
 Tree Checker::function() {
   const syntax::Function& source = *function_.syntax;
@@ -65,13 +74,8 @@ void Checker::statement(const Statement& source, Trees& out) {
   switch (source.kind) {
     case Statement::Kind::assign:
       if (parts.size() > 2 || parts[0].kind == Expression::Kind::ignored) return assign_results(source, out);
-      if (parts[0].kind == Expression::Kind::apply && parts[1].kind == Expression::Kind::matrix &&
-          parts[1].operands.empty()) {
-        Node removed = *part(parts[0], {});
-        removed.kind = Kind::slice;
-        return out.push_back(
-            make_statement(Kind::store_slice, {make(removed), runtime_call("deletion", {}, untyped)}));
-      }
+      if (parts[0].kind == Expression::Kind::apply && is_empty_literal(parts[1]))
+        return out.push_back(deletion(parts[0], parts[1]));
       return out.push_back(assignment(parts[0], expression(parts[1]), parts[1].place));
     case Statement::Kind::update:
       return update(source, out);
@@ -204,6 +208,14 @@ Tree Checker::store(const Tree& part, const Tree& value, const support::Place& v
   Node slice = *part;
   slice.kind = Kind::slice;
   return make_statement(Kind::store_slice, {make(std::move(slice)), converted});
+}
+
+/// `x(i) = []`, or `x(i) = ''`.
+Tree Checker::deletion(const Expression& source, const Expression& literal) {
+  Node removed = *part(source, {});
+  removed.kind = Kind::slice;
+  const char* const value = literal.kind == Expression::Kind::string ? "text_deletion" : "deletion";
+  return make_statement(Kind::store_slice, {make(std::move(removed)), runtime_call(value, {}, untyped)});
 }
 
 Tree Checker::assignment(const Expression& source, const Tree& value, const support::Place& value_place) {

@@ -97,8 +97,9 @@ auto with_subscripts(const char* name, int origin, Values subscripts, Action act
                   [&](const auto& index) { array.assign(Value::op_asn_eq, "(", index, value); });
 }
 
-/// The `[]` that deletes what it is assigned to.
+/// The `[]` and the `''` that delete what they are assigned to.
 inline Value deletion() { return octave_null_matrix::instance; }
+inline Value text_deletion() { return octave_null_sq_str::instance; }
 
 [[gnu::noinline]] inline Value range(const Value& first, const Value& step, const Value& last) {
   return octave::colon_op(first, step, last);
