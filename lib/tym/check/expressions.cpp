@@ -136,19 +136,17 @@ Tree Checker::indexed(const Tree& array, const Expression& source) {
   node.origin = directives_.zero_based_arrays ? 0 : 1;
   node.access = directives_.no_check_ranges ? Access::unchecked : Access::checked;
   const std::size_t count = source.operands.size();
-  bool is_element = !array->type.is_untyped() && count >= 1 && count <= most_element_subscripts;
+  bool is_one_element = !array->type.is_untyped() && count >= 1;
   for (std::size_t position = 0; position < count; ++position) {
     const Subscript outer = std::exchange(subscript_, {array, position, count});
     Tree subscript = expression(source.operands[position]);
     subscript_ = outer;
     if (subscript->type == Type{Element::single}) subscript = convert(subscript, real_type);
-    is_element = is_element && (subscript->type == int_type || subscript->type == real_type);
+    is_one_element = is_one_element && (subscript->type == int_type || subscript->type == real_type);
     node.children.push_back(std::move(subscript));
   }
-  if (!is_element) {
-    node.kind = Kind::slice;
-    node.type = all_scalar(node.after_first()) && count > most_element_subscripts ? node.type : array->type;
-  }
+  if (!is_one_element) node.type = array->type;
+  if (!is_one_element || count > most_element_subscripts) node.kind = Kind::slice;
   return make(std::move(node));
 }
 

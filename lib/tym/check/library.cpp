@@ -77,7 +77,11 @@ bool is_vector(const Tree& tree) {
   };
   if (node.type.is_scalar() || is_range(tree)) return true;
   if (node.kind == Kind::slice) {
-    if (node.children.size() == 2) return node[1]->kind == Kind::colon || is_range(node[1]);
+    const auto is_colon = [](const Tree& child) { return child->kind == Kind::colon; };
+    const bool may_be_call =
+        node[0]->type.is_untyped() && std::none_of(node.children.begin(), node.children.end(), is_colon);
+    if (may_be_call) return false;
+    if (node.children.size() == 2) return is_colon(node[1]) || is_range(node[1]);
     return arrays <= 2 && std::none_of(node.children.begin(), node.children.end(),
                                        [](const Tree& child) { return child->type == bool_type; });
   }
