@@ -110,7 +110,8 @@ Tree native_binary(const std::string& name, const Tree& left, const Tree& right)
     return native_unary(right->is_number(1) ? "rows" : "columns", left);
   }
   if (name == "bitshift" && (left->type == real_type || left->type == int_type) && right->type.is_scalar()) {
-    return elementwise(name, {left, right}, left->type.element, left->type.element);
+    // A count that is not whole is an error, which rounding it to an int would hide.
+    return operation(name, left->type, {left, right->type == left->type ? right : convert(right, real_type)});
   }
   return nullptr;
 }

@@ -111,8 +111,8 @@ T remainder(T x, T y) {
 }
 inline Int remainder(Int x, Int y) { return y == 0 || y == -1 ? 0 : x % y; }
 
-template <class T>
-[[gnu::cold, gnu::noinline]] T ask_octave(const char* name, T x, T y) {
+template <class T, class Second>
+[[gnu::cold, gnu::noinline]] T ask_octave(const char* name, T x, Second y) {
   return static_cast<T>(call(name, {box(x), box(y)}).double_value());
 }
 
@@ -139,9 +139,9 @@ template <class T>
 T bit_xor(T x, T y) {
   return combine_bits("bitxor", x, y, std::bit_xor<>());
 }
-template <class T>
-T bit_shift(T x, T y) {
-  if (!std::is_same_v<T, float> && x >= 0 && fits_int(x) && fits_int(y) && y > -31 && y < 31) {
+template <class T, class Count>
+T bit_shift(T x, Count y) {
+  if (x >= 0 && fits_int(x) && fits_int(y) && y > -31 && y < 31) {
     const Index bits = static_cast<Index>(x);
     const Index shifted = y < 0 ? bits >> static_cast<int>(-y) : bits << static_cast<int>(y);
     if (shifted <= int_max) return static_cast<T>(shifted);

@@ -40,5 +40,6 @@ function calls = feature_calls()
   for kind = 1:5
     for y = {0, 1, [1 1], [], NaN}, calls{end + 1} = {'single_bars', kind, m, y{1}}; end
   end
+  for count = [2 -1 1.5 40], calls{end + 1} = {'shifted', int32(5), count}; end
   for n = [0 4 6 9 15], calls{end + 1} = {'control', n}; end
 end
