@@ -70,7 +70,7 @@ class GuardPlan {
     const Node& node = *tree;
     if (node.type != int_type && node.type != real_type) return nullptr;
     if (node.kind == Kind::number)
-      return tymrt::fits_int(node.number) ? number(node.number, index_type) : nullptr;
+      return tymrt::equals_an_int(node.number) ? number(node.number, index_type) : nullptr;
     if (node.kind == Kind::variable && counters_.contains(node.name)) return counters_.at(node.name);
     if (is_invariant(tree)) return convert(tree, index_type);
     if (node.kind == Kind::convert || node.is_operation("range_bound")) return as_index(node[0]);

@@ -29,6 +29,9 @@ template <class... Conditions>
 /// Whether `x` is a whole number that an int holds.
 inline bool fits_int(double x) { return x >= int_min && x <= int_max && x == static_cast<Int>(x); }
 
+/// The same, but for -0, which an int would turn into 0.
+inline bool equals_an_int(double x) { return fits_int(x) && (x != 0 || !std::signbit(x)); }
+
 /// Rounds halves away from zero and saturates; NaN gives 0.
 inline Int to_int(double x) {
   constexpr double below_half = 0.49999999999999994;  // adding 0.5 would round this very number up
@@ -84,7 +87,7 @@ struct Span {
     return exact && low >= int_min && high <= int_max ? Span{low, high, true} : Span{};
   }
   static Span of(Int x) { return {x, x, true}; }
-  static Span of(double x) { return fits_int(x) ? of(static_cast<Int>(x)) : Span{}; }
+  static Span of(double x) { return equals_an_int(x) ? of(static_cast<Int>(x)) : Span{}; }
 
   /// The values of a loop's counter, from single values. Not exact if the loop is empty.
   static Span of_range(Span first, Span step, Span last) {
