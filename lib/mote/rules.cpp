@@ -13,6 +13,10 @@ bool is_elementwise(const Tree& tree) {
                                    tree->kind == Kind::cast || tree->kind == Kind::math);
 }
 
+bool is_reread(const Tree& parent, std::size_t operand) {
+  return parent->kind == Kind::product && parent[1 - operand]->type.shape.size() == 2;
+}
+
 Tree rewrite_to_loops(Program& program, const Options& options) {
   const auto phase = [](std::string_view name, const Strategy<Tree>& rules) -> Strategy<Tree> {
     return named(name, innermost(rules));

@@ -15,6 +15,8 @@ using Rewrite = std::optional<Tree>;
 
 /// Whether the node works on each element of its array operands.
 [[nodiscard]] bool is_elementwise(const Tree& tree);
+/// Whether a product reads each element of this operand more than once.
+[[nodiscard]] bool is_reread(const Tree& parent, std::size_t operand);
 
 // Each of these is a choice of rules for one node.
 

@@ -1,0 +1,115 @@
+// How a trace shows the nodes of a program: much as the source does.
+#include <array>
+#include <charconv>
+
+#include "hoist/support/c_literal.hpp"
+#include "node.hpp"
+
+namespace hoist::mote::detail {
+namespace {
+
+using trace::Form;
+
+std::uint32_t printed_precedence(const std::string& sign) {
+  if (sign == "*" || sign == "/" || sign == "%") return 6;
+  if (sign == "+" || sign == "-") return 5;
+  if (sign == "<<" || sign == ">>") return 4;
+  if (sign == "&" || sign == "|" || sign == "^") return 3;
+  return sign == "&&" || sign == "||" ? 1 : 2;
+}
+
+Form listed(std::string label, const Node& node, const std::string& open, const char* between,
+            const char* close) {
+  if (node.children.empty()) return {.label = std::move(label), .text = {open + close}};
+  return {.label = std::move(label), .text = {open, between, close}};
+}
+
+Form expression_form(const Node& node) {
+  switch (node.kind) {
+    case Kind::integer:
+      return {std::to_string(node.integer)};
+    case Kind::real: {
+      std::array<char, 32> digits{};
+      char* const end = node.type.element == "float"
+                            ? std::to_chars(digits.begin(), digits.end(), static_cast<float>(node.real)).ptr
+                            : std::to_chars(digits.begin(), digits.end(), node.real).ptr;
+      return {std::string(digits.begin(), end)};
+    }
+    case Kind::string:
+      return {support::c_string_literal(node.text)};
+    case Kind::list:
+      return listed("list", node, "[", ", ", "]");
+    case Kind::variable:
+      return {node.symbol->name};
+    case Kind::member:
+      return {.label = "member", .text = {"", "." + node.text}};
+    case Kind::index:
+      return {.label = "index", .text = {"", "[", "]"}, .operands = {Form::tightest, 0}};
+    case Kind::unary:
+      return Form::prefix(node.text, node.text, 7);
+    case Kind::binary:
+      return Form::infix(node.text, node.text == "*" && node.type.is_array() ? "(*)" : node.text,
+                         printed_precedence(node.text));
+    case Kind::product:
+      return Form::infix("product", "*", printed_precedence("*"));
+    case Kind::cast:
+      return {node.type.element};
+    case Kind::select:
+      return {"select"};
+    case Kind::transpose:
+      return {"transpose"};
+    case Kind::address:
+      return {"address"};
+    case Kind::call:
+      return listed(node.symbol->name, node, node.symbol->name + "(", ", ", ")");
+    case Kind::foreign_call:
+      if (node.children.size() == 1) return {.label = "call", .text = {"", "()"}};
+      return {.label = "call", .text = {"", "(", ", ", ")"}};
+    case Kind::with:
+      return {.label = "with", .text = {"(", "; ", ")"}};
+    default:
+      return {node.text};
+  }
+}
+
+Form node_form(const Node& node) {
+  switch (node.kind) {
+    case Kind::block:
+      return listed("block", node, "{", "; ", "}");
+    case Kind::assign:
+      return {.label = "assign", .text = {"", " = ", ""}};
+    case Kind::evaluate:
+      return {.label = "evaluate", .text = {"", ""}};
+    case Kind::branch:
+      return {.label = "if", .text = {"if ", ": ", " else: ", ""}};
+    case Kind::while_loop:
+      return {.label = "while", .text = {"while ", ": ", ""}};
+    case Kind::for_loop:
+      return {.label = "for", .text = {"for " + node.symbol->name + " in range(", ", ", ", ", "): ", ""}};
+    case Kind::break_loop:
+      return {"break"};
+    case Kind::continue_loop:
+      return {"continue"};
+    case Kind::return_value:
+      return {"return"};
+    case Kind::next:
+      return listed("next", node, "next(", ", ", ")");
+    case Kind::advance:
+      return {"advance"};
+    case Kind::overwrite:
+      return {.label = "overwrite", .text = {"overwrite ", ": ", ""}};
+    case Kind::function:
+      return {.label = "def", .text = {"def " + node.symbol->full_name() + ": ", ""}};
+    case Kind::program:
+      return listed("program", node, "", "; ", "");
+    default:
+      return expression_form(node);
+  }
+}
+
+}  // namespace
+}  // namespace hoist::mote::detail
+
+hoist::trace::Form hoist::trace::Codec<hoist::mote::Tree>::describe(const mote::Tree& tree) {
+  return mote::detail::node_form(*tree);
+}
