@@ -169,7 +169,10 @@ Tree BodyChecker::next(const Tree& syntax) {
   }
   // Outside the pipeline it is marked, and is an error only if something calls the function.
   if (!stage_)
-    return make({.kind = Kind::next, .place = syntax->place, .children = std::move(values), .integer = 1});
+    return make({.kind = Kind::next,
+                 .place = syntax->place,
+                 .children = std::move(values),
+                 .integer = next_outside_stage});
   const std::optional<std::size_t> target = chosen_stage(choice);
   if (!target) {
     if (!values.empty())

@@ -190,14 +190,14 @@ Tree BodyChecker::list(const Tree& syntax) {
   }
   Type type = elements.front()->type;
   for (const Tree& element : elements) {
-    const auto is_firm = [](const Type& side) { return side.is_real() && !side.is_weak; };
-    const bool is_weak = (type.is_weak || element->type.is_weak) && !is_firm(type) && !is_firm(element->type);
+    const bool is_weak =
+        (type.is_weak || element->type.is_weak) && !type.is_firm_real() && !element->type.is_firm_real();
     type = {common_element(type, element->type), {}, false, is_weak};
   }
   if (type.element.empty()) type = {"double", {}, false, true};
   type.shape = *row;
   type.shape.insert(type.shape.begin(), static_cast<std::int64_t>(syntax->children.size()));
-  if (type.shape.size() > 8) throw InputError(syntax->place, "an array has at most 8 dimensions");
+  require_rank(type.shape.size(), syntax->place);
   return make({Kind::list, syntax->place, std::move(elements), std::move(type)});
 }
 

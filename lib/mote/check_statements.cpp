@@ -6,8 +6,6 @@
 namespace hoist::mote::detail {
 namespace {
 
-constexpr std::size_t max_rank = 8;
-
 bool breaks_out(const Tree& statement) {
   if (statement->kind == Kind::block || statement->kind == Kind::branch)
     return std::ranges::any_of(statement->children, breaks_out);
@@ -40,6 +38,11 @@ std::string element_named(const std::string& name) {
   return name == "boolean" ? "bool" : name == "None" ? "void" : name;
 }
 
+void require_rank(std::size_t rank, const Place& place) {
+  if (rank > max_rank)
+    throw InputError(place, "an array has at most " + std::to_string(max_rank) + " dimensions");
+}
+
 void require_writable(const Tree& target) {
   if (target->kind == Kind::foreign) return;
   if (target->kind == Kind::index || target->kind == Kind::member) return require_writable(target[0]);
@@ -56,8 +59,7 @@ void require_writable(const Tree& target) {
 Type BodyChecker::type(const Tree& syntax) {
   Type result{element_named(syntax->text), {}, (syntax->integer & ring_type_bit) != 0};
   if (result.number() == nullptr) program_.foreign_names.insert(result.element);
-  if (syntax->children.size() > max_rank)
-    throw InputError(syntax->place, "an array has at most 8 dimensions");
+  require_rank(syntax->children.size(), syntax->place);
   for (const Tree& extent : syntax->children) {
     const std::int64_t length = constant(extent, "an array's size");
     if (length < 1) throw InputError(extent->place, "an array's size must be at least 1");

@@ -107,9 +107,8 @@ void Checker::drop_unreached_stages() {
       warn(application_.stages[index].place, "this stage never runs: no next(…) selects it");
       continue;
     }
-    any_part(bodies_.at(&stage(index)), [&](const Tree& part) {
+    for_each_part(bodies_.at(&stage(index)), [&](const Tree& part) {
       if (part->kind == Kind::next) selected.insert(part->symbol);
-      return false;
     });
   }
   std::erase_if(program_.stages, [&](const Symbol* each) { return !selected.contains(each); });
@@ -121,14 +120,13 @@ std::size_t Checker::order_callees_first(const Symbol& function, Trees& calls, T
   if (!is_new && known->second == 0) refuse_recursion(function, calls);
   if (!is_new) return known->second;
   Trees own_calls;
-  any_part(bodies_.at(&function), [&](const Tree& part) {
+  for_each_part(bodies_.at(&function), [&](const Tree& part) {
     if (part->kind == Kind::call) own_calls.push_back(part);
-    if (part->kind == Kind::next && part->integer == 1 && !calls.empty()) {
+    if (part->kind == Kind::next && part->integer == next_outside_stage && !calls.empty()) {
       throw InputError({.place = part->place,
                         .message = "only a stage can use next(…)",
                         .notes = {{calls.back()->place, "the function is called here, not as a stage"}}});
     }
-    return false;
   });
   std::size_t depth = 1;
   for (const Tree& call : own_calls) {

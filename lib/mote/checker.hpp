@@ -129,6 +129,9 @@ class BodyChecker {
 /// The C spelling of a type's name.
 [[nodiscard]] std::string element_named(const std::string& name);
 
+/// Throws if an array cannot have so many dimensions.
+void require_rank(std::size_t rank, const Place& place);
+
 /// Throws unless the program may assign to it.
 void require_writable(const Tree& target);
 

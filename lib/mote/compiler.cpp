@@ -36,11 +36,10 @@ planner::Layout plan_arena(const std::vector<planner::Buffer>& buffers, int alig
 std::int64_t bytes_of_tables(const Program& program) {
   std::set<const Symbol*> tables;
   std::int64_t bytes = 0;
-  any_part(program.root, [&](const Tree& part) {
+  for_each_part(program.root, [&](const Tree& part) {
     if (part->kind == Kind::variable && part->symbol->role == Role::table &&
         tables.insert(part->symbol).second)
       bytes += part->type.bytes();
-    return false;
   });
   return bytes;
 }

@@ -32,9 +32,12 @@ bool Coverage::run(const Tree& statement) {
     case Kind::overwrite: {
       if (bearing_(statement[0]) != Bearing::is_the_array) return run(statement[1]);
       int mentions = 0;
-      any_part(statement[1],
-               [&](const Tree& part) { return bearing_(part) != Bearing::none && ++mentions > 1; });
-      return overwritten_ = mentions == 1;
+      // The first mention is the loop's target; any other may read an old element.
+      const auto is_second_mention = [&](const Tree& part) {
+        return bearing_(part) != Bearing::none && ++mentions > 1;
+      };
+      overwritten_ = !any_part(statement[1], is_second_mention) && mentions == 1;
+      return overwritten_;
     }
     case Kind::assign:
       if (!is_element(statement[0])) return reads_only_written(statement);

@@ -59,7 +59,7 @@ class FlowGraphBuilder {
 
   void summarise(const Tree& function) {
     Summary summary{function[0]};
-    any_part(function, [&](const Tree& part) {
+    for_each_part(function, [&](const Tree& part) {
       if (part->kind == Kind::variable && part->type.is_array()) {
         summary.has_arrays = true;
         if (part->symbol->role == Role::global) summary.globals.insert(part->symbol);
@@ -68,7 +68,6 @@ class FlowGraphBuilder {
         summary.has_arrays |= callee.has_arrays;
         summary.globals.insert(callee.globals.begin(), callee.globals.end());
       }
-      return false;
     });
     summaries_.emplace(function->symbol, std::move(summary));
   }
@@ -146,12 +145,11 @@ class FlowGraphBuilder {
   void block(const Tree& tree) {
     std::map<const Symbol*, std::size_t> next_try;
     for (std::size_t index = 0; index < tree->children.size(); ++index) {
-      any_part(tree[index], [&](const Tree& part) {
+      for_each_part(tree[index], [&](const Tree& part) {
         const Symbol* target = part->kind == Kind::assign ? base_of(part[0]) : nullptr;
-        if (target == nullptr || !root(*target).is_in_arena()) return false;
+        if (target == nullptr || !root(*target).is_in_arena()) return;
         std::size_t& earliest = next_try[&root(*target)];
         if (earliest <= index) earliest = find_renewal(root(*target), tree, index);
-        return false;
       });
       statement(tree[index]);
     }

@@ -36,6 +36,13 @@ bool any_part(const Tree& tree, const std::function<bool(const Tree&)>& test) {
   return false;
 }
 
+void for_each_part(const Tree& tree, const std::function<void(const Tree&)>& visit) {
+  visit(tree);
+  for (const Tree& child : tree->children) {
+    if (child) for_each_part(child, visit);
+  }
+}
+
 Tree integer_literal(std::int64_t value, const Place& place, std::string element) {
   return make({.kind = Kind::integer, .place = place, .type = {std::move(element)}, .integer = value});
 }

@@ -108,6 +108,9 @@ struct Node {
   std::size_t depth = 1;
 };
 
+/// The `Node::integer` of a `next` in a function that is not checked as a stage.
+inline constexpr std::int64_t next_outside_stage = 1;
+
 /// Source nests at most this deep, so that recursion over it is safe.
 inline constexpr std::size_t max_nesting = 256;
 
@@ -115,7 +118,8 @@ inline constexpr std::size_t max_nesting = 256;
 [[nodiscard]] Tree with_children(const Tree& tree, Trees children);
 [[nodiscard]] Tree with_child(const Tree& tree, std::size_t index, Tree child);
 /// Whether `test` holds of the node or of any below it. Asks in preorder, and stops at the first.
-bool any_part(const Tree& tree, const std::function<bool(const Tree&)>& test);
+[[nodiscard]] bool any_part(const Tree& tree, const std::function<bool(const Tree&)>& test);
+void for_each_part(const Tree& tree, const std::function<void(const Tree&)>& visit);
 
 [[nodiscard]] Tree integer_literal(std::int64_t value, const Place& place, std::string element = "int");
 [[nodiscard]] Tree variable(const Symbol& symbol, const Place& place);

@@ -271,11 +271,11 @@ Tree binary_operator(const std::string& sign, const Tree& left, const Tree& righ
     type.element = "bool";
   }
   if (is_constant) {
-    const auto is_firm = [](const Tree& side) { return side->type.is_real() && !side->type.is_weak; };
-    Tree value = sides[0]->kind == Kind::real
-                     ? folded_reals(c_sign, sides[0]->real, sides[1]->real,
-                                    {type.element, {}, false, !is_firm(left) && !is_firm(right)}, place)
-                     : folded_integers(c_sign, sides[0], sides[1], type.element, place);
+    const bool is_weak = !left->type.is_firm_real() && !right->type.is_firm_real();
+    Tree value =
+        sides[0]->kind == Kind::real
+            ? folded_reals(c_sign, sides[0]->real, sides[1]->real, {type.element, {}, false, is_weak}, place)
+            : folded_integers(c_sign, sides[0], sides[1], type.element, place);
     if (value) return value;
   }
   return make({Kind::binary, place, std::move(sides), type, c_sign});

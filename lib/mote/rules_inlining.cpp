@@ -53,9 +53,8 @@ Rewrite inline_array(const std::map<const Symbol*, int>& mentions, const Tree& t
 
 Strategy<Tree> inlining_rules(const Tree& root) {
   const auto mentions = std::make_shared<std::map<const Symbol*, int>>();
-  any_part(root, [&](const Tree& part) {
+  for_each_part(root, [&](const Tree& part) {
     if (part->kind == Kind::variable) ++(*mentions)[part->symbol];
-    return false;
   });
   return named_rule("inlineArray", [mentions](const Tree& tree) { return inline_array(*mentions, tree); });
 }

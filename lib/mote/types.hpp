@@ -30,6 +30,7 @@ struct Type {
   [[nodiscard]] bool is_void() const { return element == "void"; }
   [[nodiscard]] const Number* number() const { return find_number(element); }
   [[nodiscard]] bool is_real() const { return number() != nullptr && number()->is_real; }
+  [[nodiscard]] bool is_firm_real() const { return is_real() && !is_weak; }
   [[nodiscard]] bool is_integer() const { return number() != nullptr && !number()->is_real; }
   [[nodiscard]] std::int64_t count() const;
   /// Requires a known element type.
@@ -39,6 +40,7 @@ struct Type {
   [[nodiscard]] std::string to_string() const;
 };
 
+inline constexpr std::size_t max_rank = 8;
 inline constexpr std::int64_t max_elements = std::int64_t{1} << 27;
 
 /// The element type of arithmetic on the two, by C's rules.

@@ -81,7 +81,9 @@ class Subexpressions {
     const Operation operation = operation_of(entry.term);
     const double flops = operation == Operation::matmul ? flops_of(entry.term) : needed_whole;
     entry.stored = entry.uses > 1 && !is_absorbed(entry, operation, flops);
-    double demand = std::min(flops, operation == Operation::matmul ? 1e200 : needed_whole);
+    // Finite even for a product of unknown shape, which can still solve with an inverse.
+    constexpr double most_flops = 1e200;
+    double demand = operation == Operation::matmul ? std::min(flops, most_flops) : needed_whole;
     if (operation == Operation::transpose) demand = entry.demand;
     if (is_selection(operation)) demand = 0;
     for (const std::size_t operand : entry.operands) {
