@@ -1,5 +1,6 @@
 // The values of number and string tokens.
 #include <cctype>
+#include <cfloat>
 #include <charconv>
 
 #include "tokens.hpp"
@@ -16,6 +17,7 @@ Tree real_literal(std::string_view digits, const Place& place) {
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), node.real);
   if (error != std::errc() || end != digits.end())
     throw InputError(place, "this is not a number that C can hold");
+  if (node.type.element == "float" && node.real <= FLT_MAX) node.real = static_cast<float>(node.real);
   return make(std::move(node));
 }
 

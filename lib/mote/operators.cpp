@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <utility>
 
 namespace hoist::mote::detail {
 namespace {
@@ -123,12 +124,26 @@ Tree folded_reals(const std::string& sign, double left, double right, const Type
   return std::isfinite(value) ? real_constant(value, type, place) : Tree();
 }
 
+/// Modulo 2^64.
+std::int64_t wrapping_power(std::int64_t base, std::int64_t exponent) {
+  std::uint64_t power = 1;
+  for (auto square = static_cast<std::uint64_t>(base); exponent > 0; exponent /= 2, square *= square) {
+    if (exponent % 2 == 1) power *= square;
+  }
+  return static_cast<std::int64_t>(power);
+}
+
 Tree folded_integers(const std::string& sign, const Tree& left, const Tree& right, std::string element,
                      const Place& place) {
   const Number& type = *find_number(element);
   const bool wraps = !type.is_signed && element != "bool";
   const std::int64_t a = wraps ? wrapped_to(type, left->integer) : left->integer;
   const std::int64_t b = wraps ? wrapped_to(type, right->integer) : right->integer;
+  // These two cannot be left to C, which has no `**` and no shift past the width.
+  if (wraps && sign == "**")
+    return integer_literal(wrapped_to(type, wrapping_power(a, b)), place, std::move(element));
+  if (wraps && sign == "<<" && b >= std::int64_t{8} * type.bytes)
+    return integer_literal(0, place, std::move(element));
   if (is_huge_unsigned(left) || is_huge_unsigned(right) || (wraps && (a < 0 || b < 0))) return {};
   const std::optional<std::int64_t> value = integer_result(sign, a, b);
   if (!value && !wraps) throw InputError(place, "this constant does not fit in 64 bits");
@@ -186,6 +201,8 @@ std::optional<std::int64_t> integer_result(const std::string& sign, std::int64_t
     if (right == 0 || (left == INT64_MIN && right == -1)) return std::nullopt;
     return sign == "/" ? left / right : left % right;
   }
+  // The powers of -1, 0 and 1 repeat.
+  if (sign == "**" && right > 2 && left >= -1 && left <= 1) right = 2 - right % 2;
   if (right < 0 || right > 63) return std::nullopt;
   if (sign == ">>") return left >> right;
   if (sign == "<<") return unless(__builtin_mul_overflow(left, std::uint64_t{1} << right, &result));
@@ -301,7 +318,10 @@ Tree math_function(const std::string& name, Trees arguments, const Place& place)
   if (name == "abs" && !type.number()->is_signed) return arguments.front();
   if (keeps_integers && name != "abs" && arguments[0]->kind == Kind::integer &&
       arguments[1]->kind == Kind::integer) {
-    return arguments[(arguments[0]->integer < arguments[1]->integer) == (name == "min") ? 0 : 1];
+    const auto rank = [](const Tree& literal) {
+      return std::pair(is_huge_unsigned(literal), literal->integer);
+    };
+    return arguments[(rank(arguments[0]) < rank(arguments[1])) == (name == "min") ? 0 : 1];
   }
   for (Tree& argument : arguments) argument = as_operand(argument, type.element);
   return make(

@@ -187,4 +187,14 @@ TEST_CASE("mote: @address puts a variable outside the arena, and main is optiona
         "mine\n");
 }
 
+TEST_CASE("mote: constants are folded in their own types") {
+  CHECK(run(single(R"py(
+def run():
+    printf("%llu %u %u %u\n", uint64_t(2) ** 63, 3u ** 50, 2u ** 64, 1u << 63)
+    printf("%d %d %d\n", 1 ** 100, (-1) ** 65, 0 ** 64)
+    printf("%llx %llx\n", max(1, 0xffffffffffffffff), min(1, 0xffffffffffffffff))
+    printf("%.10f %d\n", double(0.1f), 0.1f == float(0.1))
+)py")) == "9223372036854775808 3500008393 0 0\n1 -1 0\nffffffffffffffff 1\n0.1000000015 1\n");
+}
+
 }  // namespace mote_tests
