@@ -205,7 +205,10 @@ Tree BodyChecker::select(const Tree& syntax) {
   Trees parts = {as_condition(expression(syntax[0])), conditionally(syntax[1]), conditionally(syntax[2])};
   if (parts[1]->kind == Kind::string && parts[2]->kind == Kind::string)
     return make({Kind::select, syntax->place, parts, parts[1]->type});
-  const std::string element = common_element(parts[1]->type, parts[2]->type);
+  const bool is_one_c_type =
+      parts[1]->type.number() == nullptr && parts[1]->type.element == parts[2]->type.element;
+  const std::string element =
+      is_one_c_type ? parts[1]->type.element : common_element(parts[1]->type, parts[2]->type);
   for (std::size_t side = 1; side <= 2; ++side) {
     require_scalar(parts[side], "each side of 'if … else'");
     parts[side] = convert(parts[side], element);

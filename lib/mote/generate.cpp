@@ -198,7 +198,9 @@ class CGenerator {
 
   C operation(const Tree& tree, std::vector<C> values) {
     const auto postfix_text = [](const C& value) {
-      return value.is(loops::Kind::unary) ? "(" + emit_c(value) + ")" : emit_c(value);
+      const bool binds_tightly =
+          value.is(loops::Kind::variable) || value.is(loops::Kind::element) || value.is(loops::Kind::call);
+      return binds_tightly ? emit_c(value) : "(" + emit_c(value) + ")";
     };
     switch (tree->kind) {
       case Kind::list:

@@ -197,4 +197,21 @@ def run():
 )py")) == "9223372036854775808 3500008393 0 0\n1 -1 0\nffffffffffffffff 1\n0.1000000015 1\n");
 }
 
+TEST_CASE("mote: 'if … else' chooses between structs and functions of C") {
+  Sources sources = single(R"py(
+first: boolean = True
+def one() -> Point:
+    return ONE
+def run():
+    two: Point = TWO
+    chosen: Point = one() if first else two
+    printf("%d %d %d", chosen.x, (ONE if first else TWO).x, (twice if first else abs)(-3))
+)py");
+  sources["config.json"] = R"({"includes": ["point.h"]})";
+  sources["point.h"] =
+      "typedef struct { int x; } Point;\nstatic Point ONE = {1}, TWO = {2};\n"
+      "static int twice(int x) { return 2 * x; }\n";
+  CHECK(run(sources) == "1 1 -6");
+}
+
 }  // namespace mote_tests
