@@ -210,6 +210,12 @@ Tree BodyChecker::counted_loop(const Tree& syntax) {
                                            : bound->type.is_integer() && bound->type.number()->bytes == 8;
     if (is_wide) element = "int64_t";
   }
+  if (element == "int" && is_literal(parts[1]) && is_literal(parts[2])) {
+    // The counter also takes the value after its last.
+    const std::int64_t step = parts[2]->integer;
+    const std::int64_t farthest = parts[1]->integer + step + (step > 0 ? -1 : 1);
+    if (farthest != static_cast<std::int32_t>(farthest)) element = "int64_t";
+  }
   for (std::size_t index = 0; index < 3; ++index) {
     parts[index] = convert(parts[index], element);
     // The end and the step are worked out once, whatever the body does.

@@ -214,4 +214,12 @@ def run():
   CHECK(run(sources) == "1 1 -6");
 }
 
+TEST_CASE("mote: a loop ends even if its last step leaves the range of int") {
+  CHECK(run(single(R"py(
+def run():
+    for i in range(2147483640, 2147483647, 5): printf("%d ", i)
+    for i in range(-2147483640, -2147483647, -5): printf("%d ", i)
+)py")) == "2147483640 2147483645 -2147483640 -2147483645 ");
+}
+
 }  // namespace mote_tests
