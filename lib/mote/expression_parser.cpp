@@ -9,18 +9,6 @@ namespace {
 constexpr int comparison_level = 3;
 constexpr int power_level = 10;
 
-/// Python's levels, from loose to tight; 0 for any other token.
-int operator_level(std::string_view sign) {
-  constexpr std::array<std::string_view, 9> levels = {
-      " or || ", " and && ", " < <= > >= == != ", " | ", " ^ ", " & ", " << >> ", " + - ", " * / // % (*) "};
-  if (sign.empty() || sign.size() > 3 || sign == "," || sign == "]") return 0;
-  const std::string spaced = " " + std::string(sign) + " ";
-  for (std::size_t level = 0; level < levels.size(); ++level) {
-    if (levels[level].find(spaced) != std::string_view::npos) return static_cast<int>(level) + 1;
-  }
-  return sign == "**" ? power_level : 0;
-}
-
 bool is_reserved_word(std::string_view word) {
   constexpr std::array<std::string_view, 17> words = {"and",  "break", "const", "continue", "def",  "elif",
                                                       "else", "for",   "if",    "import",   "in",   "include",
@@ -34,6 +22,17 @@ bool is_reserved_word(std::string_view word) {
 }
 
 }  // namespace
+
+int operator_level(std::string_view sign) {
+  constexpr std::array<std::string_view, 9> levels = {
+      " or || ", " and && ", " < <= > >= == != ", " | ", " ^ ", " & ", " << >> ", " + - ", " * / // % (*) "};
+  if (sign.empty() || sign.size() > 3 || sign == "," || sign == "]") return 0;
+  const std::string spaced = " " + std::string(sign) + " ";
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    if (levels[level].find(spaced) != std::string_view::npos) return static_cast<int>(level) + 1;
+  }
+  return sign == "**" ? power_level : 0;
+}
 
 ExpressionParser::Nesting::Nesting(ExpressionParser& parser) : parser_(parser) {
   if (parser.nesting_ >= max_nesting) refuse_nesting(parser.here());

@@ -8,6 +8,9 @@
 
 namespace hoist::mote::detail {
 
+/// Python's levels of the binary operators, from loose to tight; 0 for any other token.
+[[nodiscard]] int operator_level(std::string_view sign);
+
 /// A cursor over a file's tokens that can read an expression.
 class ExpressionParser {
  public:

@@ -2,20 +2,16 @@
 #include <array>
 #include <charconv>
 
+#include "expression_parser.hpp"
 #include "hoist/support/c_literal.hpp"
-#include "node.hpp"
 
 namespace hoist::mote::detail {
 namespace {
 
 using trace::Form;
 
-std::uint32_t printed_precedence(const std::string& sign) {
-  if (sign == "*" || sign == "/" || sign == "%") return 6;
-  if (sign == "+" || sign == "-") return 5;
-  if (sign == "<<" || sign == ">>") return 4;
-  if (sign == "&" || sign == "|" || sign == "^") return 3;
-  return sign == "&&" || sign == "||" ? 1 : 2;
+std::uint32_t printed_precedence(std::string_view sign) {
+  return static_cast<std::uint32_t>(operator_level(sign));
 }
 
 Form listed(std::string label, const Node& node, const std::string& open, const char* between,
@@ -46,7 +42,7 @@ Form expression_form(const Node& node) {
     case Kind::index:
       return {.label = "index", .text = {"", "[", "]"}, .operands = {Form::tightest, 0}};
     case Kind::unary:
-      return Form::prefix(node.text, node.text, 7);
+      return Form::prefix(node.text, node.text, printed_precedence("**"));
     case Kind::binary:
       return Form::infix(node.text, node.text == "*" && node.type.is_array() ? "(*)" : node.text,
                          printed_precedence(node.text));

@@ -40,4 +40,12 @@ TEST_CASE("hoist mote: reports, draws, traces and refuses") {
   CHECK(read_bytes(folder.file("out.c")) == c_source);
 }
 
+TEST_CASE("hoist mote: a trace keeps the parentheses that matter") {
+  const hoist::test::TemporaryDirectory folder;
+  folder.write("pipeline.py", "[a.run]");
+  folder.write("a.py", "v: int[2]\nw: int[2]\ndef run():\n  v = (v | w) & w\n");
+  REQUIRE(run_hoist({"mote", ".", "--trace", "t.jsonl"}, "", folder.path()).status == 0);
+  CHECK(contains(run_hoist({"trace", "show", folder.file("t.jsonl")}).out, "v = (v | w) & w"));
+}
+
 }  // namespace mote_tests
