@@ -45,7 +45,6 @@ struct StepCode {
     /// A rule has one or the other.
     std::optional<FlatRule> flat;
     std::unique_ptr<const Matcher> matcher;
-    bool calls_strategy = false;
   };
 
   DecisionTree tree;

@@ -42,8 +42,6 @@ std::unique_ptr<const engine::StepCode> RuleSet::Compiled::make_step_code() cons
     const Rule& rule = *entries[i].rule;
     const engine::Skeleton& skeleton = skeletons[i];
     finishes[i].name = names[i];
-    finishes[i].calls_strategy = std::ranges::any_of(
-        rule.functions, [](const auto& function) { return static_cast<bool>(function->innermost_of); });
     if (engine::FlatRule::can_hold(rule, skeleton)) {
       finishes[i].flat.emplace(rule, skeleton, positions);
     } else {
@@ -108,7 +106,7 @@ class RuleAttempt {
     } else {
       code_.packed.match(children_, [this](std::uint32_t rule) { return try_rule(rule); });
     }
-    if (context_.stopped()) return Status::stopped;
+    if (context_.stopped()) return context_.miss(code_.rules[rule_].name, subject_);
     if (context_.observed()) return report();
     if (!result_) return Status::failed;
     return context_.step(code_.rules[rule_].name, subject_, std::move(result_));
@@ -131,20 +129,12 @@ class RuleAttempt {
     const engine::StepCode::Finish& finish = code_.rules[rule];
     // The steps of a strategy in a condition are no part of the program's.
     const Mute mute(context_);
-    result_ = finish.calls_strategy ? apply_with_strategies(finish) : apply(finish);
+    if (finish.flat) {
+      result_ = finish.flat->apply(children_);
+    } else {
+      result_ = finish.matcher->apply(subject_).value_or(Term());
+    }
     return result_ || context_.stopped();
-  }
-
-  [[nodiscard]] Term apply(const engine::StepCode::Finish& finish) const {
-    return finish.flat ? finish.flat->apply(children_) : finish.matcher->apply(subject_).value_or(Term());
-  }
-
-  /// Rules can recurse through their conditions and never fire, so a stop names those tried inside another.
-  [[gnu::noinline]] Term apply_with_strategies(const engine::StepCode::Finish& finish) const {
-    thread_local bool is_in_condition = false;
-    if (is_in_condition) context_.note(finish.name);
-    const hoist::detail::Override<bool> inside(is_in_condition, true);
-    return apply(finish);
   }
 
   /// Tells observers what the choice that was written would have told them.
