@@ -16,10 +16,10 @@ TEST_CASE("hoist tym writes C++, and keeps the old file after an error") {
   const std::string output = folder.file("out.cpp");
   REQUIRE(run_hoist({"tym", source, "-o", output}).status == 0);
   const std::string cpp = read_bytes(output);
-  CHECK(contains(cpp, "DEFUN_DLD(g,"));
-  CHECK_FALSE(contains(cpp, "DEFUN_DLD(h,"));
+  CHECK(contains(cpp, R"(DEFUNX_DLD("g",)"));
+  CHECK_FALSE(contains(cpp, R"(DEFUNX_DLD("h",)"));
   CHECK(run_hoist({"tym", source}).out == cpp);
-  CHECK(contains(run_hoist({"tym", source, "--export-all"}).out, "DEFUN_DLD(h,"));
+  CHECK(contains(run_hoist({"tym", source, "--export-all"}).out, R"(DEFUNX_DLD("h",)"));
 
   const auto refused = run_hoist({"tym", "-", "-o", output}, "function f\n  x = {}\nend\n");
   CHECK(refused.status == 2);

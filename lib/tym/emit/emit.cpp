@@ -92,8 +92,9 @@ void emit_entry(const Node& function, Writer& out) {
   const Trees& parameters = function[0]->children;
   const std::size_t result_count = function[1]->children.size();
   out.from(function.line);
-  out.open("DEFUN_DLD(" + function.name + ", arguments, wanted, " +
-           support::c_string_literal(help_text(function)) + ")");
+  // DEFUN_DLD would expand a name that is also a macro of C, such as `linux` or `EOF`.
+  out.open("DEFUNX_DLD(" + support::c_string_literal(function.name) + ", tym_entry_" + function.name + ", G" +
+           function.name + ", arguments, wanted, " + support::c_string_literal(help_text(function)) + ")");
   out.line("tymrt::check_call(" + support::c_string_literal(function.name) + ", arguments, " +
            std::to_string(parameters.size()) + ", wanted, " + std::to_string(result_count) + ");");
   std::vector<std::string> names;

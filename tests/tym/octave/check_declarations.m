@@ -1,10 +1,11 @@
 % Checks what has no interpreted twin: the functions of directives.tym, which are in the oct-file `library`.
 function check_declarations(library)
-  for name = {'from_zero', 'wrapped', 'unchecked', 'converted'}, autoload(name{1}, library); end
+  for name = {'from_zero', 'wrapped', 'unchecked', 'converted', 'EOF'}, autoload(name{1}, library); end
   m = [1 2 3; 4 5 6];
   assert(nthargout(1:3, @from_zero, m, 0), {1, 6, [0 2; 0 5]});
   fail('from_zero(m, 6)', 'out of bound 6.*counts from 1');
   fail('from_zero(m, -1)', 'counts from 1');
+  assert(EOF(1), 2);
   assert(wrapped(intmax), int32(-1));
   assert(nthargout(1:2, @unchecked, m), {[7 2 3; 4 5 6], int32([4 2])});
   assert(m, [1 2 3; 4 5 6]);
