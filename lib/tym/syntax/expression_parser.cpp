@@ -1,5 +1,6 @@
 #include "syntax/expression_parser.hpp"
 
+#include <clocale>
 #include <cstdlib>
 #include <map>
 #include <utility>
@@ -59,7 +60,9 @@ Expression number_literal(const Token& token) {
   std::replace_if(
       digits.begin(), digits.end(), [](char c) { return c == 'd' || c == 'D'; }, 'e');
   char* stop = nullptr;
-  const double value = std::strtod(digits.c_str(), &stop);
+  // The program that embeds hoist may have set a locale with a decimal comma.
+  static const auto plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  const double value = strtod_l(digits.c_str(), &stop, plain);
   if (*stop != '\0' || digits.find_first_of("xX") != std::string::npos) {
     throw InputError(token.place, "'" + std::string(token.text()) + "' is not a decimal number");
   }
