@@ -56,8 +56,8 @@ bool is_loop(const Term& term) {
          (is_map || (term[0][0].is(Term::Kind::lambda) && term.name() != "reduce"));
 }
 
-/// `reduceSeq(fun s k => map(fun i => e, is), z, ks)` to `map(fun i => reduceSeq(fun s k => e', get(i, z),
-/// ks), is)`.
+/// From `reduceSeq(fun s k => map(fun i => e, is), z, ks)`
+/// to `map(fun i => reduceSeq(fun s k => e', get(i, z), ks), is)`, where `e'` has `s` for `get(i, s)`.
 RewriteResult<Term> sink_reduction(const Term& term) {
   if (term.name() != "reduceSeq" || !is_loop(term)) return Failure();
   const Term total = Term::fresh_local(term[0].symbol());
@@ -224,15 +224,16 @@ TermStrategy refuse(const Arguments& arguments) {
 
 void register_natives(pack::Registry& registry) {
   using namespace detail;  // NOLINT(google-build-using-namespace)
-  const auto add_rule = [&](const char* name, RewriteResult<Term> (*rewrite)(const Term&)) {
-    registry.add_rule(name, {}, [rewrite](const Arguments& arguments) -> TermStrategy {
-      return rule<Term>(arguments.name(), rewrite).pure();
+  // After a step, `norm` tries a rule again on each ancestor within `depth` levels.
+  const auto add_rule = [&](const char* name, RewriteResult<Term> (*rewrite)(const Term&), Depth depth) {
+    registry.add_rule(name, {}, [rewrite, depth](const Arguments& arguments) -> TermStrategy {
+      return rule<Term>(arguments.name(), rewrite).pure().depth(depth);
     });
   };
-  add_rule("unfoldDerived", unfold_derived);
-  add_rule("betaToLet", beta_to_let);
-  add_rule("uncurry", uncurry);
-  add_rule("sinkReduction", sink_reduction);
+  add_rule("unfoldDerived", unfold_derived, 2);
+  add_rule("betaToLet", beta_to_let, 2);
+  add_rule("uncurry", uncurry, 2);
+  add_rule("sinkReduction", sink_reduction, unbounded);
   for (const FirstPass first : {FirstPass::rows, FirstPass::columns}) {
     registry.add_rule(first == FirstPass::rows ? "separateDot" : "separateDotByColumns", {},
                       [first](const Arguments& arguments) -> TermStrategy {
