@@ -77,6 +77,7 @@ NodeStrategy optimize(int vector_bits) {
                                tidy,
                                everywhere(first_of({naming_rule("keepInRegisters", detail::keep_in_registers),
                                                     naming_rule("nameClamps", detail::name_clamps)})),
+                               outermost_only(named_rule("markUnused", detail::mark_unused)),
                            }));
 }
 

@@ -32,6 +32,8 @@ Rewritten flatten_blocks(const Node& node);
 Rewritten initialize_declaration(const Node& node);
 /// `x = x + y` is `x += y`.
 Rewritten update_in_place(const Node& node);
+/// `(void)x;` for each parameter and variable of a function that nothing reads, since compilers warn of them.
+Rewritten mark_unused(const Node& node);
 
 /// A loop that is marked unrolled, or that runs at most once.
 Rewritten unroll_loop(const Node& node);

@@ -47,7 +47,7 @@ inline std::string c_text(const std::string& strategy, std::string_view program)
 /// For the machine's baseline, whose vectors are narrower than those in the code.
 inline hoist::lower::Executable checked(const hoist::lower::Function& function) {
   return hoist::lower::Executable(function, {"-fopenmp", "-fsanitize=address,undefined",
-                                             "-fno-sanitize-recover=all", "-Wall", "-Werror"});
+                                             "-fno-sanitize-recover=all", "-Wall", "-Wextra", "-Werror"});
 }
 
 /// Small whole numbers, so that sums and products are exact in any order.

@@ -29,8 +29,9 @@ namespace hoist::loops {
 [[nodiscard]] Strategy<Node> simplify();
 
 /// Carries out the loops' schedules: gives tiles an interior with no clamps or guards, unrolls, vectorises,
-/// prefetches, and places the heap arrays. Never fails. Within a function, the names of variables and
-/// counters must be distinct, and one that has heap arrays must not `return`.
+/// prefetches, places the heap arrays, and casts what nothing reads to `void`. Never fails. Within a
+/// function, the names of variables and counters must be distinct, and one that has heap arrays must not
+/// `return`.
 /// No vector is wider than `vector_bits`. Wider ones than a machine has are correct there, but slow.
 [[nodiscard]] Strategy<Node> optimize(int vector_bits = 512);
 
