@@ -1,8 +1,11 @@
 #include "emit_expression.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -71,10 +74,35 @@ std::string real_literal(const Node& node) {
   return single ? text + "f" : text;
 }
 
+constexpr std::int64_t max_int = INT32_MAX;
+
+/// An index that is made of small literals alone is an `int` to C. The most that its magnitude can be.
+std::optional<std::int64_t> int_magnitude(const Node& node) {
+  if (node.type() != index_type()) return std::nullopt;
+  if (node.is(Kind::integer)) {
+    const std::int64_t value = node.label().integer;
+    return value < -max_int || value > max_int ? std::nullopt : std::optional(std::abs(value));
+  }
+  if (node.is(Kind::unary)) return int_magnitude(node[0]);
+  const Precedence own = precedence(node);
+  if (!node.is(Kind::select) && !(node.is(Kind::binary) && (own == sum || own == product)))
+    return std::nullopt;
+  const std::size_t last = node.children().size() - 1;
+  const std::optional<std::int64_t> right = int_magnitude(node[last]);
+  const std::optional<std::int64_t> left = right ? int_magnitude(node[last - 1]) : std::nullopt;
+  // An operation that might overflow an `int` is written as one on `long`s.
+  if (!left || !right || *left > max_int || *right > max_int) return std::nullopt;
+  if (node.is(Kind::select)) return std::max(*left, *right);
+  if (own == sum) return *left + *right;
+  return node.text() == "*" ? *left * *right : *left;
+}
+
 std::string binary_expression(const Node& node) {
   const std::string& op = node.text();
   const Precedence own = binary_precedence(op);
   if (own == postfix) return "hoist_" + op + "(" + comma_separated(node) + ")";
+  if (int_magnitude(node) > max_int)
+    return binary_expression(node.with_child(0, cast(index_type(), node[0])));
   // Compilers warn of mixtures that C allows, such as `a || b && c`, `a & b + c` and `!a == b`.
   const int least = own == logical ? comparison : own == bitwise || own == shift ? prefix : own + 1;
   const bool chained = node[0].is(Kind::binary) && node[0].text() == op && own != comparison;

@@ -19,6 +19,15 @@ TEST_CASE("expressions get the parentheses that C needs or warns without") {
   CHECK(emit_c(unary("-", integer(-1))) == "-(-1)");
 }
 
+TEST_CASE("arithmetic on literal indices does not overflow an int") {
+  const Node large = integer(100'000);
+  const Node either = select(variable("c"), large, integer(2));
+  CHECK(emit_c(binary("*", either, large)) == "(long)(c ? 100000 : 2) * 100000");
+  CHECK(emit_c(binary("*", binary("*", large, large), large)) == "(long)100000 * 100000 * 100000");
+  CHECK(emit_c(binary("-", integer(-INT32_MAX), either)) == "(long)-2147483647 - (c ? 100000 : 2)");
+  CHECK(emit_c(binary("*", either, integer(3))) == "(c ? 100000 : 2) * 3");
+}
+
 TEST_CASE("a real literal keeps its value and its type") {
   CHECK(emit_c(real(0.1, {"float"})) == "0.1f");
   CHECK(emit_c(real(-0.0, {"double"})) == "-0.0");
