@@ -32,7 +32,4 @@ struct Builtin {
 
 [[nodiscard]] std::vector<std::string> builtin_names();
 
-[[nodiscard]] constexpr bool is_arithmetic(Primitive primitive) { return primitive <= Primitive::math; }
-[[nodiscard]] constexpr bool is_scalar_operation(Primitive primitive) { return primitive <= Primitive::not_; }
-
 }  // namespace hoist::array::detail

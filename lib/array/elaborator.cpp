@@ -154,14 +154,14 @@ const Expr* Elaborator::size_value(const Size& size) {
   return make({.primitive = Primitive::size, .sizes = {size}});
 }
 
-std::optional<Size> Elaborator::known_size(const Expr& integer) {
+std::optional<Size> Elaborator::known_size(const Expr& integer, Conditions conditions) {
   if (integer.type != Type(Scalar::integer) || integer.free != 0) return std::nullopt;
   if (integer.is(Primitive::constant)) return integer.integer;
   if (integer.is(Primitive::size)) return integer.sizes[0];
   if (!is_arithmetic(integer.primitive)) return std::nullopt;
   spend(100);
-  const std::optional<Size> left = known_size(integer[0]);
-  const std::optional<Size> right = integer.operands.size() == 2 ? known_size(integer[1]) : left;
+  const std::optional<Size> left = known_size(integer[0], conditions);
+  const std::optional<Size> right = integer.operands.size() == 2 ? known_size(integer[1], conditions) : left;
   if (!left || !right) return std::nullopt;
   const std::int64_t divisor = right->constant().value_or(0);
   const bool is_constant = left->constant() && divisor > 0;
@@ -175,11 +175,12 @@ std::optional<Size> Elaborator::known_size(const Expr& integer) {
     case Primitive::neg:
       return Size() - *left;
     case Primitive::div:
-      return is_constant ? Size(left->constant().value_or(0) / divisor) : quotient("/", *left, *right);
+      if (is_constant) return left->constant().value_or(0) / divisor;
+      return known_quotient(*left, *right, conditions);
     case Primitive::mod:
       return is_constant ? std::optional<Size>(left->constant().value_or(0) % divisor) : std::nullopt;
     case Primitive::ceil_div:
-      return divisor > 0 ? std::optional(left->ceil_div(divisor)) : std::nullopt;
+      return divisor > 0 ? known_ceil_div(*left, divisor, conditions) : std::nullopt;
     case Primitive::min:
     case Primitive::max:
       if ((*right - *left).is_never_negative()) return integer.is(Primitive::min) ? left : right;
@@ -190,9 +191,32 @@ std::optional<Size> Elaborator::known_size(const Expr& integer) {
   }
 }
 
+std::optional<Size> Elaborator::known_quotient(const Size& dividend, const Size& divisor,
+                                               Conditions conditions) {
+  if (conditions == Conditions::required) return quotient("/", dividend, divisor);
+  std::optional<Size> result = dividend.divided_by(divisor);
+  if (!result || !is_established(Requirement::Kind::whole, *result) ||
+      !is_established(Requirement::Kind::not_negative, divisor - 1)) {
+    return std::nullopt;
+  }
+  return result;
+}
+
+std::optional<Size> Elaborator::known_ceil_div(const Size& dividend, std::int64_t divisor,
+                                               Conditions conditions) {
+  Size result = dividend.ceil_div(divisor);
+  if (result.constant() || result * divisor == dividend) return result;
+  // C computes the size as `raised / divisor`, which rounds the wrong way below 0.
+  const Size raised = dividend + (divisor - 1);
+  if (is_established(Requirement::Kind::not_negative, raised)) return result;
+  if (conditions == Conditions::established) return std::nullopt;
+  require(Requirement::Kind::not_negative, raised, "the size " + result.to_string() + " must be 0 or more");
+  return result;
+}
+
 Size Elaborator::size_argument(const Builtin& builtin, const Expr& integer) {
   const std::string name(builtin.name);
-  const std::optional<Size> size = known_size(integer);
+  const std::optional<Size> size = known_size(integer, Conditions::required);
   if (!size) {
     fail(name + " needs a size, but is given " +
              (integer.type == Type(Scalar::integer) ? "an integer that is known only as the program runs"
@@ -204,19 +228,23 @@ Size Elaborator::size_argument(const Builtin& builtin, const Expr& integer) {
   return *size;
 }
 
+bool Elaborator::is_established(Requirement::Kind kind, const Size& size) const {
+  if (kind == Requirement::Kind::whole ? size.is_whole() : size.is_never_negative()) return true;
+  return size.has_variables() &&
+         std::ranges::any_of(program_.signature.requirements, [&](const Requirement& known) {
+           if (known.kind != kind) return false;
+           if (kind == Requirement::Kind::whole) return (size - known.size).is_whole();
+           // A whole number is at least 0 as soon as it is above -1, and this form shows that for `ceilDiv`.
+           return (size - known.size).is_never_negative() ||
+                  (size.is_whole() && (size * 1024 + 1023 - known.size).is_never_negative());
+         });
+}
+
 void Elaborator::require(Requirement::Kind kind, const Size& size, const std::string& message) {
-  if (kind == Requirement::Kind::whole ? size.is_whole() : size.is_never_negative()) return;
+  if (is_established(kind, size)) return;
   const bool never_holds = kind == Requirement::Kind::not_negative && (Size(-1) - size).is_never_negative();
   if (!size.has_variables() || never_holds) fail(message);
-  std::vector<Requirement>& requirements = program_.signature.requirements;
-  const auto is_implied = [&](const Requirement& known) {
-    if (known.kind != kind) return false;
-    if (kind == Requirement::Kind::whole) return (size - known.size).is_whole();
-    // A whole number is at least 0 as soon as it is above -1, and this form shows that for `ceilDiv`.
-    return (size - known.size).is_never_negative() ||
-           (size.is_whole() && (size * 1024 + 1023 - known.size).is_never_negative());
-  };
-  if (std::ranges::none_of(requirements, is_implied)) requirements.push_back({kind, size, message});
+  program_.signature.requirements.push_back({kind, size, message});
 }
 
 Size Elaborator::quotient(std::string_view name, const Size& length, const Size& divisor) {

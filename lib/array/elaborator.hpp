@@ -45,9 +45,17 @@ class Elaborator final : public Runner<Typed> {
   /// A variable that is free in nothing that `scope_mask` covers.
   const Expr* fresh_variable(std::uint64_t scope_mask, Type type);
 
+  /// Sizes divide exactly, and round up to nothing negative. An integer that stands for a size must meet
+  /// those conditions; any other is a size only where they are established already.
+  enum class Conditions : bool { established, required };
+
   /// The size that an integer is, if it is known without running the program.
-  std::optional<Size> known_size(const Expr& integer);
+  std::optional<Size> known_size(const Expr& integer, Conditions conditions);
+  std::optional<Size> known_quotient(const Size& dividend, const Size& divisor, Conditions conditions);
+  std::optional<Size> known_ceil_div(const Size& dividend, std::int64_t divisor, Conditions conditions);
   Size size_argument(const Builtin& builtin, const Expr& integer);
+  /// Whether it always holds, or follows from a requirement that has been recorded.
+  [[nodiscard]] bool is_established(Requirement::Kind kind, const Size& size) const;
   void require(Requirement::Kind kind, const Size& size, const std::string& message);
   Size quotient(std::string_view name, const Size& length, const Size& divisor);
 

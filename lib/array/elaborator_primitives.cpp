@@ -110,15 +110,19 @@ const Expr* Elaborator::scalar_operation(const Builtin& builtin, std::vector<con
   if (operation == Primitive::ceil_div && is_floating(type.scalar())) refuse("integers");
   if (operation == Primitive::math || operation == Primitive::pow)
     type = std::max(type.scalar(), Scalar::real);
-  if (operation == Primitive::div && is_floating(type.scalar())) {
-    program_.real_divisions.insert(trail().innermost().identity());
+  if (operation == Primitive::div) {
+    // A reduction's step is checked again as its accumulator widens, so one trail may lead here twice.
+    bool& is_real = program_.divisions.is_real_by_trail[trail().hash()];
+    is_real = is_real || is_floating(type.scalar());
+    if (is_real) program_.divisions.real_terms.insert(trail().innermost().identity());
   }
   if (!is_arithmetic(operation)) type = Scalar::boolean;
   const Expr* result = make({.primitive = operation,
                              .type = type,
                              .operands = std::move(operands),
                              .name = std::string(builtin.name)});
-  const std::optional<Size> size = operation == Primitive::ceil_div ? known_size(*result) : std::nullopt;
+  const std::optional<Size> size =
+      operation == Primitive::ceil_div ? known_size(*result, Conditions::established) : std::nullopt;
   return size && size->is_never_negative() ? size_value(*size) : result;
 }
 

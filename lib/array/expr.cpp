@@ -5,8 +5,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "builtins.hpp"
-
 namespace hoist::array::detail {
 namespace {
 

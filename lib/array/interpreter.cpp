@@ -18,13 +18,12 @@ constexpr std::int64_t max_elements = std::int64_t{1} << 25;
 
 class Interpreter final : public Runner<Value> {
  public:
-  Interpreter(const Term& program, const EvaluateOptions& options,
-              std::unordered_set<const void*> real_divisions)
-      : Runner(program, options.places, options.max_steps), real_divisions_(std::move(real_divisions)) {}
+  Interpreter(const Term& program, const EvaluateOptions& options, Divisions divisions)
+      : Runner(program, options.places, options.max_steps), divisions_(std::move(divisions)) {}
 
   Term result(const Term& program) {
+    const Trail::Step step(trail(), program);  // as the type checker's trail starts
     const Value value = run(program, empty_scope());
-    const Trail::Step step(trail(), program);
     if (value.function) {
       fail("the program is " + describe(value) + ", and so has no value",
            "apply it to its arguments, or give it data files with 'hoist run'");
@@ -158,6 +157,13 @@ class Interpreter final : public Runner<Value> {
     return first;
   }
 
+  [[nodiscard]] bool divides_reals() {
+    if (!divisions_.real_terms.contains(trail().innermost().identity())) return false;
+    // The type checker has not come this way if it knew a shared term from a branch that was not taken here.
+    const auto found = divisions_.is_real_by_trail.find(trail().hash());
+    return found == divisions_.is_real_by_trail.end() || found->second;
+  }
+
   Value operate(const Builtin& operation, const Value& left, const Value& right) {
     if (is_array(left) || is_array(right)) {
       const std::int64_t count = length(is_array(left) ? left : right);
@@ -169,8 +175,7 @@ class Interpreter final : public Runner<Value> {
     }
     require(left.is_scalar() && right.is_scalar(), "there is no arithmetic on pairs");
     try {
-      if (operation.primitive == Primitive::div && left.is_integer() &&
-          real_divisions_.contains(trail().innermost().identity())) {
+      if (operation.primitive == Primitive::div && left.is_integer() && divides_reals()) {
         return compute(operation, real_value(left.as_real(), Scalar::real), right);
       }
       return compute(operation, left, right);
@@ -288,7 +293,7 @@ class Interpreter final : public Runner<Value> {
     }
   }
 
-  std::unordered_set<const void*> real_divisions_;
+  Divisions divisions_;
 };
 
 }  // namespace
@@ -298,9 +303,8 @@ Term evaluate(const Term& program, const EvaluateOptions& options) {
   detail::Program typed;
   if (options.check_types) detail::elaborate(program, options.places, typed);
   Term value;
-  detail::on_large_stack([&] {
-    value = detail::Interpreter(program, options, std::move(typed.real_divisions)).result(program);
-  });
+  detail::on_large_stack(
+      [&] { value = detail::Interpreter(program, options, std::move(typed.divisions)).result(program); });
   return value;
 }
 

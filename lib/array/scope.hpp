@@ -2,6 +2,8 @@
 
 // What the type checker and the interpreter have in common: both run a term, one on types and one on values.
 
+#include <bit>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <utility>
@@ -56,13 +58,26 @@ class Trail {
     }
     Step(const Step&) = delete;
     Step& operator=(const Step&) = delete;
-    ~Step() { trail_.terms_.pop_back(); }
+    ~Step() {
+      trail_.terms_.pop_back();
+      if (trail_.hashes_.size() > trail_.terms_.size()) trail_.hashes_.pop_back();
+    }
 
    private:
     Trail& trail_;
   };
 
   [[nodiscard]] const Term& innermost() const { return *terms_.back(); }
+
+  /// Tells the ways to reach a term apart. It costs the steps that were taken since the last call.
+  [[nodiscard]] std::uint64_t hash() {
+    while (hashes_.size() < terms_.size()) {
+      const std::uint64_t outer = hashes_.empty() ? 0 : hashes_.back();
+      const std::uint64_t own = std::hash<const void*>()(terms_[hashes_.size()]->identity());
+      hashes_.push_back((std::rotl(outer, 29) ^ own) * 0x9E37'79B9'7F4A'7C15);
+    }
+    return hashes_.back();
+  }
 
   /// Throws an `InputError` at the innermost term that the user wrote.
   [[noreturn]] void fail(std::string message, std::string fix = {}) const {
@@ -77,6 +92,8 @@ class Trail {
  private:
   const term::SourceMap* places_;
   std::vector<const Term*> terms_;
+  /// Of the first term, the first two, and so on, as far as they have been asked for.
+  std::vector<std::uint64_t> hashes_;
 };
 
 }  // namespace hoist::array::detail

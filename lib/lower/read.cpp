@@ -90,8 +90,8 @@ View Translator::read(const Expr& expr, const Bindings& bindings) {
 }
 
 View Translator::read_here(const Expr& expr, const Bindings& bindings) {
-  if (expr.primitive <= Primitive::not_) {
-    const array::Type type = expr.primitive <= Primitive::math
+  if (is_scalar_operation(expr.primitive)) {
+    const array::Type type = is_arithmetic(expr.primitive)
                                  ? expr.type
                                  : common_type(expr[0].type, expr.operands.back()->type).value_or(expr.type);
     std::vector<Node> operands;

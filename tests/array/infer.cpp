@@ -58,6 +58,15 @@ TEST_CASE("a division that the types cannot settle is recorded") {
   CHECK_FALSE(chunks.requirements[0].holds({{"N", 6}}));
 }
 
+TEST_CASE("ceilDiv sets conditions only where it is a size") {
+  CHECK(signature_of("fun (x : [N]f32) => ceilDiv(N / 2 - 10, 4)").requirements.empty());
+  const auto strips = signature_of("fun (x : [N]f32) => indices(ceilDiv(N - 10, 4))");
+  REQUIRE(strips.requirements.size() == 1);
+  CHECK(strips.requirements[0].message == "the size ceilDiv(N - 10, 4) must be 0 or more");
+  CHECK(strips.requirements[0].holds({{"N", 7}}));
+  CHECK_FALSE(strips.requirements[0].holds({{"N", 6}}));
+}
+
 TEST_CASE("a type error says where and why") {
   CHECK(type_error("fun (a : [N]f32) (b : [M]f32) =>\n  zip(a, b)") ==
         "p:2:3 'zip' needs arrays of one length, but is given [N]f32 and [M]f32");

@@ -48,6 +48,12 @@ TEST_CASE("a whole literal that stands among reals divides as a real") {
   CHECK(value_of("map(fun x => x / 2, [1, 2.5])") == "[0.5, 1.25]");
 }
 
+TEST_CASE("a function that is used at two types divides as each of them does") {
+  CHECK(value_of("let half = fun x => x / 2 in pair(half(1), half(1.0))") == "pair(0, 0.5)");
+  CHECK(value_of("let half = fun x => x / 2 in pair(map(half, [1, 2.5]), map(half, [1, 3]))") ==
+        "pair([0.5, 1.25], [0, 1])");
+}
+
 TEST_CASE("a shared subterm is evaluated once") {
   hoist::Term doubled = hoist::Term::real(1.0);
   for (int level = 0; level < 60; ++level) doubled = hoist::Term::call("add", {doubled, doubled});

@@ -59,12 +59,20 @@ class ExprPool {
   std::unordered_multimap<std::size_t, const Expr*> by_hash_;
 };
 
+/// The interpreter leaves a whole literal among reals as it is, so the types must tell it how `/` divides.
+struct Divisions {
+  /// The identities of the terms that divide reals somewhere.
+  std::unordered_set<const void*> real_terms;
+  /// A function may be used at several types. For each trail of terms that leads to a division, by its hash:
+  /// whether it divides reals there.
+  std::unordered_map<std::uint64_t, bool> is_real_by_trail;
+};
+
 struct Program {
   Signature signature;
   const Expr* body = nullptr;
   ExprPool pool;
-  /// The identities of the `/` terms that divide reals, whatever values reach them.
-  std::unordered_set<const void*> real_divisions;
+  Divisions divisions;
 };
 
 /// Throws as `infer` does.

@@ -71,6 +71,9 @@ enum class Primitive : std::uint8_t {
   let,
 };
 
+[[nodiscard]] constexpr bool is_arithmetic(Primitive primitive) { return primitive <= Primitive::math; }
+[[nodiscard]] constexpr bool is_scalar_operation(Primitive primitive) { return primitive <= Primitive::not_; }
+
 /// How a `map` or a `reduce` runs. A `map` with no schedule is not stored: it is computed where it is read.
 enum class Schedule : std::uint8_t { none, sequential, unrolled, vector, stream, parallel };
 
