@@ -66,3 +66,16 @@ TEST_CASE("hoist run takes an image through PNG and back") {
       folder.write("torn.png", hoist::support::read_bytes(folder.file("out.png")).substr(0, 60));
   CHECK(contains(run_hoist({"run", "-e", invert, "-i", torn}).err, "damaged"));
 }
+
+TEST_CASE("hoist run reads a PNG's samples as they are, whatever its gamma and alpha") {
+  // Two pixels of 16 bits with a gamma of 1 / 2.2: one is half transparent, and the other wholly.
+  const std::string bytes(
+      "\x89\x50\x4e\x47\x0d\x0a\x1a\x0a\x00\x00\x00\x0d\x49\x48\x44\x52\x00\x00\x00\x02\x00\x00\x00\x01"
+      "\x10\x04\x00\x00\x00\x0e\xbb\x6b\x42\x00\x00\x00\x04\x67\x41\x4d\x41\x00\x00\xb1\x8f\x0b\xfc\x61"
+      "\x05\x00\x00\x00\x11\x49\x44\x41\x54\x78\x9c\x63\x60\x7e\xd1\xc0\x50\x6a\xc0\xc0\x00\x00\x0b\xdd"
+      "\x02\x11\xdb\xe0\xec\x34\x00\x00\x00\x00\x49\x45\x4e\x44\xae\x42\x60\x82",
+      90);
+  const hoist::test::TemporaryDirectory folder;
+  CHECK(run_hoist({"run", "-e", "fun (a : [H][W]f32) => a", "-i", folder.write("in.png", bytes)}).out ==
+        "1000,30000\n");
+}

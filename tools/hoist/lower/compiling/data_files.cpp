@@ -1,7 +1,5 @@
 #include "data_files.hpp"
 
-#include <png.h>
-
 #include <algorithm>
 #include <cctype>
 #include <iostream>
@@ -12,65 +10,10 @@
 
 #include "common/interrupt.hpp"
 #include "common/progress.hpp"
+#include "png_image.hpp"
 
 namespace hoist::cli {
 namespace {
-
-constexpr std::uint64_t max_png_pixels = std::uint64_t{1} << 27;
-
-[[noreturn]] void refuse_png(const std::string& path, png_image& image, const std::string& why) {
-  png_image_free(&image);
-  throw support::InputError(path + ": " + why);
-}
-
-template <class Sample>
-std::vector<double> png_samples(const std::string& path, png_image& image, std::size_t colours) {
-  const std::size_t channels = PNG_IMAGE_PIXEL_CHANNELS(image.format);
-  std::vector<Sample> samples(std::size_t{image.width} * image.height * channels);
-  if (png_image_finish_read(&image, nullptr, samples.data(), 0, nullptr) == 0) {
-    refuse_png(path, image, std::string("the PNG image is damaged: ") + image.message);
-  }
-  std::vector<double> values;
-  for (std::size_t index = 0; index < samples.size(); ++index) {
-    if (index % channels < colours) values.push_back(samples[index]);
-  }
-  return values;
-}
-
-lower::Tensor parse_png(const std::string& path, const std::string& bytes, bool in_colour) {
-  png_image image{.version = PNG_IMAGE_VERSION};
-  if (png_image_begin_read_from_memory(&image, bytes.data(), bytes.size()) == 0) {
-    refuse_png(path, image, std::string("the PNG image is damaged: ") + image.message);
-  }
-  if (std::uint64_t{image.width} * image.height > max_png_pixels) {
-    refuse_png(path, image, "the image has more than " + std::to_string(max_png_pixels) + " pixels");
-  }
-  // Reading the alpha channel, to drop it, keeps the library from blending the image with a background.
-  image.format = (image.format & (PNG_FORMAT_FLAG_LINEAR | PNG_FORMAT_FLAG_ALPHA)) |
-                 (in_colour ? PNG_FORMAT_FLAG_COLOR : 0U);
-  lower::Tensor tensor{{image.height, image.width}, {}};
-  if (in_colour) tensor.shape.push_back(3);
-  const bool is_wide = (image.format & PNG_FORMAT_FLAG_LINEAR) != 0;
-  tensor.values =
-      (is_wide ? png_samples<png_uint_16> : png_samples<png_byte>)(path, image, in_colour ? 3 : 1);
-  return tensor;
-}
-
-std::string format_png(const std::string& path, const lower::Tensor& tensor) {
-  png_image image{.version = PNG_IMAGE_VERSION,
-                  .width = static_cast<png_uint_32>(tensor.shape[1]),
-                  .height = static_cast<png_uint_32>(tensor.shape[0]),
-                  .format = tensor.shape.size() == 3 ? PNG_FORMAT_FLAG_COLOR : 0U};
-  std::vector<png_byte> samples(tensor.values.size());
-  std::ranges::transform(tensor.values, samples.begin(), lower::pixel);
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::string bytes(size, '\0');
-  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, samples.data(), 0, nullptr) == 0) {
-    refuse_png(path, image, std::string("the result cannot be a PNG image: ") + image.message);
-  }
-  bytes.resize(size);
-  return bytes;
-}
 
 /// Standard output takes CSV.
 std::string format_named_by(const std::string& path) {
