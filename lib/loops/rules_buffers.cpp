@@ -22,8 +22,11 @@ bool is_heap_array(const Node& node) { return node.label().storage == Storage::h
 Node rounded_bytes(const Node& declaration) {
   const std::string& name = declaration.type().name;
   const std::int64_t per_line = cache_line / (name == "double" || name == "long" ? 8 : 4);
-  if (const auto count = constant_of(declaration[1]))
-    return integer((*count + per_line - 1) / per_line * cache_line);
+  if (const auto count = constant_of(declaration[1])) {
+    // The planner refuses this many already, and the bytes of more would overflow.
+    const std::int64_t elements = std::min(*count, planner::max_total_bytes / 2);
+    return integer((elements + per_line - 1) / per_line * cache_line);
+  }
   const Node lines = binary("/", binary("+", declaration[1], integer(per_line - 1)), integer(per_line));
   return binary("*", lines, integer(cache_line));
 }

@@ -18,6 +18,11 @@ constexpr std::uint64_t max_nodes = 2'000'000;
 /// An index is best left in the open, where the passes can reason about it.
 constexpr std::uint32_t max_repeated_index_nodes = 200;
 
+void require_within_max_nodes(std::uint64_t nodes) {
+  if (nodes > max_nodes)
+    throw std::length_error("the generated code has more than " + std::to_string(max_nodes) + " nodes");
+}
+
 bool is_in_force(const Block& innermost, const Node& guard) {
   for (const Block* block = &innermost; block != nullptr; block = block->outer) {
     if (std::ranges::count(block->guards, guard) != 0) return true;
@@ -38,8 +43,7 @@ View with_schedules(View view, std::span<const loops::Schedule> schedules) {
 
 void Builder::add(Node statement) {
   if (statement.kind() != Kind::for_loop && statement.kind() != Kind::branch) nodes_ += statement.size();
-  if (nodes_ > max_nodes)
-    throw std::length_error("the generated code has more than " + std::to_string(max_nodes) + " nodes");
+  require_within_max_nodes(nodes_);
   current_->statements.push_back(std::move(statement));
 }
 
@@ -77,6 +81,7 @@ void Builder::guarded(const View& place, const array::Type& type, const std::fun
   const Node unknown = loops::counter("?");
   std::vector<Node> guards = some_scalar(place, type, unknown).guards;
   std::erase_if(guards, [&](const Node& guard) {
+    require_within_max_nodes(guard.size());  // each `join` doubles an index, and what follows walks all of it
     return is_in_force(*current_, guard) ||
            any_node(guard, [&](const Node& part) { return part == unknown; });
   });

@@ -62,6 +62,17 @@ array::Scalar first_scalar(const array::Type& type) {
   return type.is_scalar() ? type.scalar() : first_scalar(type.first());
 }
 
+/// The elements of a parameter's C array. A `real` is a double where another parameter holds doubles.
+array::Scalar element_scalar(const array::Signature& signature, std::size_t position) {
+  const array::Scalar scalar = first_scalar(signature.parameters[position].type);
+  const auto has_doubles = [](const array::Parameter& one) {
+    return first_scalar(one.type) == array::Scalar::f64;
+  };
+  const bool is_widened =
+      scalar == array::Scalar::real && std::ranges::any_of(signature.parameters, has_doubles);
+  return is_widened ? array::Scalar::f64 : scalar;
+}
+
 /// Drops dimensions of one element, from a shape that has more than `rank`, if that is below 2.
 std::vector<std::int64_t> squeezed(std::vector<std::int64_t> shape, std::size_t rank) {
   while (rank < 2 && shape.size() > rank && std::ranges::count(shape, 1) != 0)
@@ -203,8 +214,7 @@ Tensor Executable::run(std::span<const Input> inputs) const {
     command.push_back(std::to_string(values.contains(size) ? values.at(size) : 0));
   support::ProcessOptions options;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    const std::string data =
-        to_bytes(inputs[index].tensor.values, first_scalar(signature_.parameters[index].type));
+    const std::string data = to_bytes(inputs[index].tensor.values, element_scalar(signature_, index));
     command.push_back(std::to_string(data.size()));
     options.input += data;
   }

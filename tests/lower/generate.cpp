@@ -92,3 +92,53 @@ TEST_CASE("a long chain of operations compiles, and a deeper one is refused") {
   CHECK_THROWS_WITH_AS((void)hoist::lower::generate_c(chain(20'000), "f"),
                        doctest::Contains("nests more than"), hoist::support::InputError);
 }
+
+TEST_CASE("what nothing reads draws no warning") {
+  const Term program = parse(R"(fun (xs : [N]f32) (unused : [M]f32) =>
+      mapSeqUnroll(fun i => get(i, map(fun p => fst(p), toMem(zip(take(2, xs), [5, 6])))) + fst(toMem(pair(1, i))),
+                   indices(2)))");
+  check_agreement("id", program, {{{3}, {1}}});
+  const std::string code = c_text("id", "fun (xs : [N]f32) (y : f32) => get(0, xs)");
+  CHECK(contains(code, "{\n  (void)N;\n  (void)y;\n  out[0] = xs[0];\n}"));
+}
+
+TEST_CASE("a parameter of type real is read as C declares it") {
+  check_agreement("id", parse("fun (a : [N]real) (b : f64) => map(add(b), a)"), {{{3}, {}}});
+}
+
+TEST_CASE("what is too large to lay out is refused") {
+  std::string shuffles = "fun (xs : [N]f32) => map(exp, xs)";
+  for (int count = 0; count < 40; ++count) shuffles += " |> split(2) |> transpose |> join";
+  CHECK_THROWS_WITH_AS(c_text("id", shuffles + " |> take(3)"), doctest::Contains("more than 2000000 nodes"),
+                       hoist::support::InputError);
+  CHECK_THROWS_WITH_AS(c_text("id", "fun (x : f32) => get(1, toMem(build(4611686018427387904, fun i => x)))"),
+                       doctest::Contains("too many bytes"), hoist::support::InputError);
+}
+
+TEST_CASE("integer arithmetic is that of the interpreter") {
+  check_agreement("id", parse(R"(fun (xs : [N]f32) =>
+      [ceilDiv(N - 10, 4), ceilDiv(N / 2, 4), ceilDiv(N / (N + 1), 2), -7 / 2 * 1000000000,
+       if(N > 1, 100000, 2) * 100000])"),
+                  {{{1}}, {{3}}, {{12}}});
+}
+
+TEST_CASE("a pipeline is lowered in work that grows with its length") {
+  struct MissCounter : hoist::Observer<Term> {
+    [[nodiscard]] bool wants_misses() const override { return true; }
+    void on_miss(hoist::Name /*rule*/, hoist::Path /*path*/, const Term& /*term*/) override { ++misses; }
+    int misses = 0;
+  };
+  const auto misses_for = [](const std::string& stage, int stages) {
+    std::string program = "fun (xs : [N][M]f32) (a : f32) => xs";
+    for (int count = 0; count < stages; ++count) program += " |> " + stage;
+    MissCounter counter;
+    REQUIRE(
+        hoist::run(library().strategy("lowerToC"), parse(program), {.observers = {&counter}}).succeeded());
+    return counter.misses;
+  };
+  for (const char* stage :
+       {"map2D(fun x => x * a)", "map(fun r => map(fun x => x * x, r))", "map(map(sin))"}) {
+    CAPTURE(stage);
+    CHECK(misses_for(stage, 200) < 5 * misses_for(stage, 50));
+  }
+}
