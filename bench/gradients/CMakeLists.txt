@@ -12,7 +12,7 @@ foreach(example dot sum_of_squares log_sum_exp least_squares)
     set(source ${CMAKE_CURRENT_BINARY_DIR}/${example}_${strategy}.c)
     add_custom_command(OUTPUT ${source} VERBATIM DEPENDS hoist ${program}
       COMMAND hoist compile -s ${strategy} ${program} --name ${example}_${strategy} -o ${source})
-    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-Wno-unused-parameter")
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
     target_sources(bench_gradients PRIVATE ${source})
   endforeach()
 endforeach()
