@@ -339,8 +339,9 @@ Outcome<P> Context::step(Name rule, const P& before, std::type_identity_t<P> aft
   if (!spend()) return pass_stop_through(rule);
   if constexpr (HasSize<P> && std::is_empty_v<Traversal<P>>) {
     // A few more steps that each double a large term would fill the memory.
-    if (detail::traversal_of<P>(*this).size(after) > detail::large_step && !poll_now())
-      return Status::stopped;
+    Traversal<P>& traversal = detail::traversal_of<P>(*this);
+    const std::size_t size = traversal.size(after);
+    if (size > detail::large_step && size >= traversal.size(before) && !poll_now()) return Status::stopped;
   }
   if constexpr (requires(Traversal<P> & traversal) { traversal.carry(before, std::move(after)); }) {
     after = detail::traversal_of<P>(*this).carry(before, std::move(after));
