@@ -6,7 +6,7 @@ namespace hoist::pack::engine {
 
 std::uint64_t CycleWatch::window_left(std::uint64_t spent) {
   constexpr std::uint64_t steps_per_watched_step = 512;
-  constexpr std::size_t comparisons_per_step = 32;
+  constexpr std::size_t comparisons_per_step = 4;
   if (spent < window_end_) return window_end_ - spent;
   drop_anchor();
   if (spent < next_window_) return 0;
