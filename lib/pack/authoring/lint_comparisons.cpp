@@ -39,8 +39,7 @@ class ComparisonLinter {
   }
 
   [[nodiscard]] bool calls_standard(const Term& term, std::initializer_list<std::string_view> names) const {
-    const Function* function = rule_.function_of(term);
-    return function != nullptr && function->is_standard && std::ranges::count(names, term.name()) != 0;
+    return std::ranges::count(names, rule_.standard_name(term)) != 0;
   }
 
   /// An operation of which `eval` would make a number, and which no function of that name computes.
