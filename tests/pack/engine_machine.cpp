@@ -136,6 +136,16 @@ strategy go = norm(even <+ odd)
              {"even", "odd"});
 }
 
+TEST_CASE("a set with no rules passes a stop on") {
+  const hoist::Strategy<Term> none = hoist::test::make_rule_set({}).once();
+  const auto halt = hoist::rule<Term>("halt", [&](const Term& term, hoist::Context& context) {
+    context.stop(StopReason::error);
+    CHECK(none.apply(term, context).stopped());
+    return std::optional<Term>();
+  });
+  CHECK(halt(Term::call("a")).stopped());
+}
+
 TEST_CASE("innermost calls a function that replaces ==") {
   hoist::pack::Registry registry;
   registry.add_function(

@@ -106,7 +106,7 @@ class RuleAttempt {
     } else {
       code_.packed.match(children_, [this](std::uint32_t rule) { return try_rule(rule); });
     }
-    if (context_.stopped()) return context_.miss(code_.rules[rule_].name, subject_);
+    if (context_.stopped()) return Status::stopped;
     if (context_.observed()) return report();
     if (!result_) return Status::failed;
     return context_.step(code_.rules[rule_].name, subject_, std::move(result_));
@@ -134,7 +134,9 @@ class RuleAttempt {
     } else {
       result_ = finish.matcher->apply(subject_).value_or(Term());
     }
-    return result_ || context_.stopped();
+    if (!context_.stopped()) return static_cast<bool>(result_);
+    static_cast<void>(context_.miss(finish.name, subject_));  // so that the stop names this rule
+    return true;
   }
 
   /// Tells observers what the choice that was written would have told them.
