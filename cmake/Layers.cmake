@@ -1,21 +1,33 @@
-# The library's layers: one target each, declared by lib/<layer>/CMakeLists.txt.
+# The library's layers: one target each, declared by lib/<wing>/<layer>/CMakeLists.txt.
 
-set(HOIST_ALL_COMPONENTS core support trace term pack array loops lower linalg tym mote builtin)
+# Each layer's folder under lib/ and tests/.
+set(HOIST_LAYER_FOLDERS
+  support
+  engine/core engine/trace engine/term engine/match engine/machine
+  language/pack language/lint language/verify language/rec
+  arrays/array arrays/planner arrays/loops arrays/data arrays/lower
+  apps/linalg apps/tym apps/mote
+  builtin)
+set(HOIST_ALL_COMPONENTS "")
+foreach(folder IN LISTS HOIST_LAYER_FOLDERS)
+  cmake_path(GET folder FILENAME layer)
+  list(APPEND HOIST_ALL_COMPONENTS ${layer})
+  set(HOIST_FOLDER_OF_${layer} ${folder})
+endforeach()
 
 function(hoist_enable_component name)
   if(NOT name IN_LIST HOIST_ALL_COMPONENTS)
     message(FATAL_ERROR "hoist has no component '${name}'; it has: ${HOIST_ALL_COMPONENTS}")
   endif()
   get_property(visited GLOBAL PROPERTY HOIST_VISITED_COMPONENTS)
-  if(NOT name IN_LIST visited AND EXISTS ${hoist_SOURCE_DIR}/lib/${name}/CMakeLists.txt)
+  if(NOT name IN_LIST visited)
     set_property(GLOBAL APPEND PROPERTY HOIST_VISITED_COMPONENTS ${name})
-    add_subdirectory(${hoist_SOURCE_DIR}/lib/${name} ${hoist_BINARY_DIR}/lib/${name})
+    add_subdirectory(${hoist_SOURCE_DIR}/lib/${HOIST_FOLDER_OF_${name}} ${hoist_BINARY_DIR}/lib/${name})
   endif()
 endfunction()
 
 # Adds the chosen layers and what they depend on, and lists them in HOIST_ENABLED_COMPONENTS.
 function(hoist_enable_components)
-  file(GLOB watched CONFIGURE_DEPENDS ${hoist_SOURCE_DIR}/lib/*/CMakeLists.txt)
   set(wanted ${HOIST_COMPONENTS})
   if(NOT wanted)
     set(wanted ${HOIST_ALL_COMPONENTS})
@@ -24,6 +36,16 @@ function(hoist_enable_components)
   endif()
   foreach(name IN LISTS wanted)
     hoist_enable_component(${name})
+  endforeach()
+
+  foreach(name IN LISTS HOIST_ALL_COMPONENTS)
+    get_property(forwarded GLOBAL PROPERTY HOIST_${name}_FORWARDS)
+    foreach(other IN LISTS forwarded)
+      hoist_enable_component(${other})
+      if(TARGET hoist::${other})
+        target_link_libraries(hoist_${name} INTERFACE hoist::${other})
+      endif()
+    endforeach()
   endforeach()
 
   get_property(enabled GLOBAL PROPERTY HOIST_ENABLED_COMPONENTS)
@@ -39,10 +61,11 @@ function(hoist_enable_components)
   message(STATUS "hoist components: ${enabled}")
 endfunction()
 
-# hoist_add_layer(<name> [DEPENDS <layer>...] [OPTIONAL <layer>...]
+# hoist_add_layer(<name> [DEPENDS <layer>...] [OPTIONAL <layer>...] [FORWARDS <layer>...]
 #                 [PUBLIC_LIBRARIES <library>...] [PRIVATE_LIBRARIES <library>...])
-# Defines hoist_<name>, alias hoist::<name>, from every .cpp file under lib/<name>; with none, it is
+# Defines hoist_<name>, alias hoist::<name>, from every .cpp file under its folder; with none, it is
 # header-only. An OPTIONAL layer is linked, and HOIST_HAS_<LAYER> defined, if it is enabled anyway.
+# FORWARDS names the layers that were released as part of this one: its users link them too.
 # If the layer has to be left out, so is the rest of the calling file.
 macro(hoist_add_layer name)
   hoist_define_layer(${name} ${ARGN})
@@ -52,7 +75,7 @@ macro(hoist_add_layer name)
 endmacro()
 
 function(hoist_define_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "DEPENDS;OPTIONAL;PUBLIC_LIBRARIES;PRIVATE_LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "DEPENDS;OPTIONAL;FORWARDS;PUBLIC_LIBRARIES;PRIVATE_LIBRARIES")
   hoist_find_libraries(missing ${layer_PUBLIC_LIBRARIES} ${layer_PRIVATE_LIBRARIES})
   foreach(other IN LISTS layer_DEPENDS)
     hoist_enable_component(${other})
@@ -101,4 +124,5 @@ function(hoist_define_layer name)
 
   set_property(GLOBAL APPEND PROPERTY HOIST_ENABLED_COMPONENTS ${name})
   set_property(GLOBAL PROPERTY HOIST_${name}_OPTIONAL ${layer_OPTIONAL})
+  set_property(GLOBAL PROPERTY HOIST_${name}_FORWARDS ${layer_FORWARDS})
 endfunction()

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include <hoist/pack/check.hpp>
-#include <hoist/pack/document.hpp>
+#include <hoist/lint/check.hpp>
+#include <hoist/lint/document.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace hoist;

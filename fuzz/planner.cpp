@@ -2,10 +2,10 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include <hoist/loops/planner_csv.hpp>
+#include <hoist/planner/csv.hpp>
 #include <hoist/support/diagnostic.hpp>
 
-#include "../tests/loops/planner_problems.hpp"
+#include "../tests/arrays/planner/problems.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace hoist::loops::planner;

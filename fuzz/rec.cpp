@@ -1,5 +1,5 @@
 #include <cstdint>
-#include <hoist/pack/rec.hpp>
+#include <hoist/rec/rec.hpp>
 #include <hoist/support/diagnostic.hpp>
 #include <hoist/support/files.hpp>
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include <hoist/lower/tensor.hpp>
+#include <hoist/data/tensor.hpp>
 #include <hoist/support/diagnostic.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,4 +1,4 @@
-# Each tests/<layer>/*.cpp goes into hoist_test_<layer>. A CMakeLists.txt in that folder may add to it.
+# Each tests/<wing>/<layer>/*.cpp goes into hoist_test_<layer>. A CMakeLists.txt in that folder may add to it.
 
 # Optimising the tests themselves takes far longer than it saves. What they test is built as usual.
 add_compile_options(-O0)
@@ -20,8 +20,9 @@ if(HOIST_TOOLS)
 endif()
 
 foreach(layer IN LISTS HOIST_ENABLED_COMPONENTS)
-  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/*.cpp)
-  file(GLOB extras CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
+  set(folder ${HOIST_FOLDER_OF_${layer}})
+  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cpp)
+  file(GLOB extras CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
   if(sources)
     add_executable(hoist_test_${layer} ${sources})
     hoist_link(hoist_test_${layer} hoist::${layer} hoist::support hoist_harness hoist_doctest_main doctest::doctest)
@@ -29,7 +30,7 @@ foreach(layer IN LISTS HOIST_ENABLED_COMPONENTS)
     add_test(NAME ${layer} COMMAND hoist_test_${layer})
     set_tests_properties(${layer} PROPERTIES LABELS unit TIMEOUT 600)
     if(extras)
-      add_subdirectory(${layer})
+      add_subdirectory(${folder})
     endif()
   endif()
 endforeach()

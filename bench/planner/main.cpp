@@ -9,9 +9,9 @@
 #include <set>
 #include <string>
 
-#include <hoist/loops/planner_csv.hpp>
+#include <hoist/planner/csv.hpp>
 
-#include "planner_problems.hpp"
+#include "problems.hpp"
 
 namespace {
 

@@ -7,8 +7,8 @@
 #include <iostream>
 
 #include <hoist/builtin.hpp>
+#include <hoist/lint/check.hpp>
 #include <hoist/pack.hpp>
-#include <hoist/pack/check.hpp>
 
 namespace {
 

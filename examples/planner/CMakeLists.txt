@@ -1,2 +1,2 @@
-hoist_needs(loops)
-hoist_add_program(example_planner TEST LIBRARIES hoist::loops)
+hoist_needs(planner)
+hoist_add_program(example_planner TEST LIBRARIES hoist::planner)

@@ -1,6 +1,6 @@
 // Places one buffer in the gap of another's lifetime.
 
-#include <hoist/loops/planner.hpp>
+#include <hoist/planner/planner.hpp>
 #include <iostream>
 #include <vector>
 

@@ -6,8 +6,8 @@
 
 #include <hoist/builtin/replay.hpp>
 #include <hoist/core.hpp>
-#include <hoist/pack/explain.hpp>
-#include <hoist/pack/near_miss.hpp>
+#include <hoist/lint/explain.hpp>
+#include <hoist/match/near_miss.hpp>
 #include <hoist/term/printer.hpp>
 
 namespace hoist::builtin {

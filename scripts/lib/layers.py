@@ -12,15 +12,25 @@ ALLOWED: dict[str, list[str]] = {
     "support": [],
     "trace": ["core", "support"],
     "term": ["core", "support"],
-    "pack": ["term"],
+    "match": ["term"],
+    "machine": ["match"],
+    "pack": ["machine"],
+    "lint": ["pack"],
+    "verify": ["pack"],
+    "rec": ["machine"],
     "array": ["pack"],
-    "loops": ["core", "support"],
-    "lower": ["array", "loops"],
+    "planner": ["support"],
+    "loops": ["core", "planner"],
+    "data": ["array"],
+    "lower": ["data", "loops"],
     "linalg": ENGINE,
     "tym": ENGINE,
     "mote": ENGINE,
-    "builtin": ["linalg", "tym", "mote"],
+    "builtin": ["linalg", "tym", "mote", "lint", "verify"],
 }
+WINGS = ["engine", "language", "arrays", "adapters", "apps"]
+# A header that only keeps a released name may include what has moved to any layer.
+FORWARDER = "// Released under this name."
 
 
 def reachable(layer: str) -> set[str]:
@@ -28,7 +38,7 @@ def reachable(layer: str) -> set[str]:
 
 
 def layer_of(path: str) -> str | None:
-    found = re.match(r"(?:include/hoist|lib)/(\w+)(?:/|\.hpp$)", path)
+    found = re.match(rf"(?:include/hoist|lib(?:/(?:{'|'.join(WINGS)}))?)/(\w+)(?:/|\.hpp$)", path)
     return found[1] if found and found[1] in ALLOWED else None
 
 
@@ -59,7 +69,7 @@ def core_headers() -> set[str]:
 def problems(files: list[str]) -> Iterator[str]:
     core = core_headers()
     for path in files:
-        layer = layer_of(path)
+        layer = None if FORWARDER in Path(path).read_text("utf-8") else layer_of(path)
         for line, name in includes(path):
             other = layer_of(name)
             if layer and other and other not in reachable(layer):

@@ -25,7 +25,8 @@ def project_files() -> list[str]:
 def prefixes_of(subject: str) -> list[str]:
     if subject not in layers.ALLOWED:
         return [subject.removeprefix("./")]
-    parents = ["include/hoist", "lib", "tests", "tools/hoist", "tools/hoist/common"]
+    parents = ["include/hoist", "lib", "tests", "tools/hoist/commands", "tools/hoist/common"]
+    parents += [f"{top}/{wing}" for top in ("lib", "tests") for wing in layers.WINGS]
     return [f"{parent}/{subject}/" for parent in parents] + [f"include/hoist/{subject}.hpp"]
 
 

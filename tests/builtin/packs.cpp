@@ -5,7 +5,7 @@
 
 #include "harness/harness.hpp"
 #include "hoist/builtin.hpp"
-#include "hoist/pack/check.hpp"
+#include "hoist/lint/check.hpp"
 
 namespace hoist::test {
 namespace {

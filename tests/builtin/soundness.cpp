@@ -4,9 +4,9 @@
 
 #include "harness/harness.hpp"
 #include "hoist/builtin.hpp"
-#include "hoist/pack/sound.hpp"
 #include "hoist/term/parser.hpp"
 #include "hoist/term/printer.hpp"
+#include "hoist/verify/sound.hpp"
 
 #ifdef HOIST_HAS_ARRAY
 #include "hoist/array/interpreter.hpp"

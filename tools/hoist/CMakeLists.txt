@@ -1,5 +1,5 @@
-# The command. Each <layer>/<name>.cpp defines hoist::cli::add_<layer>_<name>(Commands&). Sources in
-# <layer>/*/ and common/<layer>/ are helpers. Both kinds are built only if their layer is enabled.
+# The command. Each commands/<layer>/<name>.cpp defines hoist::cli::add_<layer>_<name>(Commands&). Sources
+# in commands/<layer>/*/ and common/<layer>/ are helpers. Both kinds are built only if their layer is enabled.
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} common/*.cpp)
 set(facade_sources common/command.cpp common/interrupt.cpp common/progress.cpp)
@@ -12,16 +12,16 @@ foreach(layer IN LISTS HOIST_ALL_COMPONENTS)
     continue()
   endif()
   file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-    ${layer}/*.cpp common/${layer}/*.cpp)
+    commands/${layer}/*.cpp common/${layer}/*.cpp)
   list(APPEND sources ${layer_sources})
   foreach(source IN LISTS layer_sources)
-    if(source MATCHES "^${layer}/([^/]+)\\.cpp$")
+    if(source MATCHES "^commands/${layer}/([^/]+)\\.cpp$")
       string(MAKE_C_IDENTIFIER "add_${layer}_${CMAKE_MATCH_1}" function)
       string(APPEND declarations "void ${function}(Commands& commands);\n")
       string(APPEND calls "  ${function}(commands);\n")
     endif()
   endforeach()
-  file(GLOB extras CONFIGURE_DEPENDS ${layer}/CMakeLists.txt)
+  file(GLOB extras CONFIGURE_DEPENDS commands/${layer}/CMakeLists.txt)
   if(extras)
     list(APPEND folders_with_extras ${layer})
   endif()
@@ -50,5 +50,5 @@ set_target_properties(hoist PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${hoist_BINARY_D
 add_executable(hoist::command ALIAS hoist)
 
 foreach(layer IN LISTS folders_with_extras)
-  add_subdirectory(${layer})
+  add_subdirectory(commands/${layer})
 endforeach()

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "hoist/data/tensor.hpp"
 #include "hoist/lower/generate.hpp"
-#include "hoist/lower/tensor.hpp"
 #include "hoist/support/files.hpp"
 
 namespace hoist::lower {

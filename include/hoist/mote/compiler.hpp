@@ -13,7 +13,7 @@
 
 #include <hoist/core/failure.hpp>
 #include <hoist/core/options.hpp>
-#include <hoist/loops/planner.hpp>
+#include <hoist/planner/planner.hpp>
 #include <hoist/support/diagnostic.hpp>
 
 namespace hoist::mote {

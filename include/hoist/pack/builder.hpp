@@ -14,9 +14,9 @@
 #include <utility>
 
 #include "hoist/core.hpp"
+#include "hoist/machine/stack.hpp"
 #include "hoist/pack/detail/call_properties.hpp"
 #include "hoist/pack/plan.hpp"
-#include "hoist/pack/stack.hpp"
 #include "hoist/support/diagnostic.hpp"
 
 namespace hoist::pack {

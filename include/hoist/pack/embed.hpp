@@ -12,10 +12,10 @@
 #include <utility>
 #include <vector>
 
+#include "hoist/match/mapping.hpp"
 #include "hoist/pack/builder.hpp"
 #include "hoist/pack/detail/translation.hpp"
 #include "hoist/pack/library.hpp"
-#include "hoist/pack/mapping.hpp"
 
 namespace hoist::pack {
 namespace detail {

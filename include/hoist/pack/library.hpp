@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "hoist/machine/rule_set.hpp"
 #include "hoist/pack/registry.hpp"
-#include "hoist/pack/rule_set.hpp"
 #include "hoist/pack/syntax.hpp"
 
 namespace hoist::pack {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "hoist/pack/rule_set.hpp"
+#include "hoist/machine/rule_set.hpp"
 #include "hoist/pack/syntax.hpp"
 
 namespace hoist::pack {

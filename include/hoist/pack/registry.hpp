@@ -17,7 +17,7 @@
 #include <vector>
 
 #include "hoist/core.hpp"
-#include "hoist/pack/rule.hpp"
+#include "hoist/match/rule.hpp"
 #include "hoist/support/source.hpp"
 #include "hoist/term/traversal.hpp"
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "hoist/pack/rule.hpp"
+#include "hoist/match/rule.hpp"
 #include "hoist/support/source.hpp"
 #include "hoist/term/term.hpp"
 

@@ -1,4 +1,4 @@
-// Prints an outline into an element, on as many lines as it needs. lib/trace/print.cpp follows the same rules.
+// Prints an outline into an element, on as many lines as it needs. lib/engine/trace/print.cpp follows the same rules.
 
 /** @typedef {{text: string, style: string}} Word */
 /**

@@ -11,7 +11,7 @@
  */
 
 /**
- * What lib/trace/page.cpp writes: tables as columns. A moment is 0 for the input, or an event's index plus 1.
+ * What lib/engine/trace/page.cpp writes: tables as columns. A moment is 0 for the input, or an event's index plus 1.
  * @typedef {object} TraceData
  * @property {string} strategy
  * @property {string} outcome

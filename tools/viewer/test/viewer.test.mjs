@@ -12,7 +12,7 @@ import { launchChromium } from "../browser.mjs";
 const repository = fileURLToPath(new URL("../../..", import.meta.url));
 const command = process.env.HOIST ?? join(repository, "build/hoist");
 const folder = mkdtempSync(join(tmpdir(), "hoist-viewer-"));
-const fixture = join(repository, "tests/trace/fixtures/version-1.jsonl");
+const fixture = join(repository, "tests/engine/trace/fixtures/version-1.jsonl");
 const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme: "light" });
 const complaints = [];

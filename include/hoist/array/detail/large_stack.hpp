@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hoist/pack/stack.hpp"
+#include "hoist/machine/stack.hpp"
 
 namespace hoist::array::detail {
 

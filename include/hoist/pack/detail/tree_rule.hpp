@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "hoist/core/protocol.hpp"
-#include "hoist/pack/mapping.hpp"
-#include "hoist/pack/matcher.hpp"
-#include "hoist/pack/rule.hpp"
+#include "hoist/match/mapping.hpp"
+#include "hoist/match/matcher.hpp"
+#include "hoist/match/rule.hpp"
 
 namespace hoist::pack::detail {
 

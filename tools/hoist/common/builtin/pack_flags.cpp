@@ -9,7 +9,7 @@
 #include <utility>
 
 #include <hoist/builtin.hpp>
-#include <hoist/pack/explain.hpp>
+#include <hoist/lint/explain.hpp>
 #include <hoist/support/diagnostic.hpp>
 #include <hoist/term/printer.hpp>
 

@@ -1,0 +1,49 @@
+#pragma once
+
+// The data that a compiled program takes and gives, and its file formats.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hoist/array/type.hpp"
+#include "hoist/support/source.hpp"
+
+namespace hoist::lower {
+
+struct Tensor {
+  std::vector<std::int64_t> shape;
+  /// Row-major.
+  std::vector<double> values;
+
+  /// `[3][4]`, or `a scalar`.
+  [[nodiscard]] std::string shape_text() const;
+};
+
+// The readers throw `support::InputError`, which names `name`.
+
+/// NumPy's format, versions 1 to 3: booleans, integers and floats of either byte order, in C or Fortran
+/// order.
+[[nodiscard]] Tensor parse_npy(const std::string& name, std::string_view bytes);
+/// `scalar` is `f32`, `f64` or `i32`.
+[[nodiscard]] std::string format_npy(const Tensor& tensor, array::Scalar scalar);
+
+/// Rows of numbers, separated by commas, semicolons, tabs or spaces. Blank rows, `#` comments, and leading
+/// rows with no number in them are skipped. Between semicolons or tabs, a comma is a decimal point.
+[[nodiscard]] Tensor parse_csv(const support::SourcePtr& source);
+/// A row for each subscript but the last; a vector is one column.
+[[nodiscard]] std::string format_csv(const Tensor& tensor, array::Scalar scalar);
+
+/// A grey image, binary (P5) or plain (P2). The values are those in the file, not scaled.
+[[nodiscard]] Tensor parse_pgm(const std::string& name, std::string_view bytes);
+/// Of a matrix, with `pixel` applied to its values.
+[[nodiscard]] std::string format_pgm(const Tensor& tensor);
+/// The nearest whole number from 0 to 255.
+[[nodiscard]] unsigned char pixel(double value);
+
+/// The values as C holds them in an array of `scalar`, and back. A value must fit the type.
+[[nodiscard]] std::string to_bytes(const std::vector<double>& values, array::Scalar scalar);
+[[nodiscard]] std::vector<double> from_bytes(std::string_view bytes, array::Scalar scalar);
+
+}  // namespace hoist::lower

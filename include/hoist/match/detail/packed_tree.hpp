@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "hoist/match/detail/decision_tree.hpp"
+
+namespace hoist::pack::engine {
+
+/// A decision tree laid out for matching. With thousands of rules a step costs what it misses in the cache,
+/// so a test sits beside its cases, and a case names its rule directly.
+class PackedTree {
+ public:
+  explicit PackedTree(const DecisionTree& tree);
+
+  /// Calls `attempt(rule)` until it returns true. `children[p]` is set to the children of each position that
+  /// has been tested; the caller sets it for `Positions::above_root`.
+  template <class Attempt>
+  bool match(const Term** children, const Attempt& attempt) const {
+    for (Link at = root_; at != failure;) {
+      if ((at & last_attempt) != 0) return attempt(at & ~last_attempt);
+      const std::uint32_t* words = &words_[at];
+      if (words[kind_word] == attempt_kind) {
+        if (attempt(words[rule_word])) return true;
+        at = words[next_word];
+        continue;
+      }
+      const Term& subject = children[words[parent_word]][words[index_word]];
+      children[words[position_word]] = subject.children().data();
+      at = choose(words, subject);
+    }
+    return false;
+  }
+
+ private:
+  /// Where a decision's words start; or a rule after which nothing is left to try, with `last_attempt`.
+  using Link = std::uint32_t;
+  static constexpr Link failure = 0;
+  static constexpr Link last_attempt = 1U << 31;
+
+  /// A test's kind is its number of cases, which follow it: a list, or past `few_cases` a hash table.
+  static constexpr std::uint32_t attempt_kind = 0;
+  static constexpr std::uint32_t few_cases = 4;
+  enum Word : std::uint8_t {
+    kind_word,
+    next_word,
+    rule_word,
+    position_word = rule_word,
+    parent_word,
+    index_word,
+    cases_word
+  };
+  enum CaseWord : std::uint8_t { head_word, low_word, high_word, target_word, case_words };
+  /// In a case's head. No node has the head `vacant`.
+  static constexpr std::uint32_t any_arity = 1U << 31;
+  static constexpr std::uint32_t vacant = term::Symbol::first_id - 1;
+
+  static std::uint32_t slot_of(std::uint32_t head, std::uint64_t detail, std::uint32_t slots) {
+    constexpr std::uint64_t golden = 0x9E3779B97F4A7C15ULL;
+    const std::uint64_t hash = (((detail ^ (detail >> 32U)) * golden + (head & ~any_arity)) * golden) >> 32U;
+    return static_cast<std::uint32_t>((hash * slots) >> 32U);
+  }
+
+  /// The case for a shape, or null.
+  static const std::uint32_t* find(const std::uint32_t* words, std::uint32_t head, std::uint64_t detail) {
+    const std::uint32_t slots = words[kind_word];
+    std::uint32_t slot = slots <= few_cases ? 0 : slot_of(head, detail, slots);
+    for (std::uint32_t left = slots; left > 0; --left, slot = slot + 1 == slots ? 0 : slot + 1) {
+      const std::uint32_t* option = words + cases_word + std::size_t{slot} * case_words;
+      if (option[head_word] == head && (std::uint64_t{option[high_word]} << 32U | option[low_word]) == detail)
+        return option;
+      if (option[head_word] == vacant) break;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] Link choose(const std::uint32_t* words, const Term& subject) const {
+    const std::uint32_t* option = find(
+        words, subject.head(), subject.is(term::Kind::call) ? subject.arity() : Shape::of(subject).detail);
+    if (option == nullptr && has_any_arity_) option = find(words, subject.head() | any_arity, 0);
+    return option == nullptr ? words[next_word] : option[target_word];
+  }
+
+  Link add_test(const Decision& test, const std::vector<Link>& links);
+
+  std::vector<std::uint32_t> words_{0};
+  Link root_ = failure;
+  bool has_any_arity_ = false;
+};
+
+}  // namespace hoist::pack::engine

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hoist/support/source.hpp"
+#include "hoist/term/term.hpp"
+
+namespace hoist::pack {
+
+class RuleSet;
+
+/// `operator add: assoc comm unit(0)`.
+struct Laws {
+  term::Symbol symbol;
+  bool associative = false;
+  bool commutative = false;
+  /// Null if there is none.
+  Term unit;
+};
+
+/// What a name in a condition calls: a standard or registered C++ function, or a strategy of the pack.
+struct Function {
+  term::Symbol name;
+  std::size_t min_arity = 1;
+  std::size_t max_arity = 1;
+  /// The same arguments always give the same result, and nothing else happens.
+  bool pure = true;
+  /// It looks at the scope or the ancestors of the place where the rule is tried.
+  bool reads_context = false;
+  /// No result makes the condition false. A predicate gives the symbol `true` or `false`.
+  std::function<std::optional<Term>(std::span<const Term>)> call;
+  /// Set for a strategy: the rules, if it is exactly `innermost` of a choice of rules, else null. A
+  /// function, since those rules may be the very ones that call it.
+  std::function<const RuleSet*()> innermost_of;
+  /// One of `standard_functions()`, and not a replacement under the same name.
+  bool is_standard = false;
+};
+
+/// One clause of a `where`. In `value`, a call of one of the rule's functions is evaluated, innermost
+/// first, and all else is built as on a right side. Comparisons are the calls `eq`, `ne`, `lt`, ….
+struct Condition {
+  /// `pattern = value` matches and binds; with a null pattern, `value` must come to `true`.
+  Term pattern;
+  Term value;
+  support::Place place;
+};
+
+/// A rule as loaded, its parameters filled in. Its terms are marked with `Term::share`.
+struct Rule {
+  /// As traces and messages give it: `mapFusion`, `splitJoin(4)`.
+  std::string name;
+  support::Place place;
+  Term left;
+  Term right;
+  std::vector<Condition> conditions;
+  /// The laws of the file that the rule is in.
+  std::vector<Laws> laws;
+  /// The functions that its conditions call.
+  std::vector<std::shared_ptr<const Function>> functions;
+
+  [[nodiscard]] const Laws* laws_of(term::Symbol symbol) const {
+    for (const Laws& candidate : laws) {
+      if (candidate.symbol == symbol) return &candidate;
+    }
+    return nullptr;
+  }
+
+  /// If so, a node below the root may stand beside a unit, whatever the pattern has there.
+  [[nodiscard]] bool has_units() const {
+    for (const Laws& candidate : laws) {
+      if (candidate.unit) return true;
+    }
+    return false;
+  }
+
+  /// The function that a call in a condition stands for, or null.
+  [[nodiscard]] const Function* function_of(const Term& call) const {
+    for (const auto& function : functions) {
+      if (call.is(function->name) && call.arity() >= function->min_arity &&
+          call.arity() <= function->max_arity) {
+        return function.get();
+      }
+    }
+    return nullptr;
+  }
+
+  /// The name of that function if it is a standard one, and so known by its name; else empty.
+  [[nodiscard]] std::string_view standard_name(const Term& call) const {
+    const Function* function = function_of(call);
+    return function != nullptr && function->is_standard ? call.name() : std::string_view();
+  }
+};
+
+}  // namespace hoist::pack

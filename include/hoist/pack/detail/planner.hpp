@@ -1,0 +1,90 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "hoist/pack/detail/checker.hpp"
+#include "hoist/pack/plan.hpp"
+
+namespace hoist::pack::detail {
+
+/// Turns checked expressions into plans. Callers hold `mutex`; a plan's `target` takes it.
+class Planner {
+ public:
+  /// The function by which a condition applies a strategy.
+  using FunctionMaker = std::function<std::shared_ptr<const Function>(const Definition&)>;
+
+  Planner(Catalog& catalog, Checker& checker, std::recursive_mutex& mutex, FunctionMaker function_of)
+      : catalog_(catalog), checker_(checker), mutex_(mutex), function_of_(std::move(function_of)) {}
+
+  const Plan& plan(const Expression& expression, const Pack* within);
+  /// A definition that takes no strategies.
+  const Plan& plan(const Definition& definition, std::span<const Term> arguments);
+  /// Loading a pack may change what rules are called. The old plans stay valid.
+  void forget() {
+    known_.clear();
+    deferrals_.clear();
+  }
+
+ private:
+  /// One argument. Neither is set if the parameter is never used.
+  struct Value {
+    const Plan* plan = nullptr;
+    Term term = {};
+  };
+  struct Frame {
+    const Pack* pack;
+    std::span<const std::string> parameters = {};
+    std::span<const Value> values = {};
+  };
+
+  const Plan& expand(const Expression& expression, const Frame& frame);
+  const Plan& expand_call(const Expression& call, const Frame& frame);
+  static Term evaluate(const Expression& argument, const Expression& call, ParameterKind kind,
+                       const Frame& frame);
+
+  const Plan& instance(const Definition& definition, const std::vector<Value>& values,
+                       const support::Place& place);
+  const Plan& combinator(const Combinator& combinator, std::span<const Value> values,
+                         const support::Place& place);
+  const Plan& native(const Callee& callee, const std::string& name, std::span<const Value> values,
+                     const support::Place& place);
+  const Plan& rule(const Definition& definition, std::span<const Value> values, const support::Place& place);
+  const Plan& strategy(const Definition& definition, const std::vector<Value>& values,
+                       const support::Place& place);
+  const Plan& deferred(const Definition& definition, const std::vector<Value>& values,
+                       const support::Place& place);
+  const Plan& all_rules(const Callee& callee, const Expression& call);
+  const Plan& choice(const std::vector<const Plan*>& operands, const support::Place& place);
+  const Plan& chain(Operation operation, const std::vector<const Plan*>& operands,
+                    const support::Place& place);
+  std::vector<std::shared_ptr<const Function>> functions_of(const Definition& rule);
+
+  std::string key_of(Operation operation, const void* callee, std::span<const Value> values);
+  [[nodiscard]] const Plan* known(const std::string& key) const;
+  static Plan start(Operation operation, std::string_view name, std::span<const Value> values,
+                    const support::Place& place);
+  const Plan& keep(std::string key, Plan plan);
+
+  Catalog& catalog_;
+  Checker& checker_;
+  std::recursive_mutex& mutex_;
+  FunctionMaker function_of_;
+
+  std::deque<Plan> plans_;
+  std::unordered_map<std::string, const Plan*> known_;
+  std::unordered_map<Term, std::size_t> term_numbers_;
+  std::unordered_map<const Definition*, std::size_t> deferrals_;
+  /// The strategies being expanded, how deep the expansion is, and how many plans there were before it.
+  std::vector<const Definition*> open_;
+  std::size_t depth_ = 0;
+  std::size_t plans_at_start_ = 0;
+};
+
+}  // namespace hoist::pack::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+// The format of the Rewrite Engines Competition: sorted first-order rules, and terms to normalise.
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hoist/machine/rule_set.hpp"
+#include "hoist/support/source.hpp"
+
+namespace hoist::pack::rec {
+
+struct Specification {
+  /// Run them with `rules.innermost()`.
+  RuleSet rules;
+  /// Those of the `EVAL` sections.
+  std::vector<Term> terms;
+};
+
+/// Reads a file, and those that it includes from beside it. Throws `support::InputError`.
+[[nodiscard]] Specification load(const std::string& path, RuleSet::Options options = {});
+/// The same for a text; includes are looked for beside the source's name.
+[[nodiscard]] Specification load(const support::SourcePtr& source, RuleSet::Options options = {});
+
+/// Gives `write` the term in full, with no spaces, a piece at a time, until it returns false.
+void print(const Term& term, const std::function<bool(std::string_view)>& write);
+
+}  // namespace hoist::pack::rec

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "bytecode.hpp"
+#include "hoist/machine/rule_set.hpp"
+#include "hoist/match/detail/decision_tree.hpp"
+#include "hoist/match/detail/flat_rule.hpp"
+#include "hoist/match/detail/packed_tree.hpp"
+#include "hoist/match/matcher.hpp"
+#include "program.hpp"
+
+namespace hoist::pack {
+namespace engine {
+
+/// A value that is made when it is first needed, by one thread. If making it throws, the next use tries
+/// again.
+template <class T>
+class Lazy {
+ public:
+  template <class Make>
+  const T& get(const Make& make) const {
+    if (!is_made_.load(std::memory_order_acquire)) [[unlikely]] {
+      const std::lock_guard lock(mutex_);
+      if (!value_) value_ = make();
+      is_made_.store(true, std::memory_order_release);
+    }
+    return *value_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::atomic<bool> is_made_ = false;
+  mutable std::unique_ptr<const T> value_;
+};
+
+/// What it takes to apply the rules once.
+struct StepCode {
+  struct Finish {
+    Name name;
+    /// A rule has one or the other.
+    std::optional<FlatRule> flat;
+    std::unique_ptr<const Matcher> matcher;
+  };
+
+  DecisionTree tree;
+  PackedTree packed;
+  std::vector<Finish> rules;
+};
+
+/// What it takes to run them on the machine. Empty if they do not suit it.
+struct MachineCode {
+  std::unique_ptr<const Program> program;
+  Bytecode bytecode;
+};
+
+struct LoadedModule {
+  /// Null if there is none for these rules.
+  const native::Module* module;
+  std::vector<unsigned> head_numbers;
+};
+
+}  // namespace engine
+
+struct RuleSet::Compiled {
+  Compiled(std::vector<Entry> all_entries, Options given_options);
+
+  [[nodiscard]] const engine::StepCode& step_code() const {
+    return step_code_.get([this] { return make_step_code(); });
+  }
+  [[nodiscard]] const engine::MachineCode& machine_code() const;
+  /// Needs `options.native`.
+  [[nodiscard]] const engine::LoadedModule& native_module() const;
+
+  std::vector<Entry> entries;
+  Options options;
+  std::vector<Name> names;
+  engine::Positions positions;
+  std::vector<engine::Skeleton> skeletons;
+  Properties properties{true, false, 0};
+  /// By head; heads past the end have `depth_of_any_head`.
+  std::vector<Depth> depth_of_head;
+  Depth depth_of_any_head = 0;
+  /// For a node on which the decision tree rules out every rule of unbounded depth.
+  Depth bounded_depth = 0;
+
+ private:
+  [[nodiscard]] std::unique_ptr<const engine::StepCode> make_step_code() const;
+
+  engine::Lazy<engine::StepCode> step_code_;
+  engine::Lazy<engine::MachineCode> machine_code_;
+  engine::Lazy<engine::LoadedModule> native_module_;
+};
+
+}  // namespace hoist::pack

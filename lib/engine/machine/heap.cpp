@@ -1,0 +1,146 @@
+#include "heap.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <unordered_set>
+
+namespace hoist::pack::engine {
+namespace {
+
+using native::address_of;
+using native::tag_of;
+
+/// Small enough to stay in the second-level cache.
+constexpr std::uint32_t least_nursery_values = 1U << 15;
+constexpr std::uint32_t least_old_values = 1U << 18;
+constexpr std::uint32_t page_values = 1U << 13;
+
+/// Four equal parts: the nursery, the two old spaces, and the constants and the stack.
+Reservation& heap_reservation() {
+  thread_local Reservation reservation(std::size_t{8} << 30, std::size_t{32} << 20);
+  return reservation;
+}
+
+/// Always inlined, so that `Heap::equal` pays nothing for a budget.
+template <class MayGoOn>
+[[gnu::always_inline]] inline bool compare_values(Value left, Value right, const Value* heap,
+                                                  const std::uint32_t* widths,
+                                                  std::vector<std::pair<Value, Value>>& pending,
+                                                  const MayGoOn& may_go_on) {
+  // Shared nodes could make the walk exponential; remembering pairs is slow, so it starts late.
+  constexpr std::size_t steps_before_remembering = std::size_t{1} << 22;
+  std::unique_ptr<std::unordered_set<std::uint64_t>> seen;
+  const auto is_new = [&](Value one, Value other) {
+    if (!seen) seen = std::make_unique<std::unordered_set<std::uint64_t>>();
+    return seen->insert(native::make_value(address_of(one), address_of(other))).second;
+  };
+  pending.clear();
+  for (std::size_t steps = 0; may_go_on(); ++steps) {
+    if (tag_of(left) != tag_of(right)) return false;
+    const std::uint32_t width = left == right ? 0 : widths[tag_of(left)];
+    if (width != 0 && (steps < steps_before_remembering || is_new(left, right))) {
+      const Value* one = heap + address_of(left);
+      const Value* other = heap + address_of(right);
+      for (std::uint32_t i = width - 1; i > 0; --i) pending.emplace_back(one[i], other[i]);
+      left = one[0];
+      right = other[0];
+    } else if (pending.empty()) {
+      return true;
+    } else {
+      std::tie(left, right) = pending.back();
+      pending.pop_back();
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Heap::Heap(native::Registers& registers, const Program& program, const Tags& tags)
+    : registers_(registers),
+      tags_(tags),
+      space_(static_cast<std::uint32_t>(heap_reservation().size() / sizeof(Value) / 4)),
+      nursery_(static_cast<std::uint32_t>((program.constants.size() / page_values + 1) * page_values)),
+      old_(nursery_ + space_),
+      old_top_(old_),
+      old_allowance_(least_old_values) {
+  if (nursery_ > space_ / 2) throw std::bad_alloc();
+  registers.heap = reinterpret_cast<Value*>(heap_reservation().data());
+  std::ranges::copy(program.constants, registers.heap);
+  registers.top = nursery_;
+  registers.limit = nursery_ + least_nursery_values;
+  registers.roots = stack_bottom();
+}
+
+Heap::~Heap() {
+  if (has_grown_) Reservation::discard(heap_reservation().data(), heap_reservation().size());
+}
+
+std::size_t Heap::stack_room(const Value* stack_top) {
+  has_grown_ = has_grown_ || stack_top - stack_bottom() > least_old_values;
+  return std::min<std::size_t>(static_cast<std::size_t>(stack_end() - stack_top), space_ / 4);
+}
+
+/// Copies what is reachable in `[from, from_end)` to `old_top_`, breadth first. Returns the number of roots.
+std::size_t Heap::evacuate(std::uint32_t from, std::uint32_t from_end,
+                           const std::function<void(const Visit&)>& visit_roots) {
+  Value* const heap = registers_.heap;
+  const std::uint32_t* const widths = tags_.widths().data();
+  std::uint32_t top = old_top_;
+  const auto move = [&](Value& value) {
+    if (address_of(value) - from >= from_end - from) return;
+    const std::uint32_t width = widths[tag_of(value)];
+    if (width == 0) return;
+    Value* node = heap + address_of(value);
+    if (tag_of(node[0]) != Tags::moved) {
+      for (std::uint32_t i = 0; i < width; ++i) heap[top + i] = node[i];
+      node[0] = native::make_value(Tags::moved, top);
+      top += width;
+    }
+    value = native::make_value(tag_of(value), address_of(node[0]));
+  };
+  std::size_t roots = 0;
+  visit_roots([&](Value* first, Value* last) {
+    roots += static_cast<std::size_t>(last - first) + 1;
+    std::for_each(first, last, move);
+  });
+  for (std::uint32_t scanned = old_top_; scanned < top; ++scanned) move(heap[scanned]);
+  old_top_ = top;
+  return roots;
+}
+
+bool Heap::collect(const std::function<void(const Visit&)>& visit_roots) {
+  const std::size_t roots = evacuate(nursery_, registers_.top, visit_roots);
+  // Every collection walks the whole stack, so a deep one must make collections rare.
+  const std::size_t nursery_values = std::clamp<std::size_t>(2 * roots, least_nursery_values, space_ / 4);
+  has_grown_ = has_grown_ || nursery_values > least_nursery_values;
+  registers_.top = nursery_;
+  registers_.limit = nursery_ + static_cast<std::uint32_t>(nursery_values);
+  if (old_top_ - old_ <= old_allowance_) return true;
+
+  has_grown_ = true;
+  const std::uint32_t from = old_;
+  const std::uint32_t from_end = old_top_;
+  old_ = old_top_ = nursery_ + (old_ == nursery_ + space_ ? 2 : 1) * space_;
+  evacuate(from, from_end, visit_roots);
+  if (from_end - from > 2 * least_old_values) {
+    Reservation::discard(registers_.heap + from, std::size_t{from_end - from} * sizeof(Value));
+  }
+  const std::uint32_t live = old_top_ - old_;
+  old_allowance_ = std::clamp(3 * live, least_old_values, space_ / 8 * 3);
+  return live <= space_ / 4;
+}
+
+bool Heap::equal(Value left, Value right) {
+  return compare_values(left, right, registers_.heap, tags_.widths().data(), comparing_, [] { return true; });
+}
+
+bool Heap::equal_within(Value left, Value right, std::size_t& budget) {
+  return compare_values(left, right, registers_.heap, tags_.widths().data(), comparing_, [&] {
+    if (budget == 0) return false;
+    --budget;
+    return true;
+  });
+}
+
+}  // namespace hoist::pack::engine

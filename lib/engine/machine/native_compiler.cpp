@@ -1,0 +1,125 @@
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "hoist/machine/detail/generator.hpp"
+#include "hoist/machine/native.hpp"
+#include "hoist/support/diagnostic.hpp"
+#include "hoist/support/files.hpp"
+#include "hoist/support/process.hpp"
+#include "hoist/support/sha256.hpp"
+
+namespace hoist::pack {
+namespace {
+
+std::string environment_value(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  return value == nullptr ? "" : value;
+}
+
+std::string default_cache_directory() {
+  if (std::string chosen = environment_value("HOIST_CACHE"); !chosen.empty()) return chosen;
+  if (const std::string caches = environment_value("XDG_CACHE_HOME"); !caches.empty())
+    return caches + "/hoist";
+  const std::string home = environment_value("HOME");
+  return home.empty() ? "" : home + "/.cache/hoist";
+}
+
+/// The libraries stay loaded: strategies that use them may be anywhere.
+const void* open_module(const std::string& path) {
+  void* library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL);
+  const void* symbol = library == nullptr ? nullptr : dlsym(library, "hoist_module");
+  return symbol == nullptr ? nullptr : *static_cast<const void* const*>(symbol);
+}
+
+class SystemCompiler final : public NativeCode {
+ public:
+  explicit SystemCompiler(CompilerOptions options) : options_(std::move(options)) {
+    if (options_.compiler.empty()) options_.compiler = environment_value("HOIST_CXX");
+    if (options_.cache_directory.empty()) options_.cache_directory = default_cache_directory();
+  }
+
+  const void* load(const std::string& definitions) override {
+    const std::string source = std::string(engine::native_interface_text()) + definitions +
+                               "extern \"C\" const Module* const hoist_module = &module;\n";
+    const std::string cached =
+        options_.cache_directory + '/' + support::sha256(options_.compiler + '\n' + source) + ".so";
+    const bool has_cache = !options_.cache_directory.empty();
+    if (const void* module = has_cache && is_intact(cached) ? open_module(cached) : nullptr) return module;
+
+    const support::TemporaryDirectory scratch;
+    const std::string built = build(scratch, source);
+    // A cache that cannot be written costs time only; a temporary folder may forbid running code.
+    const void* module = has_cache && store(built, cached) ? open_module(cached) : nullptr;
+    if (module == nullptr) module = open_module(built);
+    if (module == nullptr) {
+      const char* reason = dlerror();  // NOLINT(concurrency-mt-unsafe): its state is per thread
+      throw support::InputError(std::string("cannot load the compiled rules: ") +
+                                (reason != nullptr ? reason : built));
+    }
+    return module;
+  }
+
+ private:
+  static constexpr std::size_t digest_length = 64;
+
+  /// A cached library ends in its own digest: the loader would crash on one that is cut short.
+  static bool is_intact(const std::string& path) {
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
+    try {
+      const std::string bytes = support::read_bytes(path);
+      return bytes.size() > digest_length && bytes.ends_with(support::sha256(std::string_view(bytes).substr(
+                                                 0, bytes.size() - digest_length)));
+    } catch (const support::InputError&) {
+      return false;
+    }
+  }
+
+  [[nodiscard]] bool store(const std::string& built, const std::string& cached) const {
+    std::error_code error;
+    std::filesystem::create_directories(options_.cache_directory, error);
+    try {
+      const std::string bytes = support::read_bytes(built);
+      support::write_file_whole(cached, bytes + support::sha256(bytes));
+      return true;
+    } catch (const support::InputError&) {
+      return false;
+    }
+  }
+
+  [[nodiscard]] std::string find_compiler() const {
+    const std::vector<std::string> candidates = options_.compiler.empty()
+                                                    ? std::vector<std::string>{"c++", "g++", "clang++"}
+                                                    : std::vector{options_.compiler};
+    for (const std::string& candidate : candidates) {
+      if (const auto path = support::find_program(candidate)) return *path;
+    }
+    const std::string tried = options_.compiler.empty() ? "none of c++, g++ and clang++ is on the PATH"
+                                                        : "'" + options_.compiler + "' was not found";
+    throw support::InputError({}, "native rules need a C++ compiler, and " + tried,
+                              "install one, name it in HOIST_CXX, or leave out --native");
+  }
+
+  [[nodiscard]] std::string build(const support::TemporaryDirectory& scratch,
+                                  const std::string& source) const {
+    const std::string compiler = find_compiler();
+    std::string library = scratch.file("rules.so");
+    const support::ProcessResult result =
+        support::run_process({compiler, "-std=c++17", "-O2", "-fno-tree-vectorize", "-w", "-shared", "-fPIC",
+                              "-o", library, scratch.write("rules.cpp", source)});
+    if (!result.succeeded())
+      throw support::InputError(compiler + " could not build the rules:\n" + result.err);
+    return library;
+  }
+
+  CompilerOptions options_;
+};
+
+}  // namespace
+
+std::shared_ptr<NativeCode> compile_natively(CompilerOptions options) {
+  return std::make_shared<SystemCompiler>(std::move(options));
+}
+
+}  // namespace hoist::pack

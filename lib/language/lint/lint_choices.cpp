@@ -1,0 +1,263 @@
+// These lints try rules on a left side whose variables have become fresh symbols. Such a term stands for
+// all that the rule matches, and is itself a real input, so what happens to it is no guess.
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "hoist/match/matcher.hpp"
+#include "hoist/pack/detail/plan_walk.hpp"
+#include "hoist/pack/detail/words.hpp"
+#include "hoist/term/binders.hpp"
+#include "hoist/term/printer.hpp"
+#include "lint.hpp"
+
+namespace hoist::pack::detail {
+namespace {
+
+constexpr std::uint64_t loop_probe_fuel = 300;
+constexpr std::chrono::seconds loop_probe_time{2};
+constexpr std::size_t longest_run_tried = 3;
+
+/// A symbol also matches `?f(?xs...)`, and a list `[?xs...]`. What matches both forms matches any term.
+enum class FrozenForm : std::uint8_t { symbol, list };
+
+Term frozen_variable(const std::string& name, std::vector<Term> arguments, FrozenForm form) {
+  if (form == FrozenForm::symbol) return Term::call(term::Symbol("?" + name), arguments);
+  arguments.push_back(Term::string("?" + name));
+  return Term::list(arguments);
+}
+
+/// Each `?xs...` becomes `run_length` terms.
+Term frozen(const Term& pattern, std::size_t run_length, FrozenForm form = FrozenForm::symbol) {
+  const auto freeze = [run_length, form](const Term& node) -> std::optional<Term> {
+    const auto is_run = [](const Term& child) { return child.is(term::Kind::meta_run); };
+    if (!node.is(term::Kind::meta) && std::ranges::none_of(node.children(), is_run)) return std::nullopt;
+    std::vector<Term> children;
+    for (const Term& child : node.children()) {
+      if (!is_run(child)) children.push_back(child);
+      for (std::size_t copy = 0; is_run(child) && copy < run_length; ++copy)
+        children.push_back(frozen_variable(std::string(child.name()) + " " + std::to_string(copy), {}, form));
+    }
+    if (node.is(term::Kind::meta))
+      return frozen_variable(std::string(node.name()), std::move(children), form);
+    if (node.is(term::Kind::apply)) return Term::apply(children.front(), std::span(children).subspan(1));
+    return node.rebuild(children);
+  };
+  const Strategy<Term> step = rule<Term>("freeze", freeze);
+  return try_all(step)(pattern).value_or(pattern);
+}
+
+/// A rule, as the earlier or the later of two in a choice.
+class Overlap {
+ public:
+  explicit Overlap(const Rule& rule) : rule_(rule) {
+    const std::vector<Term> variables = pattern_variables(rule.left);
+    const bool has_run =
+        std::ranges::any_of(variables, [](const Term& one) { return one.is(term::Kind::meta_run); });
+    std::vector<Term> tests;
+    for (const Condition& condition : rule.conditions) {
+      if (!condition.pattern) tests.push_back(condition.value);
+    }
+    for (std::size_t length = 0; length <= (has_run ? longest_run_tried : 0); ++length) {
+      for (const FrozenForm form : {FrozenForm::symbol, FrozenForm::list})
+        instances_.emplace_back(frozen(rule.left, length, form), frozen(Term::list(tests), length, form));
+    }
+    // Whether a binding condition holds is beyond this lint.
+    if (tests.size() != rule.conditions.size()) return;
+    auto probe = std::make_shared<Rule>(rule);
+    probe->conditions.clear();
+    probe->right = Term::list(tests);
+    matcher_.emplace(std::move(probe));
+  }
+
+  /// The head of all that it matches, or 0 if that may be any.
+  [[nodiscard]] std::uint32_t head() const {
+    const Laws* laws = rule_.laws_of(rule_.left.symbol());
+    return rule_.left.is(term::Kind::call) && (laws == nullptr || !laws->unit) ? rule_.left.head() : 0;
+  }
+
+  /// Whether it applies wherever `later` does: its pattern is as general, and its conditions are among those.
+  [[nodiscard]] bool covers(const Overlap& later) const {
+    return matcher_ && std::ranges::all_of(later.instances_, [&](const std::pair<Term, Term>& instance) {
+             const std::optional<Term> needed = matcher_->apply(instance.first);
+             if (!needed || rule_.conditions.empty()) return needed.has_value();
+             return needed->is(term::Kind::list) &&
+                    std::ranges::all_of(needed->children(), [&](const Term& test) {
+                      return std::ranges::count(instance.second.children(), test) != 0;
+                    });
+           });
+  }
+
+ private:
+  const Rule& rule_;
+  std::vector<std::pair<Term, Term>> instances_;
+  std::optional<Matcher> matcher_;
+};
+
+bool depends_on_parameters(const Expression& expression, std::span<const std::string> parameters) {
+  if (expression.term) return expression.term.loose() != 0;
+  return parameter_index(expression, parameters) ||
+         std::ranges::any_of(expression.operands,
+                             [&](const Expression& one) { return depends_on_parameters(one, parameters); });
+}
+
+class ChoiceLinter {
+ public:
+  explicit ChoiceLinter(Inspection& inspection) : inspection_(inspection) {}
+
+  /// Of a strategy with parameters, the parts that do not depend on them.
+  void visit(const Expression& expression, std::span<const std::string> parameters) {
+    if (depends_on_parameters(expression, parameters)) {
+      for (const Expression& operand : expression.operands) visit(operand, parameters);
+      return;
+    }
+    for (const Plan* part : unvisited_parts(expression)) {
+      if (inspection_.cancelled()) return;
+      try {
+        if (part->entries.size() > 1) lint_shadows(*part);
+        if (part->operation == Operation::repeat || part->operation == Operation::norm ||
+            part->operation == Operation::innermost) {
+          lint_loop(*part);
+        }
+      } catch (const support::InputError&) {
+        continue;  // a native that has no use for these inputs
+      }
+    }
+  }
+
+ private:
+  std::vector<const Plan*> unvisited_parts(const Expression& expression) {
+    std::vector<const Plan*> parts;
+    const auto enter = [&](const Plan& part, const Plan* /*parent*/) {
+      const bool is_new = visited_.insert(&part).second;
+      if (is_new) parts.push_back(&part);
+      return is_new;
+    };
+    try {
+      walk_plans(*inspection_.library.plan(expression, inspection_.pack), enter);
+    } catch (const support::InputError&) {
+      return parts;  // the expression is a term, or a call in it has an argument that is refused
+    }
+    return parts;
+  }
+
+  [[nodiscard]] bool is_here(const support::Place& place) const {
+    return place.source == inspection_.pack.source;
+  }
+
+  const Overlap& overlap_of(const Rule& rule) { return overlaps_.try_emplace(&rule, rule).first->second; }
+
+  void lint_shadows(const Plan& choice) {
+    if (!is_here(choice.place)) return;
+    std::unordered_map<std::uint32_t, std::vector<std::pair<std::size_t, const Overlap*>>> earlier;
+    for (std::size_t index = 0; index < choice.entries.size(); ++index) {
+      const Overlap& later = overlap_of(*choice.entries[index].rule);
+      const Pack* home = choice.origins[index].definition->pack;
+      const auto compare_with = [&](std::uint32_t head) {
+        for (const auto& [position, overlap] : earlier[head]) {
+          // Laws that the earlier rule lacks may let the later one match more.
+          if (!home->laws.empty() && choice.origins[position].definition->pack != home) continue;
+          if (overlap->covers(later)) return report_shadow(choice, position, index);
+        }
+      };
+      compare_with(0);
+      if (later.head() != 0) compare_with(later.head());
+      earlier[later.head()].emplace_back(index, &later);
+    }
+  }
+
+  void report_shadow(const Plan& choice, std::size_t earlier, std::size_t later) {
+    const Rule& first = *choice.entries[earlier].rule;
+    const Rule& second = *choice.entries[later].rule;
+    if (!shadowed_.insert(&second).second) return;
+    std::vector<support::Note> notes = {{first.place, "'" + first.name + "' is defined here"}};
+    notes.push_back(is_here(second.place)
+                        ? support::Note{choice.place, "and it comes first in this choice"}
+                        : support::Note{second.place, "'" + second.name + "' is defined here"});
+    inspection_.warn(
+        "shadowed-rule", is_here(second.place) ? second.place : choice.place,
+        "the rule '" + second.name + "' never fires: '" + first.name + "' applies wherever it does",
+        "put '" + second.name + "' before '" + first.name + "', or remove it", std::move(notes));
+  }
+
+  void lint_loop(const Plan& loop) {
+    std::map<std::string, const Rule*> by_name;
+    std::vector<const Rule*> rules;
+    bool concerns_pack = is_here(loop.place);
+    for (const Plan* part : reachable(loop)) {
+      concerns_pack |= is_here(part->place);
+      for (const RuleSet::Entry& entry : part->entries) {
+        if (by_name.emplace(entry.rule->name, entry.rule.get()).second) rules.push_back(entry.rule.get());
+      }
+    }
+    if (!concerns_pack) return;
+    const Strategy<Term> strategy = inspection_.library.strategy(loop);
+    for (const Rule* start : rules) {
+      const RewriteResult<Term> result = run(strategy, frozen(start->left, 1),
+                                             {.fuel = loop_probe_fuel,
+                                              .deadline = std::chrono::steady_clock::now() + loop_probe_time,
+                                              .cancel = inspection_.options.cancel});
+      if (!result.stopped()) continue;
+      const Stop& stop = result.stop();
+      if (stop.reason == StopReason::deadline || stop.reason == StopReason::cancelled) return;
+      // A long computation that the rule only starts is no loop.
+      if (std::ranges::count(stop.rules, start->name) != 0 && loops_.insert(stop.rules).second) {
+        report_loop(loop, *start, stop, by_name);
+      }
+    }
+  }
+
+  void report_loop(const Plan& loop, const Rule& start, const Stop& stop,
+                   const std::map<std::string, const Rule*>& rules) {
+    const std::string combinator = "'" + loop.text.substr(0, loop.text.find('(')) + "'";
+    const std::string ending =
+        ", so " + combinator + " does not end on " + term::print(start.left, {.limit = 200});
+    const support::Place& place = is_here(start.place) ? start.place : loop.place;
+    std::vector<support::Note> notes;
+    std::vector<std::string> quoted;
+    for (const std::string& name : stop.rules) {
+      quoted.push_back("'" + name + "'");
+      const auto rule = rules.find(name);
+      if (rule != rules.end() && &rule->second->place != &place) {
+        notes.push_back({rule->second->place, quoted.back() + " is defined here"});
+      }
+    }
+    if (&place != &loop.place) notes.push_back({loop.place, "the loop is here"});
+    if (quoted.size() == 1) {
+      return inspection_.warn(
+          "looping-rule", place, "the result of " + quoted.front() + " matches it again" + ending,
+          "add a condition that its result does not meet, or apply it once with 'tryAll'", std::move(notes));
+    }
+    const std::string names =
+        joined(std::span(quoted).first(quoted.size() - 1), ", ") + " and " + quoted.back();
+    inspection_.warn("looping-rules", place,
+                     names + (stop.reason == StopReason::cycle ? " undo" : " feed") + " each other" + ending,
+                     "apply them in separate passes, joined by ';', or add a condition", std::move(notes));
+  }
+
+  Inspection& inspection_;
+  std::unordered_set<const Plan*> visited_;
+  std::unordered_map<const Rule*, Overlap> overlaps_;
+  std::unordered_set<const Rule*> shadowed_;
+  std::set<std::vector<std::string>> loops_;
+};
+
+}  // namespace
+
+void lint_choices(Inspection& inspection) {
+  {
+    // A plan remembers where it was first written, which should not be in a test.
+    const auto held = inspection.workspace().lock();
+    inspection.workspace().planner().forget();
+  }
+  ChoiceLinter linter(inspection);
+  for (const Definition& definition : inspection.pack.definitions) {
+    if (!definition.is_rule() && !definition.native) linter.visit(definition.body, definition.parameters);
+  }
+  for (const Test& test : inspection.pack.tests) linter.visit(test.strategy, {});
+}
+
+}  // namespace hoist::pack::detail

@@ -1,0 +1,1 @@
+hoist_add_layer(pack DEPENDS machine FORWARDS lint verify rec)

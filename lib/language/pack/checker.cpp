@@ -1,0 +1,329 @@
+#include "hoist/pack/detail/checker.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "hoist/match/matcher.hpp"
+#include "hoist/pack/detail/words.hpp"
+#include "hoist/support/nearest_name.hpp"
+
+namespace hoist::pack::detail {
+namespace {
+
+/// Looking for the nearest name is slow in a large pack, and nobody reads this many errors one by one.
+constexpr std::size_t max_explained_errors = 100;
+
+std::optional<Signature> fixed_signature(const Callee& callee) {
+  if (callee.native != nullptr) return callee.native->signature;
+  if (callee.combinator != nullptr) return callee.combinator->signature();
+  return std::nullopt;
+}
+
+/// Follows which variables have a value, from the left side through the conditions to the right side.
+class BoundVariables {
+ public:
+  BoundVariables(std::span<const std::string> parameters, Errors& errors)
+      : parameters_(parameters), errors_(errors) {}
+
+  void bind(const Term& pattern) {
+    for (const Term& variable : pattern_variables(pattern)) names_.insert(variable.symbol());
+  }
+
+  void use(const Term& pattern, const support::Place& place, std::string_view user) {
+    for (const Term& variable : pattern_variables(pattern)) {
+      if (names_.contains(variable.symbol())) continue;
+      const std::string name = "?" + std::string(variable.name());
+      if (errors_.diagnostics.size() < max_explained_errors) {
+        errors_.add(place_of_word(place, name), std::string(user) + " uses '" + name + "', which is unbound",
+                    fix_for(name));
+      } else {
+        errors_.add(place, std::string(user) + " uses '" + name + "', which is unbound");
+      }
+      names_.insert(variable.symbol());
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string fix_for(const std::string& name) const {
+    if (std::ranges::count(parameters_, name.substr(1)) != 0) return "a parameter is written without the '?'";
+    std::vector<std::string> known;
+    for (const term::Symbol bound : names_) known.emplace_back(bound.name());
+    std::ranges::sort(known);
+    const auto nearest = name.size() > 2 ? support::nearest_name(name.substr(1), known) : std::nullopt;
+    if (nearest) return "did you mean '?" + *nearest + "'?";
+    return "bind it on the left side, or in an earlier 'where " + name + " = ...'";
+  }
+
+  std::span<const std::string> parameters_;
+  Errors& errors_;
+  std::unordered_set<term::Symbol> names_;
+};
+
+void check_variables(const Definition& rule, Errors& errors) {
+  BoundVariables bound(rule.parameters, errors);
+  bound.bind(rule.left);
+  for (const Condition& condition : rule.conditions) {
+    bound.use(condition.value, condition.place, "this condition");
+    bound.bind(condition.pattern);
+  }
+  bound.use(rule.right, rule.right_place, "the right side");
+}
+
+void check_meaning(const Meaning& meaning, Errors& errors) {
+  std::unordered_set<term::Symbol> seen;
+  const bool plain = meaning.left.is(term::Kind::call) &&
+                     std::ranges::all_of(meaning.left.children(), [&](const Term& argument) {
+                       return argument.is(term::Kind::meta) && argument.arity() == 0 &&
+                              seen.insert(argument.symbol()).second;
+                     });
+  if (!plain) {
+    return errors.add(meaning.place, "a meaning is given for a symbol over distinct variables",
+                      "write it as 'meaning f(?x, ?y) = ...'");
+  }
+  BoundVariables bound({}, errors);
+  bound.bind(meaning.left);
+  bound.use(meaning.right, meaning.place, "this meaning");
+}
+
+}  // namespace
+
+void Checker::check(const Pack& pack, Errors& errors) {
+  for (const Definition& definition : pack.definitions) check(definition, errors);
+  for (const Test& test : pack.tests) check_strategy(test.strategy, {&pack, {}, nullptr, errors});
+  for (const Meaning& meaning : pack.meanings) check_meaning(meaning, errors);
+}
+
+void Checker::require(const Definition& definition) {
+  if (good_.contains(&definition)) return;
+  Errors errors;
+  check(definition, errors);
+  if (!errors.diagnostics.empty()) throw support::InputError(std::move(errors.diagnostics));
+}
+
+void Checker::require(const Expression& expression, const Pack* within) {
+  Errors errors;
+  check_strategy(expression, {within, {}, nullptr, errors});
+  if (!errors.diagnostics.empty()) throw support::InputError(std::move(errors.diagnostics));
+}
+
+std::optional<ParameterKind> Checker::kind_of(const Callee& callee, std::size_t index) {
+  if (const std::optional<Signature> signature = fixed_signature(callee)) {
+    if (signature->parameters.empty()) return std::nullopt;
+    return signature->parameters[std::min(index, signature->parameters.size() - 1)];
+  }
+  if (callee.definition->native || index >= callee.definition->parameters.size()) return std::nullopt;
+  return callee.definition->is_rule() ? ParameterKind::term : kinds_of(*callee.definition)[index];
+}
+
+const Checker::Kinds& Checker::kinds_of(const Definition& strategy) {
+  static const Kinds none;
+  if (strategy.parameters.empty()) return none;
+  if (const auto known = kinds_.find(&strategy); known != kinds_.end()) return known->second;
+  // Strategies may pass their parameters round in a ring, so a pack's are inferred together.
+  std::deque<const Definition*> pending;
+  for (const Definition& member : strategy.pack->definitions) {
+    if (member.is_rule() || member.native || member.parameters.empty()) continue;
+    kinds_[&member].resize(member.parameters.size());
+    pending.push_back(&member);
+  }
+  std::unordered_set<const Definition*> queued(pending.begin(), pending.end());
+  Waiting waiting;
+  for (; !pending.empty(); pending.pop_front()) {
+    const Definition* member = pending.front();
+    queued.erase(member);
+    if (!infer(member->body, *member, waiting)) continue;
+    for (const Definition* caller : std::exchange(waiting[member], {})) {
+      if (queued.insert(caller).second) pending.push_back(caller);
+    }
+  }
+  return kinds_[&strategy];
+}
+
+bool Checker::infer(const Expression& expression, const Definition& strategy, Waiting& waiting) {
+  Kinds& kinds = kinds_.at(&strategy);
+  bool learnt = false;
+  const auto learn = [&](std::size_t index, ParameterKind kind) {
+    if (kinds[index]) return;
+    kinds[index] = kind;
+    learnt = true;
+  };
+  if (const auto index = parameter_index(expression, strategy.parameters)) {
+    learn(*index, ParameterKind::strategy);
+    return learnt;
+  }
+  Callee callee;
+  if (expression.form == Expression::Form::call) {
+    try {
+      callee = catalog_.resolve(expression, strategy.pack);
+    } catch (const support::InputError&) {
+      return false;  // `check_call` reports it
+    }
+    if (!callee) return false;
+  }
+  for (std::size_t position = 0; position < expression.operands.size(); ++position) {
+    const Expression& operand = expression.operands[position];
+    const std::optional<ParameterKind> kind = callee ? kind_of(callee, position) : ParameterKind::strategy;
+    if (!kind) {
+      waiting[callee.definition].push_back(&strategy);
+    } else if (kind == ParameterKind::strategy) {
+      learnt |= infer(operand, strategy, waiting);
+    } else if (const Term argument = as_term(operand, strategy.parameters)) {
+      for (std::size_t index = 0; index < kinds.size(); ++index) {
+        if (mentions_parameter(argument, index, kinds.size())) learn(index, ParameterKind::term);
+      }
+    }
+  }
+  return learnt;
+}
+
+void Checker::check(const Definition& definition, Errors& errors) {
+  const std::size_t errors_before = errors.diagnostics.size();
+  if (definition.native) {
+    check_native(definition, errors);
+  } else if (definition.is_rule()) {
+    check_variables(definition, errors);
+    try {
+      check_conditions(definition, errors);
+      if (errors.diagnostics.size() == errors_before) validate(rule_of(definition, stand_ins(definition)));
+    } catch (const support::InputError& error) {
+      errors.add(error);
+    }
+  } else {
+    check_strategy(definition.body, {definition.pack, definition.parameters, &kinds_of(definition), errors});
+  }
+  if (errors.diagnostics.size() == errors_before) good_.insert(&definition);
+}
+
+void Checker::check_native(const Definition& definition, Errors& errors) {
+  const auto& natives = catalog_.registry().natives();
+  const auto found = natives.find(definition.name);
+  if (found == natives.end()) {
+    return errors.add(definition.place, "this program has no native '" + definition.name + "'",
+                      definition.pack->builtin ? "build hoist with all its components"
+                                               : "register it with pack::Registry before loading the pack");
+  }
+  const Native& native = found->second;
+  if (native.is_rule != definition.is_rule()) {
+    errors.add(definition.place,
+               "'" + definition.name + "' is registered as a " + (native.is_rule ? "rule" : "strategy"));
+  } else if (!native.signature.variadic &&
+             native.signature.parameters.size() != definition.parameters.size()) {
+    errors.add(definition.place, "'" + definition.name + "' is registered with " +
+                                     count_of(native.signature.parameters.size(), "parameter"));
+  }
+}
+
+void Checker::check_conditions(const Definition& rule, Errors& errors) {
+  for (const Term& call : condition_calls(rule)) {
+    if (catalog_.functions(call.symbol()).empty()) continue;
+    const Definition* strategy = catalog_.strategy_called(call, rule);
+    if (strategy != nullptr && strategy->pack == rule.pack && !strategy->native) {
+      return errors.add(
+          place_of_word(rule.extent, call.name()),
+          "in a condition, '" + strategy->name + "' is both a function and a strategy of this file",
+          "rename the strategy", {{strategy->place, "the strategy is here"}});
+    }
+  }
+  for (const Condition& condition : rule.conditions) {
+    // Any other symbol builds a term, which could never be `true`.
+    const Term& test = condition.value;
+    if (condition.pattern || !test.is(term::Kind::call) || test.is(term::Symbol("true"), 0)) continue;
+    const std::string name(test.name());
+    const auto& functions = catalog_.functions(test.symbol());
+    const auto accepts = [&](const auto& one) {
+      return test.arity() >= one->min_arity && test.arity() <= one->max_arity;
+    };
+    if (std::ranges::any_of(functions, accepts) || catalog_.strategy_called(test, rule) != nullptr) continue;
+    if (!functions.empty()) {
+      const Function& function = *functions.front();
+      errors.add(condition.place,
+                 "'" + name + "' takes " + (function.min_arity == function.max_arity ? "" : "at least ") +
+                     count_of(function.min_arity, "argument") + ", but has " + std::to_string(test.arity()));
+    } else if (!errors.import_failed && !errors.broken_names.contains(name)) {
+      errors.add(place_of_word(condition.place, name), "unknown condition '" + name + "'",
+                 support::did_you_mean(name, catalog_.function_names()));
+    }
+  }
+}
+
+void Checker::check_strategy(const Expression& expression, const Site& site) {
+  if (expression.form == Expression::Form::term) {
+    site.errors.add(expression.place, "expected a strategy, found a term");
+  } else if (expression.form != Expression::Form::call) {
+    for (const Expression& operand : expression.operands) check_strategy(operand, site);
+  } else if (const auto index = parameter_index(expression, site.parameters)) {
+    if (!expression.operands.empty()) {
+      site.errors.add(expression.place, "the parameter '" + expression.name + "' takes no arguments");
+    } else if ((*site.kinds)[*index] == ParameterKind::term) {
+      site.errors.add(expression.place,
+                      "'" + expression.name + "' is used as a term, and here as a strategy");
+    }
+  } else {
+    try {
+      check_call(expression, site);
+    } catch (const support::InputError& error) {
+      site.errors.add(error);
+    }
+  }
+}
+
+void Checker::check_call(const Expression& call, const Site& site) {
+  if (site.errors.broken_names.contains(call.name)) return;
+  const Callee callee = catalog_.resolve(call, site.pack);
+  if (!callee) {
+    if (site.errors.import_failed) return;
+    if (site.errors.diagnostics.size() >= max_explained_errors) {
+      return site.errors.add(call.place, "unknown rule or strategy '" + call.name + "'");
+    }
+    support::Diagnostic error = catalog_.explain_unknown(call, site.pack);
+    if (error.fix.empty())
+      error.fix = support::did_you_mean(call.name, {site.parameters.begin(), site.parameters.end()});
+    return site.errors.diagnostics.push_back(std::move(error));
+  }
+  const std::optional<Signature> signature = fixed_signature(callee);
+  if (!signature && callee.definition->native) return;  // its declaration has the error
+  const std::size_t wanted = signature ? signature->parameters.size() : callee.definition->parameters.size();
+  const bool variadic = signature && signature->variadic;
+  if (call.operands.size() < wanted || (call.operands.size() > wanted && !variadic)) {
+    std::vector<support::Note> notes;
+    if (callee.definition != nullptr) {
+      notes.push_back({callee.definition->place, "it is defined as " + heading_of(*callee.definition)});
+    }
+    const bool lists_strategies =
+        wanted == 1 && call.operands.size() > 1 && kind_of(callee, 0) == ParameterKind::strategy;
+    return site.errors.add(call.place,
+                           "'" + call.name + "' takes " + (variadic ? "at least " : "") +
+                               count_of(wanted, "argument") + ", but has " +
+                               (call.operands.empty() ? "none" : std::to_string(call.operands.size())),
+                           lists_strategies ? "join strategies with '<+' or ';'" : "", std::move(notes));
+  }
+  for (std::size_t position = 0; position < call.operands.size(); ++position) {
+    const std::optional<ParameterKind> kind = kind_of(callee, position);
+    if (kind == ParameterKind::strategy) {
+      check_strategy(call.operands[position], site);
+    } else if (kind) {
+      check_term(call.operands[position], call, *kind, site);
+    }
+  }
+}
+
+void Checker::check_term(const Expression& argument, const Expression& call, ParameterKind kind,
+                         const Site& site) {
+  const Term value = as_term(argument, site.parameters);
+  const bool wants_integer = kind == ParameterKind::integer;
+  if (!value ||
+      (wants_integer && value.loose() == 0 && value.arity() != 2 && !value.is(term::Kind::integer))) {
+    return site.errors.add(
+        argument.place, "'" + call.name + "' takes " + (wants_integer ? "an integer" : "a term") + " here");
+  }
+  for (std::size_t index = 0; index < site.parameters.size(); ++index) {
+    if ((*site.kinds)[index] == ParameterKind::strategy &&
+        mentions_parameter(value, index, site.parameters.size())) {
+      site.errors.add(argument.place,
+                      "'" + site.parameters[index] + "' is used as a strategy, and here as a term");
+    }
+  }
+}
+
+}  // namespace hoist::pack::detail

@@ -1,0 +1,364 @@
+#include "hoist/pack/detail/parser.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+
+#include "hoist/support/nearest_name.hpp"
+#include "hoist/term/parser.hpp"
+
+namespace hoist::pack::detail {
+namespace {
+
+using support::InputError;
+using term::TokenKind;
+
+constexpr std::size_t max_parameters = 1000;
+constexpr std::array<std::string_view, 9> declaration_words = {
+    "rule", "strategy", "test", "import", "operator", "native", "assume", "meaning", "sample"};
+
+/// The runs of `##` lines in the text before a token. The last is empty unless it touches the token.
+std::vector<std::string> comment_blocks(std::string_view text, bool starts_file) {
+  std::vector<std::string> blocks(1);
+  // The first line is the rest of the line before.
+  if (!starts_file) text.remove_prefix(std::min(text.find('\n'), text.size()));
+  for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+    std::string_view line = text.substr(0, end);
+    text.remove_prefix(end + 1);
+    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
+    if (line.starts_with("##")) {
+      line.remove_prefix(line.starts_with("## ") || line.starts_with("##\t") ? 3 : 2);
+      blocks.back().append(blocks.back().empty() ? "" : "\n").append(line);
+    } else if (line.empty() && !blocks.back().empty()) {
+      blocks.emplace_back();
+    }
+  }
+  return blocks;
+}
+
+class PackParser {
+ public:
+  PackParser(Pack& pack, Errors& errors) : pack_(pack), errors_(errors), tokens_(pack.source) {}
+
+  void parse() {
+    const std::vector<std::string> opening = comment_blocks(tokens_.leading_text(), true);
+    if (opening.size() > 1 || !(tokens_.at("rule") || tokens_.at("strategy") || tokens_.at("native"))) {
+      pack_.comment = opening.front();
+    }
+    while (tokens_.peek().kind != TokenKind::end) {
+      const std::size_t start = tokens_.position();
+      defining_.clear();
+      try {
+        declaration();
+      } catch (const InputError& error) {
+        recover(start, error);
+      }
+    }
+    for (const std::size_t index : without_domain_)
+      pack_.definitions[index].domain = assumed_.value_or(Domain::all);
+  }
+
+ private:
+  void declaration() {
+    start_ = tokens_.position();
+    if (tokens_.at("rule") || tokens_.at("strategy") || tokens_.at("native")) return definition();
+    if (tokens_.accept("test")) return test();
+    if (tokens_.accept("import")) return imports();
+    if (tokens_.accept("operator")) return operators();
+    if (tokens_.accept("assume")) return assumption();
+    if (tokens_.accept("meaning")) return meaning();
+    if (tokens_.accept("sample")) return sample();
+    unexpected_word("a declaration, such as 'rule', 'strategy', 'test' or 'import'",
+                    {declaration_words.begin(), declaration_words.end()});
+  }
+
+  [[noreturn]] void unexpected_word(std::string_view expected, const std::vector<std::string>& words) const {
+    if (tokens_.peek().kind == TokenKind::name) {
+      const std::string found = tokens_.value(tokens_.peek());
+      if (std::string fix = support::did_you_mean(found, words); !fix.empty()) {
+        throw InputError(tokens_.place(tokens_.peek()),
+                         "expected " + std::string(expected) + ", found '" + found + "'", std::move(fix));
+      }
+    }
+    tokens_.unexpected(expected);
+  }
+
+  [[nodiscard]] bool at_keyword() const {
+    return std::ranges::any_of(declaration_words, [&](std::string_view known) { return tokens_.at(known); });
+  }
+
+  // The words are not reserved, so only a following operand tells a declaration from a symbol.
+  [[nodiscard]] bool at_declaration() const {
+    const TokenKind following = tokens_.peek(1).kind;
+    return tokens_.starts_line() && following != TokenKind::punctuation && following != TokenKind::end &&
+           at_keyword();
+  }
+
+  /// Past an error, a line that starts like `rul name` has an error of its own.
+  [[nodiscard]] bool at_misspelt_keyword(const support::Place& error) const {
+    return tokens_.peek().offset > error.offset && tokens_.leading_text().ends_with('\n') &&
+           tokens_.peek().kind == TokenKind::name && tokens_.peek(1).kind == TokenKind::name &&
+           support::nearest_name(tokens_.text(tokens_.peek()),
+                                 {declaration_words.begin(), declaration_words.end()}) &&
+           !tokens_.at("let");
+  }
+
+  /// A declaration must end its line, or be followed by another.
+  void finish() const {
+    if (at_keyword() || tokens_.peek().kind == TokenKind::end) return;
+    if (tokens_.starts_line() && tokens_.peek().kind == TokenKind::name && !swallowed_keyword()) return;
+    const support::Place place = tokens_.place(tokens_.peek());
+    if (tokens_.at("if") || tokens_.at("when")) {
+      throw InputError(place, "a condition starts with 'where'",
+                       "write 'where' for '" + tokens_.value(tokens_.peek()) + "'");
+    }
+    if (tokens_.at("and") || place.text() == "&") {
+      throw InputError(place, "conditions are joined by commas", "write 'where first, second'");
+    }
+    if (tokens_.at(";")) throw InputError(place, "a declaration does not end with ';'", "remove it");
+    tokens_.unexpected("the end of the declaration");
+  }
+
+  [[nodiscard]] bool swallowed_keyword() const {
+    const std::string_view last = tokens_.place_since(tokens_.position() - 1).text();
+    return std::ranges::find(declaration_words, last) != declaration_words.end();
+  }
+
+  void recover(std::size_t start, const InputError& error) {
+    if (!defining_.empty()) errors_.broken_names.insert(defining_);
+    tokens_.seek(start);
+    if (tokens_.at("import")) errors_.import_failed = true;
+    const support::Diagnostic& found = error.diagnostics().front();
+    do {
+      tokens_.next();
+    } while (tokens_.peek().kind != TokenKind::end && !at_declaration() && !at_misspelt_keyword(found.place));
+    // After a term, the first slash reads as a division.
+    const std::size_t before = std::max<std::size_t>(found.place.offset, 1) - 1;
+    if (const std::size_t slashes = pack_.source->text.substr(before, 3).find("//");
+        slashes != std::string::npos) {
+      return errors_.add({pack_.source, before + slashes, 2}, "a comment starts with '#', not '//'");
+    }
+    if (tokens_.peek().kind == TokenKind::end || found.place.offset < tokens_.peek().offset)
+      return errors_.add(error);
+    // The parser ran on into the next declaration, which is not to blame.
+    const support::Place last = tokens_.place_since(tokens_.position() - 1);
+    if (found.place.offset == tokens_.peek().offset) return errors_.add(last, found.message, found.fix);
+    errors_.add(last,
+                "this declaration is unfinished: something must follow '" + std::string(last.text()) + "'");
+  }
+
+  std::string word(std::string_view expected) {
+    if (tokens_.peek().kind != TokenKind::name) tokens_.unexpected(expected);
+    return tokens_.value(tokens_.next());
+  }
+
+  Term read_term(bool patterns, std::span<const std::string> scope = {}, support::Place* place = nullptr) {
+    const std::size_t start = tokens_.position();
+    Term result = term::parse(tokens_, {.patterns = patterns, .scope = scope});
+    if (result.loose() > scope.size()) {
+      throw InputError(tokens_.place_since(start), "this term has a variable that nothing binds");
+    }
+    if (place != nullptr) *place = tokens_.place_since(start);
+    return result.share();
+  }
+
+  void definition() {
+    Definition made;
+    made.pack = &pack_;
+    made.comment = comment_blocks(tokens_.leading_text(), start_ == 0).back();
+    made.native = tokens_.accept("native");
+    if (!tokens_.accept("rule")) {
+      if (!tokens_.accept("strategy")) tokens_.unexpected("'rule' or 'strategy'");
+      made.kind = Definition::Kind::strategy;
+    }
+    made.place = tokens_.place(tokens_.peek());
+    defining_ = made.name = word(made.is_rule() ? "the rule's name" : "the strategy's name");
+    if (tokens_.accept("(")) parameters(made);
+    if (!made.native && made.is_rule()) rule_sides(made);
+    if (!made.native && !made.is_rule()) {
+      tokens_.expect("=");
+      made.body = parse_expression(tokens_, made.parameters);
+    }
+    const bool has_domain = made.is_rule() && tokens_.accept("for");
+    if (has_domain) made.domain = domain();
+    made.extent = tokens_.place_since(start_);
+    finish();
+
+    const auto [first, is_new] = defined_.emplace(made.name, made.place);
+    if (!is_new) {
+      return errors_.add(made.place, "'" + made.name + "' is defined twice", "rename one of them",
+                         {{first->second, "the first definition is here"}});
+    }
+    if (!has_domain) without_domain_.push_back(pack_.definitions.size());
+    pack_.definitions.push_back(std::move(made));
+  }
+
+  void parameters(Definition& made) {
+    do {
+      const support::Place place = tokens_.place(tokens_.peek());
+      if (tokens_.peek().kind == TokenKind::meta) {
+        throw InputError(place, "a parameter is not a pattern variable", "write it without the '?'");
+      }
+      if (made.parameters.size() == max_parameters) {
+        throw InputError(
+            place, "'" + made.name + "' has more than " + std::to_string(max_parameters) + " parameters");
+      }
+      std::string name = word("a parameter's name");
+      if (std::ranges::find(made.parameters, name) != made.parameters.end()) {
+        throw InputError(place, "two parameters are named '" + name + "'");
+      }
+      if (made.native && tokens_.accept("...")) name += "...";
+      made.parameters.push_back(std::move(name));
+    } while (tokens_.accept(","));
+    tokens_.expect(")");
+  }
+
+  void rule_sides(Definition& rule) {
+    tokens_.expect(":");
+    rule.left = read_term(true, rule.parameters, &rule.left_place);
+    tokens_.expect("=>");
+    rule.right = read_term(true, rule.parameters, &rule.right_place);
+    if (!tokens_.accept("where")) return;
+    do {
+      const std::size_t start = tokens_.position();
+      Condition& condition = rule.conditions.emplace_back();
+      condition.value = read_term(true, rule.parameters);
+      if (tokens_.accept("="))
+        condition.pattern = std::exchange(condition.value, read_term(true, rule.parameters));
+      condition.place = tokens_.place_since(start);
+    } while (tokens_.accept(","));
+  }
+
+  Domain domain() {
+    if (tokens_.accept("reals")) return Domain::reals;
+    if (tokens_.accept("integers")) return Domain::integers;
+    if (tokens_.accept("floats")) return Domain::floats;
+    unexpected_word("'reals', 'integers' or 'floats'", {"reals", "integers", "floats"});
+  }
+
+  void assumption() {
+    const Domain named = domain();
+    if (assumed_) throw InputError(tokens_.place_since(start_), "a file has at most one 'assume'");
+    assumed_ = named;
+    finish();
+  }
+
+  void test() {
+    Test made;
+    made.strategy = parse_expression(tokens_, {});
+    tokens_.expect(":");
+    made.input = read_term(false);
+    if (!tokens_.accept("fails")) {
+      if (!tokens_.accept("=>")) unexpected_word("'=>' or 'fails'", {"fails"});
+      made.expected = read_term(false);
+    }
+    made.place = tokens_.place_since(start_);
+    finish();
+    pack_.tests.push_back(std::move(made));
+  }
+
+  void imports() {
+    do {
+      const TokenKind kind = tokens_.peek().kind;
+      if (kind != TokenKind::name && kind != TokenKind::quoted_name && kind != TokenKind::string) {
+        tokens_.unexpected("a pack's name, or a path in quotes");
+      }
+      const term::Token& token = tokens_.next();
+      if (tokens_.at(".") || tokens_.at("/") || tokens_.at("-")) {
+        throw InputError(tokens_.place(token), "this is not a pack's name",
+                         "put a path in quotes: import \"folder/my-pack.hoist\"");
+      }
+      if (tokens_.value(token).empty()) throw InputError(tokens_.place(token), "this import names no pack");
+      pack_.imports.push_back({tokens_.value(token), kind == TokenKind::string, tokens_.place(token)});
+    } while (tokens_.accept(","));
+    finish();
+  }
+
+  term::Symbol operator_symbol() {
+    if (tokens_.accept("+")) return term::Symbol("add");
+    if (tokens_.accept("*")) return term::Symbol("mul");
+    if (tokens_.peek().kind == TokenKind::quoted_name) return term::Symbol(tokens_.value(tokens_.next()));
+    return term::Symbol(word("an operator's name"));
+  }
+
+  void operators() {
+    std::vector<term::Symbol> symbols;
+    do {
+      symbols.push_back(operator_symbol());
+    } while (tokens_.accept(","));
+    tokens_.expect(":");
+    Laws laws;
+    do {
+      law(laws);
+    } while (tokens_.accept(",") ||
+             (tokens_.peek().kind == TokenKind::name && !tokens_.starts_line() && !at_keyword()));
+    finish();
+    for (const term::Symbol symbol : symbols) {
+      if (std::ranges::find(pack_.laws, symbol, &Laws::symbol) != pack_.laws.end()) {
+        throw InputError(tokens_.place_since(start_),
+                         "the laws of '" + std::string(symbol.name()) + "' are declared twice",
+                         "give them all in one declaration");
+      }
+      laws.symbol = symbol;
+      pack_.laws.push_back(laws);
+    }
+  }
+
+  void law(Laws& laws) {
+    if (tokens_.accept("assoc")) {
+      laws.associative = true;
+    } else if (tokens_.accept("comm")) {
+      laws.commutative = true;
+    } else if (tokens_.accept("unit")) {
+      laws.unit = read_term(false);
+    } else {
+      unexpected_word("'assoc', 'comm' or 'unit(...)'", {"assoc", "comm", "unit"});
+    }
+  }
+
+  void meaning() {
+    Meaning made;
+    made.left = read_term(true);
+    tokens_.expect("=");
+    made.right = read_term(true);
+    made.place = tokens_.place_since(start_);
+    finish();
+    pack_.meanings.push_back(std::move(made));
+  }
+
+  void sample() {
+    Sample made;
+    do {
+      if (tokens_.peek().kind != TokenKind::meta) tokens_.unexpected("a pattern variable");
+      made.variables.push_back(tokens_.value(tokens_.next()));
+    } while (tokens_.accept(","));
+    tokens_.expect(":");
+    support::Place place;
+    made.choices = read_term(true, {}, &place);
+    if (!made.choices.is(term::Kind::list) || made.choices.arity() == 0) {
+      throw InputError(place, "samples are a list of at least one term", "write them as [a, b]");
+    }
+    made.place = tokens_.place_since(start_);
+    finish();
+    pack_.samples.push_back(std::move(made));
+  }
+
+  Pack& pack_;
+  Errors& errors_;
+  term::Tokens tokens_;
+  /// The position of the current declaration's first token, and the name that it defines.
+  std::size_t start_ = 0;
+  std::string defining_;
+  std::unordered_map<std::string, support::Place> defined_;
+  std::optional<Domain> assumed_;
+  std::vector<std::size_t> without_domain_;
+};
+
+}  // namespace
+
+void parse_pack(Pack& pack, Errors& errors) { PackParser(pack, errors).parse(); }
+
+}  // namespace hoist::pack::detail

@@ -1,0 +1,144 @@
+#include "term_builder.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "hoist/match/functions.hpp"
+#include "hoist/pack/detail/workspace.hpp"
+
+namespace hoist::pack::detail {
+namespace {
+
+// Sixty strategies that each name the next one twice run for ever, with no rule and no recursion to spend
+// fuel. So a named strategy of very many parts spends some itself.
+constexpr std::uint64_t most_free_parts = 100'000;
+constexpr std::uint64_t parts_for_one_fuel = 10;
+
+class Metered : public StrategyBase<Metered, Term> {
+ public:
+  Metered(Strategy<Term> body, std::uint64_t fuel) : body_(std::move(body)), fuel_(fuel) {}
+
+  Outcome<Term> apply(const Term& node, Context& context) const {
+    if (!context.spend(fuel_)) return Status::stopped;
+    return body_.apply(node, context);
+  }
+  [[nodiscard]] Properties properties() const { return body_.properties(); }
+  void describe(Description& out) const { body_.describe(out); }
+
+ private:
+  Strategy<Term> body_;
+  std::uint64_t fuel_;
+};
+
+class PlanArguments final : public Arguments {
+ public:
+  PlanArguments(const Plan& plan, Workspace& workspace) : plan_(plan), workspace_(workspace) {}
+
+  [[nodiscard]] const std::string& name() const override { return plan_.text; }
+  [[nodiscard]] std::size_t size() const override { return plan_.operands.size() + plan_.terms.size(); }
+  [[nodiscard]] const Term& term(std::size_t index) const override { return plan_.terms[rank(index, false)]; }
+  [[nodiscard]] Strategy<Term> strategy(std::size_t index) const override {
+    return workspace_.build(*plan_.operands[rank(index, true)]);
+  }
+  [[nodiscard]] Strategy<Term> parse(std::string_view expression) const override {
+    return workspace_.build(
+        workspace_.plan(expression, plan_.definition != nullptr ? plan_.definition->pack : nullptr));
+  }
+  [[noreturn]] void reject(std::size_t index, std::string message) const override {
+    throw support::InputError(plan_.place,
+                              "argument " + std::to_string(index + 1) + " of " + plan_.text + ": " + message);
+  }
+
+ private:
+  [[nodiscard]] bool is_strategy(std::size_t index) const {
+    const std::vector<ParameterKind>& kinds = plan_.native->signature.parameters;
+    return kinds[std::min(index, kinds.size() - 1)] == ParameterKind::strategy;
+  }
+
+  /// The argument's place among those of its own kind.
+  [[nodiscard]] std::size_t rank(std::size_t index, bool strategy) const {
+    if (index >= size() || is_strategy(index) != strategy) {
+      throw std::logic_error(plan_.text + " asks for an argument that its signature does not have");
+    }
+    std::size_t earlier = 0;
+    for (std::size_t other = 0; other < index; ++other) earlier += is_strategy(other) == strategy ? 1 : 0;
+    return earlier;
+  }
+
+  const Plan& plan_;
+  Workspace& workspace_;
+};
+
+/// A program of which the strategy makes no number is dearer than any other.
+double cost_by(const Strategy<Term>& measure, const Term& program) {
+  std::optional<Mute> mute;
+  if (Context* context = Context::current()) mute.emplace(*context);
+  const RewriteResult<Term> measured = measure(program);
+  const std::optional<Term> cost = measured ? evaluate_constant(*measured) : std::nullopt;
+  if (cost && cost->is(term::Kind::integer)) return static_cast<double>(cost->as_integer());
+  if (cost && cost->is(term::Kind::real) && !std::isnan(cost->as_real())) return cost->as_real();
+  return std::numeric_limits<double>::infinity();
+}
+
+}  // namespace
+
+Strategy<Term> TermBuilder::rules(const Plan& plan) { return workspace_.rule_set(plan).once(); }
+
+std::optional<Strategy<Term>> TermBuilder::special(const Plan& plan) {
+  switch (plan.operation) {
+    case Operation::named:
+      if (const std::uint64_t parts = expanded_parts(plan); parts > most_free_parts) {
+        return Strategy<Term>(
+            Metered(hoist::named(plan.text, build(*plan.operands[0])), parts / parts_for_one_fuel));
+      }
+      return std::nullopt;
+    case Operation::native:
+      return native(plan);
+    case Operation::best:
+      return cheapest(plan);
+    case Operation::body:
+      return Strategy<Term>(term::body(build(*plan.operands[0])));
+    case Operation::function:
+      return Strategy<Term>(term::function(build(*plan.operands[0])));
+    case Operation::argument:
+      return Strategy<Term>(term::argument(build(*plan.operands[0])));
+    case Operation::innermost:
+      if (const Plan* choice = innermost_rules(plan)) return workspace_.rule_set(*choice).innermost();
+      return std::nullopt;
+    default:
+      return std::nullopt;
+  }
+}
+
+std::uint64_t TermBuilder::expanded_parts(const Plan& plan) {
+  if (const auto known = expanded_parts_.find(&plan); known != expanded_parts_.end()) return known->second;
+  std::uint64_t parts = 1;
+  for (const Plan* operand : plan.operands) {
+    const std::uint64_t below = expanded_parts(*operand);
+    const bool is_metered = operand->operation == Operation::named && below > most_free_parts;
+    parts = std::min<std::uint64_t>(parts + (is_metered ? 1 : below), 10 * most_free_parts);
+  }
+  return expanded_parts_[&plan] = parts;
+}
+
+Strategy<Term> TermBuilder::native(const Plan& plan) {
+  Strategy<Term> made = plan.native->make(PlanArguments(plan, workspace_));
+  if (plan.native->is_rule) return made;
+  return hoist::named(plan.text, std::move(made));
+}
+
+Strategy<Term> TermBuilder::cheapest(const Plan& plan) {
+  std::vector<Strategy<Term>> candidates;
+  for (const Plan* candidate : std::span(plan.operands).subspan(1)) candidates.push_back(build(*candidate));
+  std::function<double(const Term&)> cost = [](const Term& program) { return program.size(); };
+  if (plan.operands[0]->operation != Operation::size) {
+    cost = [measure = build(*plan.operands[0])](const Term& program) { return cost_by(measure, program); };
+  }
+  return hoist::best_of(std::move(cost), std::move(candidates));
+}
+
+}  // namespace hoist::pack::detail

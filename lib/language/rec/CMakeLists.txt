@@ -1,0 +1,1 @@
+hoist_add_layer(rec DEPENDS machine PRIVATE_LIBRARIES taocpp::pegtl)

@@ -1,1 +1,0 @@
-hoist_add_layer(loops DEPENDS core support)

@@ -1,1 +1,0 @@
-hoist_add_layer(lower DEPENDS array loops)

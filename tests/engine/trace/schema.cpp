@@ -1,0 +1,49 @@
+#include <doctest/doctest.h>
+
+#include <filesystem>
+
+#include "expression.hpp"
+
+namespace trace_test {
+namespace {
+
+using hoist::test::source_path;
+
+TEST_CASE("every kind of record, and each case study, fits the schema") {
+  const hoist::test::TemporaryDirectory folder;
+  const Strategy outer =
+      hoist::rule<Expr>("outer", [](const Expr&) { return std::optional(*simplify()(sample())); });
+  const Expr shared = sample();
+  const std::string timed =
+      recorded(hoist::allbu(hoist::try_(add_zero())) >> outer >> Strategy(), make("f", {shared, shared}), {},
+               {.packs = {{"built-in"}, {"own.hoist", "text", false}}, .timings = true});
+  for (const char* part : {"\"reuse\"", "\"nested\"", "\"undo\"", "\"ns\""})
+    CHECK(hoist::test::contains(timed, part));
+
+  // Debian's packages serve this Python, whichever is first on the PATH.
+  const std::vector<std::string> checker = {"/usr/bin/python3",
+                                            source_path("tests/engine/trace/check_schema.py"),
+                                            source_path("docs/trace.schema.json")};
+  std::vector<std::string> command = checker;
+  command.push_back(folder.write("timed", timed));
+  command.push_back(folder.write("stopped", recorded(simplify(), sample(), {.fuel = 1})));
+  command.push_back(source_path("tests/engine/trace/fixtures/version-1.jsonl"));
+  command.push_back(source_path("tests/engine/trace/fixtures/version-1-shared.jsonl"));
+  for (const auto& entry : std::filesystem::directory_iterator(source_path("traces"))) {
+    if (entry.path().extension() == ".jsonl") command.push_back(entry.path());
+  }
+  const auto good = std::filesystem::exists(checker[0]) ? hoist::support::run_process(command)
+                                                        : hoist::support::ProcessResult{.status = 77};
+  if (good.status == 77) {
+    MESSAGE("skipped: python3-jsonschema is not installed");
+    return;
+  }
+  CHECK_MESSAGE(good.succeeded(), good.err);
+
+  command = checker;
+  command.push_back(folder.write("bad", replaced(timed, "\"before\"", "\"earlier\"")));
+  CHECK(hoist::test::contains(hoist::support::run_process(command).err, "does not fit the schema"));
+}
+
+}  // namespace
+}  // namespace trace_test

@@ -1,0 +1,88 @@
+#include <algorithm>
+
+#include <hoist/builtin.hpp>
+
+#include "commands/builtin/support/pack_report.hpp"
+#include "common/command.hpp"
+#include "common/interrupt.hpp"
+#include "common/progress.hpp"
+#include "common/run_flags.hpp"
+
+namespace hoist::cli {
+namespace {
+
+struct CheckArguments {
+  std::vector<std::string> packs;
+  pack::CheckOptions options;
+  pack::SoundOptions sampling;
+  bool sound = false;
+  bool strict = false;
+  bool json = false;
+};
+
+void add_verdicts(const pack::Library& library, const pack::Pack& checked, const CheckArguments& arguments,
+                  PackReport& report) {
+  using Status = pack::RuleVerdict::Status;
+  auto& verdicts = report.verdicts.emplace();
+  for (const pack::RuleVerdict& verdict : pack::check_soundness(library, checked, arguments.sampling)) {
+    verdicts.emplace_back(verdict.rule->name, verdict);
+    if (verdict.status == Status::passed) continue;
+    report.check.findings.push_back(
+        {verdict.status == Status::refuted ? "unsound-rule" : "soundness-untested", verdict.diagnostic()});
+  }
+}
+
+PackReport check_pack(const std::string& name, const CheckArguments& arguments, std::size_t packs_done) {
+  PackReport report{name};
+  Progress progress("testing and linting", "packs done",
+                    arguments.packs.size() > 1 ? arguments.packs.size() : 0);
+  progress.reach(packs_done);
+  try {
+    pack::Library library(builtin::registry());
+    const pack::Pack& checked = library.load(name);
+    report.check = pack::check(library, checked, arguments.options);
+    progress.now("trying the rules on random inputs");
+    if (arguments.sound && !cancel_flag()) add_verdicts(library, checked, arguments, report);
+    report.loaded = true;
+  } catch (const support::InputError& error) {
+    for (const support::Diagnostic& diagnostic : error.diagnostics())
+      report.check.findings.push_back({"bad-input", diagnostic});
+  }
+  return report;
+}
+
+int run_check(CheckArguments& arguments) {
+  arguments.options.cancel = arguments.sampling.cancel = &cancel_flag();
+  std::vector<PackReport> reports;
+  int status = exit_done;
+  for (const std::string& name : arguments.packs) {
+    const PackReport& report = reports.emplace_back(check_pack(name, arguments, reports.size()));
+    if (cancel_flag()) return report_stop({StopReason::cancelled});
+    if (!arguments.json) print_report(report);
+    const bool fails = report.count(support::Severity::error) > 0 ||
+                       (arguments.strict && report.count(support::Severity::warning) > 0);
+    status = std::max(status, !report.loaded ? exit_bad_input : fails ? exit_failed : exit_done);
+  }
+  exit_on_interrupt();
+  if (arguments.json) print_reports_as_json(reports);
+  return status;
+}
+
+}  // namespace
+
+void add_builtin_check(Commands& commands) {
+  Command& command =
+      commands.add("check", "Run the tests of packs, and lint them", "hoist check my.hoist --sound");
+  auto& arguments = command.state<CheckArguments>();
+  command.positional("PACK", arguments.packs, "Built-in packs or .hoist files").required();
+  command.flag("--sound", arguments.sound, "Also evaluate both sides of each rule on random inputs");
+  command.option("--seed", arguments.sampling.seed, "The seed of those inputs (default 1)").value_name("N");
+  command.option("--trials", arguments.sampling.trials, "How many for each rule (default 400)")
+      .value_name("N");
+  command.option("--fuel", arguments.options.fuel, "The fuel of each test (default 1000000)").value_name("N");
+  command.flag("--strict", arguments.strict, "Exit with 1 for a warning too");
+  command.flag("--json", arguments.json, "Print the findings as JSON, for editors");
+  command.run([&arguments] { return run_check(arguments); });
+}
+
+}  // namespace hoist::cli

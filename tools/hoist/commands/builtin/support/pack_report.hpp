@@ -1,0 +1,29 @@
+// The outcome of checking a pack, and its two printed forms.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <hoist/lint/check.hpp>
+#include <hoist/verify/sound.hpp>
+
+namespace hoist::cli {
+
+struct PackReport {
+  std::string name;
+  /// If not, the findings are the errors that kept it from loading.
+  bool loaded = false;
+  pack::CheckReport check = {};
+  /// With `--sound`: each rule's name and verdict.
+  std::optional<std::vector<std::pair<std::string, pack::RuleVerdict>>> verdicts = {};
+
+  [[nodiscard]] std::size_t count(support::Severity severity) const;
+};
+
+/// The findings go to standard error, and a line that sums them up to standard output.
+void print_report(const PackReport& report);
+void print_reports_as_json(std::span<const PackReport> reports);
+
+}  // namespace hoist::cli

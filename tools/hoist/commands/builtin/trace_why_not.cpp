@@ -1,0 +1,41 @@
+#include <iostream>
+
+#include <hoist/builtin.hpp>
+#include <hoist/builtin/replay.hpp>
+
+#include "commands/trace/shared/reading.hpp"
+#include "common/command.hpp"
+#include "common/progress.hpp"
+
+namespace hoist::cli {
+
+void add_builtin_trace_why_not(Commands& commands) {
+  struct Options {
+    std::string file;
+    std::string rule;
+    builtin::WhyNotOptions why_not{.run = {.fuel = 100'000'000}};
+  };
+  Command& command = commands.add("trace why-not", "Explain why a rule did not fire",
+                                  "hoist trace why-not t.jsonl mapFusion");
+  auto& options = command.state<Options>();
+  command.positional("FILE", options.file, "The trace").required();
+  command.positional("RULE", options.rule, "A rule, or a strategy for all of its rules").required();
+  command.option("--at", options.why_not.step, "Look at the program after step N").value_name("N");
+  command.option("--places", options.why_not.max_places, "How many places to list (default 5)")
+      .value_name("N");
+  command.option("--fuel", options.why_not.run.fuel, "Fuel for the rule's conditions (default 100000000)")
+      .value_name("N");
+  command.run([&options] {
+    trace::Trace trace = open_trace(options.file);
+    if (trace.input && trace.header.codec != trace::Codec<Term>::name) {
+      throw support::InputError(
+          "why-not needs rules from packs, but this trace's are C++ rules over another type");
+    }
+    const pack::Library library = builtin::carried_packs(trace.header, builtin::registry());
+    std::cout << with_progress(
+        "trying the rule", [&] { return builtin::why_not(trace, library, options.rule, options.why_not); });
+    return exit_done;
+  });
+}
+
+}  // namespace hoist::cli

@@ -1,0 +1,57 @@
+#include <optional>
+
+#include <hoist/loops/passes.hpp>
+
+#include "commands/lower/compiling/compile_flags.hpp"
+
+#include "common/interrupt.hpp"
+#include "common/progress.hpp"
+
+namespace hoist::cli {
+namespace {
+
+struct CompileArguments {
+  CompileFlags program;
+  std::string name = "kernel";
+  std::string output = "-";
+  std::string loop_trace;
+};
+
+int run_compile(CompileArguments& arguments) {
+  int status = exit_done;
+  if (const auto function = arguments.program.lower(arguments.name, status)) {
+    std::optional<trace::Recorder<loops::Node>> recorder;
+    RunOptions options;
+    if (!arguments.loop_trace.empty()) {
+      options.cancel = &cancel_flag();
+      options.observers.push_back(&recorder.emplace(arguments.loop_trace));
+    }
+    std::string source;
+    try {
+      const Progress progress(arguments.loop_trace == "-" ? nullptr : "optimising the loops");
+      source = lower::generate_c(*function, options);
+    } catch (const support::InputError&) {
+      if (!interrupted()) throw;
+    }
+    exit_on_interrupt();
+    write_output(arguments.output, source);
+  }
+  return status;
+}
+
+}  // namespace
+
+void add_lower_compile(Commands& commands) {
+  Command& command =
+      commands.add("compile", "Rewrite an array program, and write it as one C function",
+                   "hoist compile -s gemm examples/arrays/matmul.term --name matmul -o matmul.c");
+  auto& arguments = command.state<CompileArguments>();
+  arguments.program.add_to(command);
+  command.option("--name", arguments.name, "The function's name (default: kernel)").value_name("NAME");
+  command.option("-o,--output", arguments.output, "The C file (default: standard output)").value_name("F.c");
+  command.option("--trace-loops", arguments.loop_trace, "Write a trace of the passes over the loops")
+      .value_name("FILE");
+  command.run([&arguments] { return run_compile(arguments); });
+}
+
+}  // namespace hoist::cli
