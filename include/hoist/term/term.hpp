@@ -121,6 +121,17 @@ class Term {
   /// `[N]T` is `array(N, T)`, and `(S, T)` is `tuple(S, T)`.
   [[nodiscard]] const Term& parameter_type() const;
 
+  /// Data that is no child: `conv{stride: 2}(x, w)`. Attributes count in equality, `rebuild` keeps them, and
+  /// traversals do not enter them. Each is the call `name(value)`, and they are sorted by name.
+  [[nodiscard]] std::span<const Term> attributes() const;
+  [[nodiscard]] bool has_attributes() const { return node_->has_attributes != 0; }
+  /// The value of one attribute, or null.
+  [[nodiscard]] const Term& attribute(Symbol name) const;
+  /// The same node with just these attributes, which have distinct names and may come in any order.
+  [[nodiscard]] Term with_attributes(std::span<const Term> attributes) const;
+  /// The same node with one attribute added or replaced.
+  [[nodiscard]] Term with_attribute(Symbol name, Term value) const;
+
   /// How many enclosing binders the term needs: one more than its greatest loose index, or 0 if closed.
   [[nodiscard]] std::uint32_t loose() const { return node_->loose; }
   /// The number of nodes when unfolded to a tree, saturating at 2^32 - 1.
@@ -145,6 +156,7 @@ class Term {
   friend struct term::detail::Access;
   static bool equal_nodes(const Term& left, const Term& right);
   [[nodiscard]] Symbol payload_name() const;
+  [[nodiscard]] Term rebuild_without_attributes(std::span<Term> children) const;
 
   term::detail::Node* node_;
 };

@@ -32,6 +32,13 @@ int compare_labels(const Term& left, const Term& right) {
     return order_of(left.name(), right.name());
   }
   if (left.arity() != right.arity()) return order_of(left.arity(), right.arity());
+  if (left.has_attributes() != right.has_attributes()) return left.has_attributes() ? 1 : -1;
+  if (left.has_attributes()) {
+    const auto list_of = [](const Term& term) {
+      return term::detail::attributes_of(term::detail::Access::node(term));
+    };
+    if (const int order = term::compare(list_of(left), list_of(right))) return order;
+  }
   switch (left.kind()) {
     case Kind::integer:
       return order_of(left.as_integer(), right.as_integer());

@@ -42,6 +42,9 @@ struct Access {
 
 inline Term* children_of(Node* node) { return reinterpret_cast<Term*>(node + 1); }
 
+/// The list of the attributes of a node that has some.
+inline Term& attributes_of(Node* node) { return children_of(node)[node->arity + payload_slots(node->head)]; }
+
 template <class Payload>
 Payload& payload_of(Node* node) {
   return *reinterpret_cast<Payload*>(children_of(node) + node->arity);

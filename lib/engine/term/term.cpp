@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <vector>
 
@@ -15,6 +16,7 @@ namespace {
 
 using term::Kind;
 using term::detail::Access;
+using term::detail::attributes_of;
 using term::detail::children_of;
 using term::detail::Named;
 using term::detail::Node;
@@ -30,8 +32,10 @@ constexpr std::uint64_t mix(std::uint64_t state, std::uint64_t value) {
 /// A node over `children`, moved from unless they are const, with its payload still to be constructed.
 /// `seed` hashes the payload.
 template <class Child>
-Node* new_node(std::uint32_t head, std::span<Child> children, std::uint64_t seed = 0) {
-  void* memory = term::detail::allocate(children.size() + term::detail::payload_slots(head));
+Node* new_node(std::uint32_t head, std::span<Child> children, std::uint64_t seed = 0,
+               bool attributed = false) {
+  void* memory =
+      term::detail::allocate(children.size() + term::detail::payload_slots(head) + (attributed ? 1 : 0));
   Term* slot = children_of(static_cast<Node*>(memory));
   std::uint64_t hash = mix(seed, (std::uint64_t{head} << 32U) | 0x5bd1e995U);
   std::uint64_t size = 1;
@@ -49,6 +53,7 @@ Node* new_node(std::uint32_t head, std::span<Child> children, std::uint64_t seed
                            head,
                            static_cast<std::uint32_t>(children.size()),
                            loose,
+                           attributed,
                            static_cast<std::uint32_t>(hash >> 32U),
                            static_cast<std::uint32_t>(size)};
 }
@@ -69,6 +74,27 @@ Term new_binder(Kind kind, term::Symbol name, std::span<Term> children, Term typ
   new (&payload_of<Named>(node)) Named{name, 0, std::move(type)};
   return Access::adopt(node);
 }
+
+/// A copy of the root of `term`, with the sorted `attributes` in place of its own.
+Term attach(const Term& term, Term attributes) {
+  Node* old = Access::node(term);
+  Node* node = new_node(old->head, term.children(), 0, static_cast<bool>(attributes));
+  if (term.is(Kind::string)) {
+    new (&payload_of<std::string>(node)) std::string(term.as_string());
+  } else if (term::detail::has_name(term.kind())) {
+    new (&payload_of<Named>(node)) Named(payload_of<Named>(old));
+  } else {
+    std::memcpy(&payload_of<char>(node), &payload_of<char>(old), 8 * term::detail::payload_slots(old->head));
+  }
+  // The attributes' hash is laid over the node's own, so that it can be taken off again.
+  node->hash =
+      old->hash ^ (old->has_attributes ? attributes_of(old).hash() : 0) ^ std::hash<Term>()(attributes);
+  node->loose = old->loose;
+  if (attributes) new (&attributes_of(node)) Term(std::move(attributes));
+  return Access::adopt(node);
+}
+
+constinit const Term no_term;
 
 template <class Element>
 std::span<const Element> as_span(std::initializer_list<Element> elements) {
@@ -99,7 +125,8 @@ void term::detail::destroy(Node* node) noexcept {
     } else if (node->head == head_of(Kind::lambda) && payload_of<Named>(node).type) {
       release(payload_of<Named>(node).type);
     }
-    deallocate(node, node->arity + payload_slots(node->head));
+    if (node->has_attributes) release(attributes_of(node));
+    deallocate(node, node->arity + payload_slots(node->head) + node->has_attributes);
     if (waiting == nullptr) return;
     node = waiting;
     waiting = std::bit_cast<Node*>(Link{node->hash, node->size});
@@ -143,7 +170,7 @@ Term Term::list(std::initializer_list<Term> elements) { return list(as_span(elem
 
 Term Term::apply(const Term& head, std::span<const Term> arguments) {
   if (arguments.empty()) return head;
-  if (head.is_symbol()) return call(head.symbol(), arguments);
+  if (head.is_symbol()) return call(head.symbol(), arguments).with_attributes(head.attributes());
   std::vector<Term> children;
   children.reserve(arguments.size() + 1);
   children.push_back(head);
@@ -185,6 +212,13 @@ Term Term::meta(Symbol name, std::span<const Term> arguments) {
 Term Term::meta_run(Symbol name) { return new_leaf(Kind::meta_run, Named{name, 0, {}}, name.id()); }
 
 Term Term::rebuild(std::span<Term> children) const {
+  if (!has_attributes()) [[likely]] {
+    return rebuild_without_attributes(children);
+  }
+  return attach(rebuild_without_attributes(children), attributes_of(node_));
+}
+
+Term Term::rebuild_without_attributes(std::span<Term> children) const {
   switch (kind()) {
     case Kind::call:
     case Kind::list:
@@ -192,7 +226,7 @@ Term Term::rebuild(std::span<Term> children) const {
     case Kind::apply:
       if (children.size() == 1) return std::move(children.front());
       if (children.front().is_symbol()) {
-        return Access::adopt(new_node(children.front().head(), children.subspan(1)));
+        return children.front().rebuild(children.subspan(1));
       }
       return Access::adopt(new_node(node_->head, children));
     case Kind::lambda:
@@ -221,8 +255,33 @@ double Term::as_real() const { return payload_of<double>(node_); }
 std::string_view Term::as_string() const { return payload_of<std::string>(node_); }
 
 const Term& Term::parameter_type() const {
-  static constinit const Term none;
-  return is(Kind::lambda) ? payload_of<Named>(node_).type : none;
+  return is(Kind::lambda) ? payload_of<Named>(node_).type : no_term;
+}
+
+std::span<const Term> Term::attributes() const {
+  return has_attributes() ? attributes_of(node_).children() : std::span<const Term>();
+}
+
+const Term& Term::attribute(Symbol name) const {
+  for (const Term& entry : attributes()) {
+    if (entry.is(name)) return entry[0];
+  }
+  return no_term;
+}
+
+Term Term::with_attributes(std::span<const Term> attributes) const {
+  if (attributes.empty()) return has_attributes() ? attach(*this, {}) : *this;
+  std::vector<Term> sorted(attributes.begin(), attributes.end());
+  std::ranges::sort(sorted, {}, &Term::name);
+  return attach(*this, list(sorted));
+}
+
+Term Term::with_attribute(Symbol name, Term value) const {
+  std::vector<Term> all{call(name, {std::move(value)})};
+  for (const Term& entry : attributes()) {
+    if (!entry.is(name)) all.push_back(entry);
+  }
+  return with_attributes(all);
 }
 
 term::Symbol Term::payload_name() const {
@@ -244,6 +303,7 @@ const Term& Term::share() const {
     pending.pop_back();
     for (const Term& child : term.children()) mark(child);
     mark(term.parameter_type());
+    if (term.has_attributes()) mark(attributes_of(term.node_));
   }
   return *this;
 }

@@ -78,3 +78,21 @@ TEST_CASE("threads copy and free a shared term") {
   CHECK(results[0] == results[1]);
   CHECK(shared[0] == parse("g(a)"));
 }
+
+TEST_CASE("attributes count in equality, in any order, and outlive a rebuild") {
+  const hoist::term::Symbol stride("stride");
+  const hoist::term::Symbol group("group");
+  const hoist::Term one = hoist::Term::integer(1);
+  const hoist::Term two = hoist::Term::integer(2);
+  for (const char* text : {"conv(x, w)", "7", "1.5", "\"text\"", "[a]", "fun x => f(x)"}) {
+    const hoist::Term plain = hoist::term::parse(text);
+    const hoist::Term marked = plain.with_attribute(stride, two).with_attribute(group, one);
+    CHECK(marked != plain);
+    CHECK(marked != marked.with_attribute(stride, one));
+    CHECK(marked == plain.with_attribute(group, one).with_attribute(stride, two));
+    CHECK(marked.with_attributes({}) == plain);
+    CHECK(marked.size() == plain.size());
+    std::vector<hoist::Term> children(plain.arity(), one);
+    CHECK(marked.rebuild(children).attribute(stride) == two);
+  }
+}

@@ -12,7 +12,9 @@ struct alignas(8) Node {
   std::atomic<std::int32_t> owners;
   std::uint32_t head;
   std::uint32_t arity;
-  std::uint32_t loose;
+  std::uint32_t loose : 31;
+  /// If so, their list is in one more slot, after the payload.
+  std::uint32_t has_attributes : 1;
   std::uint32_t hash;
   std::uint32_t size;
 };
