@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "hoist/support/source.hpp"
-#include "hoist/term/term.hpp"
+#include "hoist/term/parser.hpp"
 
 namespace hoist::pack {
 
@@ -64,6 +64,13 @@ struct Rule {
   std::vector<Laws> laws;
   /// The functions that its conditions call.
   std::vector<std::shared_ptr<const Function>> functions;
+  /// Where its subterms were written. Null for a rule that was not read from a pack.
+  std::shared_ptr<const term::SourceMap> places = {};
+
+  /// The place of a node of its terms, or `otherwise` if that is not known.
+  [[nodiscard]] support::Place place_of(const Term& part, const support::Place& otherwise) const {
+    return places ? places->find(part).value_or(otherwise) : otherwise;
+  }
 
   [[nodiscard]] const Laws* laws_of(term::Symbol symbol) const {
     for (const Laws& candidate : laws) {

@@ -28,7 +28,10 @@ struct Expression {
   std::string name;
   std::vector<Expression> operands;
   Term term;
+  /// Of the whole, and of a call's name and qualifier.
   support::Place place;
+  support::Place name_place = {};
+  support::Place qualifier_place = {};
 };
 
 /// The values for which a rule claims to hold: `for reals`, `assume integers`.
@@ -63,6 +66,10 @@ struct Definition {
   /// A strategy's.
   Expression body;
 
+  std::vector<support::Place> parameter_places = {};
+  /// In a `Draft`, a syntax error cut it short: a term that was not read to its end is null.
+  bool broken = false;
+
   [[nodiscard]] bool is_rule() const { return kind == Kind::rule; }
 };
 
@@ -73,6 +80,7 @@ struct Test {
   /// Null if the strategy must fail.
   Term expected;
   support::Place place;
+  bool broken = false;
 };
 
 /// `meaning clamp(?x, ?lo, ?hi) = max(min(?x, ?hi), ?lo)`.
@@ -80,6 +88,7 @@ struct Meaning {
   Term left;
   Term right;
   support::Place place;
+  bool broken = false;
 };
 
 /// `sample ?p, ?q: [a, b]`: the terms that `check --sound` draws for variables of these names.
@@ -89,6 +98,8 @@ struct Sample {
   /// A list, which may hold pattern variables.
   Term choices;
   support::Place place;
+  std::vector<support::Place> variable_places = {};
+  bool broken = false;
 };
 
 struct Import {
@@ -113,6 +124,14 @@ struct Pack {
   std::vector<Test> tests;
   std::vector<Meaning> meanings;
   std::vector<Sample> samples;
+  /// Where the symbol of each of `laws` is named.
+  std::vector<support::Place> law_places = {};
+  std::shared_ptr<term::SourceMap> places = std::make_shared<term::SourceMap>();
+
+  /// Where a node of one of its terms was written; nowhere for any other node, even an equal one.
+  [[nodiscard]] support::Place place_of(const Term& part) const {
+    return places->find(part).value_or(support::Place());
+  }
 };
 
 }  // namespace hoist::pack

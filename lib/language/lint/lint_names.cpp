@@ -20,14 +20,14 @@ std::vector<Term> terms_of(const Definition& rule) {
 }
 
 void lint_variables(Inspection& inspection, const Definition& rule) {
-  std::map<std::string_view, std::size_t> uses;
+  std::map<std::string_view, std::vector<Term>> uses;
   for (const Term& part : terms_of(rule)) {
-    for (const Term& variable : pattern_variables(part)) ++uses[variable.name()];
+    for (const Term& variable : pattern_variables(part)) uses[variable.name()].push_back(variable);
   }
-  for (const auto& [name, count] : uses) {
-    if (count > 1 || name.starts_with('_')) continue;
-    const std::string written = "?" + std::string(name);
-    inspection.warn("unused-variable", place_of_word(rule.extent, written), "'" + written + "' is never used",
+  for (const auto& [name, found] : uses) {
+    if (found.size() > 1 || name.starts_with('_')) continue;
+    inspection.warn("unused-variable", place_of_name(*rule.pack, found.front()),
+                    "'?" + std::string(name) + "' is never used",
                     "if that is meant, call it '?_" + std::string(name) + "'");
   }
 }
@@ -49,7 +49,7 @@ void lint_parameters(Inspection& inspection, const Definition& definition) {
         uses_parameter(definition.body, parameters, index)) {
       continue;
     }
-    inspection.warn("unused-parameter", place_of_word(definition.extent, parameters[index]),
+    inspection.warn("unused-parameter", definition.parameter_places[index],
                     "the parameter '" + parameters[index] + "' is never used",
                     "remove it, or call it '_" + parameters[index] + "'");
   }
@@ -161,7 +161,7 @@ void lint_symbols(Inspection& inspection) {
       term::for_each_subterm(part, [&](const Term& node, std::uint32_t) {
         const std::string meant(node.is(term::Kind::call) ? vocabulary.meant_by(node) : "");
         if (meant.empty()) return true;
-        inspection.warn("similar-symbol", place_of_word(definition.extent, node.name()),
+        inspection.warn("similar-symbol", place_of_name(pack, node),
                         "'" + std::string(node.name()) + "' occurs only here, and is one letter away from '" +
                             meant + "'",
                         "did you mean '" + meant + "'? If not, use it in a test");

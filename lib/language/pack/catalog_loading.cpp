@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "hoist/pack/detail/catalog.hpp"
+#include "hoist/pack/detail/workspace.hpp"
 #include "hoist/support/nearest_name.hpp"
 
 namespace hoist::pack::detail {
@@ -26,7 +26,8 @@ bool is_readable_entry(const std::filesystem::path& path) {
 
 std::string canonical_path(const std::string& path) {
   std::error_code error;
-  const std::filesystem::path canonical = std::filesystem::canonical(path, error);
+  const std::filesystem::path canonical =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
   return error ? path : canonical.string();
 }
 
@@ -44,10 +45,6 @@ void add_missing(std::vector<const Pack*>& packs, const std::vector<const Pack*>
   for (const Pack* pack : more) {
     if (std::ranges::find(packs, pack) == packs.end()) packs.push_back(pack);
   }
-}
-
-support::Diagnostic load_error(support::Place place, std::string message, std::string fix = {}) {
-  return {support::Severity::error, std::move(place), std::move(message), {}, std::move(fix)};
 }
 
 }  // namespace
@@ -86,6 +83,15 @@ const Pack& Catalog::load_text(const std::string& name, std::string text, bool i
   return finish(read(std::move(entry), {}, loading), loading, in_scope);
 }
 
+void Catalog::load_draft(const std::string& path, const std::map<std::string, std::string>& unsaved,
+                         Draft& into) {
+  Loading loading;
+  for (const auto& [name, text] : unsaved) loading.unsaved[canonical_path(name)] = &text;
+  const Pack* good = read_file(path, {}, loading);
+  into.pack = good != nullptr ? &finish(good, loading, true) : loading.failed[canonical_path(path)];
+  into.diagnostics = std::move(loading.diagnostics);
+}
+
 const Pack& Catalog::builtin(std::string_view name) {
   Loading loading;
   return finish(read_builtin(name, {}, loading), loading, false);
@@ -109,7 +115,9 @@ const Pack* Catalog::read_file(const std::string& path, const support::Place& fr
   if (loading.failed.contains(entry->path)) return nullptr;
   entry->pack.name = pack_name_of(path);
   try {
-    entry->pack.source = support::read_source(path, max_pack_bytes);
+    const auto text = loading.unsaved.find(entry->path);
+    entry->pack.source = text != loading.unsaved.end() ? support::decode_source(path, *text->second)
+                                                       : support::read_source(path, max_pack_bytes);
   } catch (const support::InputError& error) {
     for (support::Diagnostic diagnostic : error.diagnostics()) {
       if (!diagnostic.place.source) diagnostic.place = from;
@@ -139,28 +147,30 @@ const Pack* Catalog::read(std::unique_ptr<Entry> owned, const support::Place& fr
   if (same_name != loading.open.end() && (*same_name)->path == entry.path) {
     std::string cycle;
     for (auto open = same_name; open != loading.open.end(); ++open) cycle += (*open)->pack.name + " imports ";
-    loading.diagnostics.push_back(
-        load_error(from, "import cycle: " + cycle + pack.name, "move what they share to a pack of its own"));
+    loading.add(from, "import cycle: " + cycle + pack.name, "move what they share to a pack of its own");
     return nullptr;
   }
   if (const Pack* other =
           same_name != loading.open.end() ? &(*same_name)->pack : loaded(pack.name, pack.builtin)) {
-    loading.diagnostics.push_back(load_error(
+    loading.add(
         from, "two packs are named '" + pack.name + "': " + other->source->name + " and " + pack.source->name,
-        "rename one of them"));
+        "rename one of them");
     return nullptr;
   }
   if (loading.open.size() >= max_import_depth) {
-    loading.diagnostics.push_back(
-        load_error(from, "imports nest more than " + std::to_string(max_import_depth) + " deep"));
+    loading.add(from, "imports nest more than " + std::to_string(max_import_depth) + " deep");
     return nullptr;
   }
   entries_.emplace(&pack, std::move(owned));
 
   Errors errors;
   parse_pack(pack, errors);
-  for (const Definition& definition : pack.definitions)
-    entry.definitions.emplace(definition.name, &definition);
+  for (const Definition& definition : pack.definitions) {
+    const auto [first, is_new] = entry.definitions.emplace(definition.name, &definition);
+    if (is_new || definition.broken) continue;
+    errors.add(definition.place, "'" + definition.name + "' is defined twice", "rename one of them",
+               {{first->second->place, "the first definition is here"}});
+  }
   entry.visible = {&pack};
   loading.open.push_back(&entry);
   for (Import& import : pack.imports) {
@@ -179,7 +189,7 @@ const Pack* Catalog::read(std::unique_ptr<Entry> owned, const support::Place& fr
   std::ranges::stable_sort(errors.diagnostics, {},
                            [](const support::Diagnostic& one) { return one.place.offset; });
   loading.diagnostics.insert(loading.diagnostics.end(), errors.diagnostics.begin(), errors.diagnostics.end());
-  loading.failed.insert(entry.path);
+  loading.failed[entry.path] = &pack;
   return nullptr;
 }
 
@@ -192,7 +202,8 @@ const Pack* Catalog::follow(const Import& import, const Entry& importer, Loading
         (folder / (import.is_path ? import.target : name + std::string(pack_extension))).string();
     // A file that is named after a built-in pack may import that pack.
     const bool extends_builtin = name == importer.pack.name && builtin_text(name) != nullptr;
-    if (import.is_path || (is_readable_entry(path) && !extends_builtin)) {
+    const bool exists = is_readable_entry(path) || loading.unsaved.contains(canonical_path(path));
+    if (import.is_path || (exists && !extends_builtin)) {
       return read_file(path == "-" ? "./-" : path, import.place, loading);
     }
   }
@@ -204,22 +215,19 @@ const Pack* Catalog::follow(const Import& import, const Entry& importer, Loading
   const std::string where = on_disk
                                 ? "there is no " + name + std::string(pack_extension) + " beside this file"
                                 : "no pack of that name is loaded";
-  loading.diagnostics.push_back(
-      load_error(import.place, "cannot find the pack '" + name + "': it is not built in, and " + where,
-                 support::did_you_mean(name, known)));
+  loading.add(import.place, "cannot find the pack '" + name + "': it is not built in, and " + where,
+              support::did_you_mean(name, known));
   return nullptr;
 }
 
 std::vector<SavedPack> Catalog::save() const {
-  const auto saved = [](const Pack& pack, bool in_scope) {
-    return SavedPack{pack.name, pack.builtin ? std::nullopt : std::optional(pack.source->text), in_scope};
-  };
   // Each text follows those that it imports.
   std::vector<SavedPack> packs;
   for (const Pack* pack : loaded_) {
     const bool in_scope = std::ranges::find(scope_, pack) != scope_.end();
     const bool imported = !pack->builtin && std::ranges::find(visible_, pack) != visible_.end();
-    if (in_scope || imported) packs.push_back(saved(*pack, in_scope));
+    if (!in_scope && !imported) continue;
+    packs.push_back({pack->name, pack->builtin ? std::nullopt : std::optional(pack->source->text), in_scope});
   }
   return packs;
 }
@@ -250,3 +258,11 @@ const Pack* Catalog::loaded(std::string_view name, bool is_builtin) const {
 }
 
 }  // namespace hoist::pack::detail
+
+hoist::pack::Draft hoist::pack::read_draft(const std::string& path,
+                                           const std::map<std::string, std::string>& unsaved,
+                                           Registry registry) {
+  Draft draft{Library(std::move(registry))};
+  draft.library.workspace().catalog().load_draft(path, unsaved, draft);
+  return draft;
+}

@@ -149,7 +149,7 @@ Callee Catalog::resolve(const Expression& call, const Pack* within) {
 }
 
 support::Diagnostic Catalog::explain_unknown(const Expression& call, const Pack* within) {
-  support::Diagnostic error{support::Severity::error, call.place,
+  support::Diagnostic error{support::Severity::error, call.name_place,
                             "unknown rule or strategy '" + call.name + "'"};
   if (!call.qualifier.empty()) {
     const std::vector<const Pack*> packs = qualified(call.qualifier, within);
@@ -157,6 +157,7 @@ support::Diagnostic Catalog::explain_unknown(const Expression& call, const Pack*
     if (packs.empty()) {
       known = builtin_names();
       for (const Pack* pack : visible(within)) known.push_back(pack->name);
+      error.place = call.qualifier_place;
       error.message = "unknown pack '" + call.qualifier + "'";
       error.fix = support::did_you_mean(call.qualifier, known);
       return error;
@@ -166,7 +167,6 @@ support::Diagnostic Catalog::explain_unknown(const Expression& call, const Pack*
     error.fix = support::did_you_mean(call.name, known);
     return error;
   }
-  if (call.place.text().starts_with(call.name)) error.place.length = call.name.size();
   if (const auto elsewhere = builtin_index().find(call.name); elsewhere != builtin_index().end()) {
     const std::string pack(elsewhere->second);
     error.fix = "the built-in pack '" + pack +
@@ -230,7 +230,7 @@ std::vector<std::string> Catalog::function_names() {
 
 const Definition* Catalog::strategy_called(const Term& call, const Definition& rule) {
   if (!call.is(term::Kind::call) || call.arity() != 1) return nullptr;
-  const Definition* found = find(call.name(), rule.pack, rule.place);
+  const Definition* found = find(call.name(), rule.pack, rule.pack->place_of(call));
   return found != nullptr && !found->is_rule() && found->parameters.empty() ? found : nullptr;
 }
 

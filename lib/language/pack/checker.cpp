@@ -23,23 +23,19 @@ std::optional<Signature> fixed_signature(const Callee& callee) {
 /// Follows which variables have a value, from the left side through the conditions to the right side.
 class BoundVariables {
  public:
-  BoundVariables(std::span<const std::string> parameters, Errors& errors)
-      : parameters_(parameters), errors_(errors) {}
+  BoundVariables(const Pack& pack, std::span<const std::string> parameters, Errors& errors)
+      : pack_(pack), parameters_(parameters), errors_(errors) {}
 
   void bind(const Term& pattern) {
     for (const Term& variable : pattern_variables(pattern)) names_.insert(variable.symbol());
   }
 
-  void use(const Term& pattern, const support::Place& place, std::string_view user) {
+  void use(const Term& pattern, std::string_view user) {
     for (const Term& variable : pattern_variables(pattern)) {
       if (names_.contains(variable.symbol())) continue;
       const std::string name = "?" + std::string(variable.name());
-      if (errors_.diagnostics.size() < max_explained_errors) {
-        errors_.add(place_of_word(place, name), std::string(user) + " uses '" + name + "', which is unbound",
-                    fix_for(name));
-      } else {
-        errors_.add(place, std::string(user) + " uses '" + name + "', which is unbound");
-      }
+      errors_.add(pack_.place_of(variable), std::string(user) + " uses '" + name + "', which is unbound",
+                  errors_.diagnostics.size() < max_explained_errors ? fix_for(name) : "");
       names_.insert(variable.symbol());
     }
   }
@@ -55,43 +51,51 @@ class BoundVariables {
     return "bind it on the left side, or in an earlier 'where " + name + " = ...'";
   }
 
+  const Pack& pack_;
   std::span<const std::string> parameters_;
   Errors& errors_;
   std::unordered_set<term::Symbol> names_;
 };
 
 void check_variables(const Definition& rule, Errors& errors) {
-  BoundVariables bound(rule.parameters, errors);
+  BoundVariables bound(*rule.pack, rule.parameters, errors);
   bound.bind(rule.left);
   for (const Condition& condition : rule.conditions) {
-    bound.use(condition.value, condition.place, "this condition");
+    bound.use(condition.value, "this condition");
     bound.bind(condition.pattern);
   }
-  bound.use(rule.right, rule.right_place, "the right side");
+  bound.use(rule.right, "the right side");
 }
 
-void check_meaning(const Meaning& meaning, Errors& errors) {
+void check_meaning(const Pack& pack, const Meaning& meaning, Errors& errors) {
   std::unordered_set<term::Symbol> seen;
-  const bool plain = meaning.left.is(term::Kind::call) &&
-                     std::ranges::all_of(meaning.left.children(), [&](const Term& argument) {
-                       return argument.is(term::Kind::meta) && argument.arity() == 0 &&
-                              seen.insert(argument.symbol()).second;
-                     });
-  if (!plain) {
-    return errors.add(meaning.place, "a meaning is given for a symbol over distinct variables",
+  const auto is_odd = [&](const Term& argument) {
+    return !argument.is(term::Kind::meta) || argument.arity() != 0 || !seen.insert(argument.symbol()).second;
+  };
+  const std::span<const Term> arguments = meaning.left.children();
+  const auto odd = std::ranges::find_if(arguments, is_odd);
+  if (const bool is_call = meaning.left.is(term::Kind::call); !is_call || odd != arguments.end()) {
+    return errors.add(pack.place_of(is_call ? *odd : meaning.left),
+                      "a meaning is given for a symbol over distinct variables",
                       "write it as 'meaning f(?x, ?y) = ...'");
   }
-  BoundVariables bound({}, errors);
+  BoundVariables bound(pack, {}, errors);
   bound.bind(meaning.left);
-  bound.use(meaning.right, meaning.place, "this meaning");
+  bound.use(meaning.right, "this meaning");
 }
 
 }  // namespace
 
 void Checker::check(const Pack& pack, Errors& errors) {
-  for (const Definition& definition : pack.definitions) check(definition, errors);
-  for (const Test& test : pack.tests) check_strategy(test.strategy, {&pack, {}, nullptr, errors});
-  for (const Meaning& meaning : pack.meanings) check_meaning(meaning, errors);
+  for (const Definition& definition : pack.definitions) {
+    if (!definition.broken) check(definition, errors);
+  }
+  for (const Test& test : pack.tests) {
+    if (!test.broken) check_strategy(test.strategy, {&pack, {}, nullptr, errors});
+  }
+  for (const Meaning& meaning : pack.meanings) {
+    if (!meaning.broken) check_meaning(pack, meaning, errors);
+  }
 }
 
 void Checker::require(const Definition& definition) {
@@ -220,7 +224,7 @@ void Checker::check_conditions(const Definition& rule, Errors& errors) {
     const Definition* strategy = catalog_.strategy_called(call, rule);
     if (strategy != nullptr && strategy->pack == rule.pack && !strategy->native) {
       return errors.add(
-          place_of_word(rule.extent, call.name()),
+          place_of_name(*rule.pack, call),
           "in a condition, '" + strategy->name + "' is both a function and a strategy of this file",
           "rename the strategy", {{strategy->place, "the strategy is here"}});
     }
@@ -240,8 +244,8 @@ void Checker::check_conditions(const Definition& rule, Errors& errors) {
       errors.add(condition.place,
                  "'" + name + "' takes " + (function.min_arity == function.max_arity ? "" : "at least ") +
                      count_of(function.min_arity, "argument") + ", but has " + std::to_string(test.arity()));
-    } else if (!errors.import_failed && !errors.broken_names.contains(name)) {
-      errors.add(place_of_word(condition.place, name), "unknown condition '" + name + "'",
+    } else if (!errors.import_failed) {
+      errors.add(place_of_name(*rule.pack, test), "unknown condition '" + name + "'",
                  support::did_you_mean(name, catalog_.function_names()));
     }
   }
@@ -269,12 +273,11 @@ void Checker::check_strategy(const Expression& expression, const Site& site) {
 }
 
 void Checker::check_call(const Expression& call, const Site& site) {
-  if (site.errors.broken_names.contains(call.name)) return;
   const Callee callee = catalog_.resolve(call, site.pack);
   if (!callee) {
     if (site.errors.import_failed) return;
     if (site.errors.diagnostics.size() >= max_explained_errors) {
-      return site.errors.add(call.place, "unknown rule or strategy '" + call.name + "'");
+      return site.errors.add(call.name_place, "unknown rule or strategy '" + call.name + "'");
     }
     support::Diagnostic error = catalog_.explain_unknown(call, site.pack);
     if (error.fix.empty())
@@ -282,7 +285,8 @@ void Checker::check_call(const Expression& call, const Site& site) {
     return site.errors.diagnostics.push_back(std::move(error));
   }
   const std::optional<Signature> signature = fixed_signature(callee);
-  if (!signature && callee.definition->native) return;  // its declaration has the error
+  // Its declaration has the error.
+  if (!signature && (callee.definition->native || callee.definition->broken)) return;
   const std::size_t wanted = signature ? signature->parameters.size() : callee.definition->parameters.size();
   const bool variadic = signature && signature->variadic;
   if (call.operands.size() < wanted || (call.operands.size() > wanted && !variadic)) {

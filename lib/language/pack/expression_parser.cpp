@@ -1,88 +1,82 @@
-#include <optional>
 #include <utility>
 
 #include "hoist/pack/detail/parser.hpp"
-#include "hoist/term/parser.hpp"
+#include "hoist/term/binders.hpp"
 
 namespace hoist::pack::detail {
 namespace {
 
 class ExpressionParser {
  public:
-  ExpressionParser(term::Tokens& tokens, std::span<const std::string> parameters)
-      : tokens_(tokens), parameters_(parameters) {}
+  ExpressionParser(term::Tokens& tokens, const term::ParseOptions& options)
+      : tokens_(tokens), options_(options) {}
 
-  Expression choice() {
+  void choice(Expression& into) {
     if (++depth_ > max_expression_depth) {
       throw support::InputError(
           tokens_.place(tokens_.peek()),
           "this strategy nests more than " + std::to_string(max_expression_depth) + " deep",
           "give its parts names with 'strategy'");
     }
-    Expression result = chain(Expression::Form::choice, "<+", &ExpressionParser::sequence);
+    chain(Expression::Form::choice, "<+", &ExpressionParser::sequence, into);
     if (tokens_.at("|")) {
       throw support::InputError(tokens_.place(tokens_.peek()), "'|' is not an operator of strategies",
                                 "write a choice as 'a <+ b'");
     }
     --depth_;
-    return result;
   }
 
  private:
-  Expression sequence() { return chain(Expression::Form::sequence, ";", &ExpressionParser::primary); }
-
-  Expression chain(Expression::Form form, std::string_view separator,
-                   Expression (ExpressionParser::*part)()) {
-    const std::size_t start = tokens_.position();
-    Expression first = (this->*part)();
-    if (!tokens_.at(separator)) return first;
-    Expression result;
-    result.form = form;
-    result.operands.push_back(std::move(first));
-    while (tokens_.accept(separator)) result.operands.push_back((this->*part)());
-    result.place = tokens_.place_since(start);
-    return result;
+  void sequence(Expression& into) {
+    chain(Expression::Form::sequence, ";", &ExpressionParser::primary, into);
   }
 
-  Expression primary() {
+  void chain(Expression::Form form, std::string_view separator, void (ExpressionParser::*part)(Expression&),
+             Expression& into) {
+    const std::size_t start = tokens_.position();
+    (this->*part)(into);
+    if (!tokens_.at(separator)) return;
+    Expression first = std::exchange(into, {.form = form});
+    into.operands.push_back(std::move(first));
+    while (tokens_.accept(separator)) (this->*part)(into.operands.emplace_back());
+    into.place = tokens_.place_since(start);
+  }
+
+  void primary(Expression& into) {
     if (tokens_.accept("(")) {
-      Expression inner = choice();
+      choice(into);
       tokens_.expect(")");
-      return inner;
+      return;
     }
     const std::size_t start = tokens_.position();
-    Expression call;
-    call.name = name("a rule or a strategy");
-    while (tokens_.accept(".")) {
-      call.qualifier += (call.qualifier.empty() ? "" : ".") + call.name;
-      call.name = name("a name after '.'");
+    name("a rule or a strategy", into);
+    while (tokens_.at(".")) {
+      into.qualifier_place = tokens_.place_since(start);
+      into.qualifier += (into.qualifier.empty() ? "" : ".") + std::exchange(into.name, {});
+      tokens_.next();
+      name("a name after '.'", into);
     }
     if (tokens_.accept("(")) {
       do {
-        call.operands.push_back(argument());
+        argument(into.operands.emplace_back());
       } while (tokens_.accept(","));
       if (!tokens_.accept(")")) tokens_.unexpected("',' or ')'");
     }
-    call.place = tokens_.place_since(start);
-    return call;
+    into.place = tokens_.place_since(start);
   }
 
-  std::string name(std::string_view expected) {
+  void name(std::string_view expected, Expression& call) {
+    call.name_place = tokens_.place(tokens_.peek());
     if (!at_name(0)) tokens_.unexpected(expected);
-    return tokens_.value(tokens_.next());
+    call.name = tokens_.value(tokens_.next());
   }
 
-  Expression argument() {
-    if (reads_as_strategy()) return choice();
+  void argument(Expression& into) {
+    if (reads_as_strategy()) return choice(into);
     const std::size_t start = tokens_.position();
-    Expression result;
-    result.form = Expression::Form::term;
-    result.term = term::parse(tokens_, {.scope = parameters_}).share();
-    result.place = tokens_.place_since(start);
-    if (result.term.loose() > parameters_.size()) {
-      throw support::InputError(result.place, "this argument has a variable that nothing binds");
-    }
-    return result;
+    into.form = Expression::Form::term;
+    into.term = parse_term(tokens_, options_);
+    into.place = tokens_.place_since(start);
   }
 
   // Which kind an argument must be is not known until its callee is. So all that has the shape of a
@@ -127,19 +121,31 @@ class ExpressionParser {
   }
 
   term::Tokens& tokens_;
-  std::span<const std::string> parameters_;
+  const term::ParseOptions& options_;
   std::size_t depth_ = 0;
 };
 
 }  // namespace
 
-Expression parse_expression(term::Tokens& tokens, std::span<const std::string> parameters) {
-  return ExpressionParser(tokens, parameters).choice();
+Term parse_term(term::Tokens& tokens, const term::ParseOptions& options) {
+  const Term whole = term::parse(tokens, options);
+  term::for_each_subterm(whole, [&](const Term& part, std::uint32_t depth) {
+    if (part.loose() <= depth + options.scope.size()) return false;
+    if (!part.is(term::Kind::variable)) return true;
+    throw support::InputError(*options.places->find(part), "this term has a variable that nothing binds");
+  });
+  return whole.share();
+}
+
+void parse_expression(term::Tokens& tokens, const term::ParseOptions& options, Expression& into) {
+  ExpressionParser(tokens, options).choice(into);
 }
 
 Expression parse_expression(const support::SourcePtr& source) {
   term::Tokens tokens(source);
-  Expression expression = parse_expression(tokens, {});
+  term::SourceMap places;
+  Expression expression;
+  parse_expression(tokens, {.places = &places}, expression);
   if (tokens.peek().kind != term::TokenKind::end) tokens.unexpected("';', '<+' or the end of the strategy");
   return expression;
 }

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <optional>
-#include <unordered_map>
 #include <utility>
 
 #include "hoist/support/nearest_name.hpp"
-#include "hoist/term/parser.hpp"
 
 namespace hoist::pack::detail {
 namespace {
@@ -49,12 +47,11 @@ class PackParser {
       pack_.comment = opening.front();
     }
     while (tokens_.peek().kind != TokenKind::end) {
-      const std::size_t start = tokens_.position();
-      defining_.clear();
+      start_ = tokens_.position();
       try {
         declaration();
       } catch (const InputError& error) {
-        recover(start, error);
+        recover(error);
       }
     }
     for (const std::size_t index : without_domain_)
@@ -63,7 +60,6 @@ class PackParser {
 
  private:
   void declaration() {
-    start_ = tokens_.position();
     if (tokens_.at("rule") || tokens_.at("strategy") || tokens_.at("native")) return definition();
     if (tokens_.accept("test")) return test();
     if (tokens_.accept("import")) return imports();
@@ -127,14 +123,14 @@ class PackParser {
     return std::ranges::find(declaration_words, last) != declaration_words.end();
   }
 
-  void recover(std::size_t start, const InputError& error) {
-    if (!defining_.empty()) errors_.broken_names.insert(defining_);
-    tokens_.seek(start);
+  void recover(const InputError& error) {
+    tokens_.seek(start_);
     if (tokens_.at("import")) errors_.import_failed = true;
     const support::Diagnostic& found = error.diagnostics().front();
     do {
       tokens_.next();
     } while (tokens_.peek().kind != TokenKind::end && !at_declaration() && !at_misspelt_keyword(found.place));
+    if (open_extent_ != nullptr) *std::exchange(open_extent_, nullptr) = tokens_.place_since(start_);
     // After a term, the first slash reads as a division.
     const std::size_t before = std::max<std::size_t>(found.place.offset, 1) - 1;
     if (const std::size_t slashes = pack_.source->text.substr(before, 3).find("//");
@@ -157,43 +153,51 @@ class PackParser {
 
   Term read_term(bool patterns, std::span<const std::string> scope = {}, support::Place* place = nullptr) {
     const std::size_t start = tokens_.position();
-    Term result = term::parse(tokens_, {.patterns = patterns, .scope = scope});
-    if (result.loose() > scope.size()) {
-      throw InputError(tokens_.place_since(start), "this term has a variable that nothing binds");
-    }
+    Term result = parse_term(tokens_, {patterns, pack_.places.get(), scope});
     if (place != nullptr) *place = tokens_.place_since(start);
-    return result.share();
+    return result;
+  }
+
+  /// A declaration is in the pack from its start, and counts as broken until it is closed.
+  template <class Declaration>
+  Declaration& open(std::vector<Declaration>& list, support::Place Declaration::*extent) {
+    Declaration& made = list.emplace_back();
+    made.broken = true;
+    open_extent_ = &(made.*extent);
+    return made;
+  }
+
+  void close(bool& broken) {
+    finish();
+    *std::exchange(open_extent_, nullptr) = tokens_.place_since(start_);
+    broken = false;
   }
 
   void definition() {
-    Definition made;
+    std::string comment = comment_blocks(tokens_.leading_text(), start_ == 0).back();
+    const bool native = tokens_.accept("native");
+    const bool is_rule = tokens_.accept("rule");
+    if (!is_rule && !tokens_.accept("strategy")) tokens_.unexpected("'rule' or 'strategy'");
+    std::string name = word(is_rule ? "the rule's name" : "the strategy's name");
+    Definition& made = open(pack_.definitions, &Definition::extent);
+    made.kind = is_rule ? Definition::Kind::rule : Definition::Kind::strategy;
+    made.native = native;
+    made.name = std::move(name);
+    made.comment = std::move(comment);
+    made.place = tokens_.place_since(tokens_.position() - 1);
     made.pack = &pack_;
-    made.comment = comment_blocks(tokens_.leading_text(), start_ == 0).back();
-    made.native = tokens_.accept("native");
-    if (!tokens_.accept("rule")) {
-      if (!tokens_.accept("strategy")) tokens_.unexpected("'rule' or 'strategy'");
-      made.kind = Definition::Kind::strategy;
-    }
-    made.place = tokens_.place(tokens_.peek());
-    defining_ = made.name = word(made.is_rule() ? "the rule's name" : "the strategy's name");
     if (tokens_.accept("(")) parameters(made);
     if (!made.native && made.is_rule()) rule_sides(made);
     if (!made.native && !made.is_rule()) {
       tokens_.expect("=");
-      made.body = parse_expression(tokens_, made.parameters);
+      parse_expression(tokens_, {.places = pack_.places.get(), .scope = made.parameters}, made.body);
     }
-    const bool has_domain = made.is_rule() && tokens_.accept("for");
-    if (has_domain) made.domain = domain();
-    made.extent = tokens_.place_since(start_);
-    finish();
-
-    const auto [first, is_new] = defined_.emplace(made.name, made.place);
-    if (!is_new) {
-      return errors_.add(made.place, "'" + made.name + "' is defined twice", "rename one of them",
-                         {{first->second, "the first definition is here"}});
+    if (is_rule && tokens_.accept("for")) {
+      made.domain = domain();
+    } else {
+      without_domain_.push_back(pack_.definitions.size() - 1);
     }
-    if (!has_domain) without_domain_.push_back(pack_.definitions.size());
-    pack_.definitions.push_back(std::move(made));
+    close(made.broken);
   }
 
   void parameters(Definition& made) {
@@ -212,6 +216,7 @@ class PackParser {
       }
       if (made.native && tokens_.accept("...")) name += "...";
       made.parameters.push_back(std::move(name));
+      made.parameter_places.push_back(place);
     } while (tokens_.accept(","));
     tokens_.expect(")");
   }
@@ -226,8 +231,10 @@ class PackParser {
       const std::size_t start = tokens_.position();
       Condition& condition = rule.conditions.emplace_back();
       condition.value = read_term(true, rule.parameters);
-      if (tokens_.accept("="))
-        condition.pattern = std::exchange(condition.value, read_term(true, rule.parameters));
+      if (tokens_.accept("=")) {
+        std::swap(condition.pattern, condition.value);
+        condition.value = read_term(true, rule.parameters);
+      }
       condition.place = tokens_.place_since(start);
     } while (tokens_.accept(","));
   }
@@ -247,17 +254,15 @@ class PackParser {
   }
 
   void test() {
-    Test made;
-    made.strategy = parse_expression(tokens_, {});
+    Test& made = open(pack_.tests, &Test::place);
+    parse_expression(tokens_, {.places = pack_.places.get()}, made.strategy);
     tokens_.expect(":");
     made.input = read_term(false);
     if (!tokens_.accept("fails")) {
       if (!tokens_.accept("=>")) unexpected_word("'=>' or 'fails'", {"fails"});
       made.expected = read_term(false);
     }
-    made.place = tokens_.place_since(start_);
-    finish();
-    pack_.tests.push_back(std::move(made));
+    close(made.broken);
   }
 
   void imports() {
@@ -285,9 +290,10 @@ class PackParser {
   }
 
   void operators() {
-    std::vector<term::Symbol> symbols;
+    std::vector<std::pair<term::Symbol, support::Place>> symbols;
     do {
-      symbols.push_back(operator_symbol());
+      const support::Place place = tokens_.place(tokens_.peek());
+      symbols.emplace_back(operator_symbol(), place);
     } while (tokens_.accept(","));
     tokens_.expect(":");
     Laws laws;
@@ -296,14 +302,14 @@ class PackParser {
     } while (tokens_.accept(",") ||
              (tokens_.peek().kind == TokenKind::name && !tokens_.starts_line() && !at_keyword()));
     finish();
-    for (const term::Symbol symbol : symbols) {
+    for (const auto& [symbol, place] : symbols) {
       if (std::ranges::find(pack_.laws, symbol, &Laws::symbol) != pack_.laws.end()) {
-        throw InputError(tokens_.place_since(start_),
-                         "the laws of '" + std::string(symbol.name()) + "' are declared twice",
+        throw InputError(place, "the laws of '" + std::string(symbol.name()) + "' are declared twice",
                          "give them all in one declaration");
       }
       laws.symbol = symbol;
       pack_.laws.push_back(laws);
+      pack_.law_places.push_back(place);
     }
   }
 
@@ -320,39 +326,35 @@ class PackParser {
   }
 
   void meaning() {
-    Meaning made;
+    Meaning& made = open(pack_.meanings, &Meaning::place);
     made.left = read_term(true);
     tokens_.expect("=");
     made.right = read_term(true);
-    made.place = tokens_.place_since(start_);
-    finish();
-    pack_.meanings.push_back(std::move(made));
+    close(made.broken);
   }
 
   void sample() {
-    Sample made;
+    Sample& made = open(pack_.samples, &Sample::place);
     do {
       if (tokens_.peek().kind != TokenKind::meta) tokens_.unexpected("a pattern variable");
+      made.variable_places.push_back(tokens_.place(tokens_.peek()));
       made.variables.push_back(tokens_.value(tokens_.next()));
     } while (tokens_.accept(","));
     tokens_.expect(":");
-    support::Place place;
-    made.choices = read_term(true, {}, &place);
+    made.choices = read_term(true);
     if (!made.choices.is(term::Kind::list) || made.choices.arity() == 0) {
-      throw InputError(place, "samples are a list of at least one term", "write them as [a, b]");
+      throw InputError(pack_.place_of(made.choices), "samples are a list of at least one term",
+                       "write them as [a, b]");
     }
-    made.place = tokens_.place_since(start_);
-    finish();
-    pack_.samples.push_back(std::move(made));
+    close(made.broken);
   }
 
   Pack& pack_;
   Errors& errors_;
   term::Tokens tokens_;
-  /// The position of the current declaration's first token, and the name that it defines.
+  /// The position of the current declaration's first token, and its extent while it is open.
   std::size_t start_ = 0;
-  std::string defining_;
-  std::unordered_map<std::string, support::Place> defined_;
+  support::Place* open_extent_ = nullptr;
   std::optional<Domain> assumed_;
   std::vector<std::size_t> without_domain_;
 };

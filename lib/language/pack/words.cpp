@@ -8,7 +8,9 @@
 
 namespace hoist::pack::detail {
 
-support::Place place_of_word(const support::Place& range, std::string_view word) {
+support::Place place_of_name(const Pack& pack, const Term& node) {
+  support::Place range = pack.place_of(node);
+  const std::string word = (node.is(term::Kind::call) ? "" : "?") + std::string(node.name());
   term::Tokens tokens(support::make_source("", std::string(range.text())));
   while (tokens.peek().kind != term::TokenKind::end) {
     const term::Token& token = tokens.next();
@@ -60,6 +62,7 @@ Rule rule_of(const Definition& rule, std::span<const Term> arguments) {
   Rule made;
   made.name = rule.name;
   made.place = rule.place;
+  made.places = rule.pack->places;
   made.left = filled(rule.left);
   made.right = filled(rule.right);
   for (const Condition& condition : rule.conditions) {

@@ -19,7 +19,7 @@ TEST_CASE("a syntax error in a pack has its place and names the mistake") {
   CHECK_EQ(errors_of("rule r(n, n): a => b"), "1:11: two parameters are named 'n'");
   CHECK(contains(errors_of("operator add: asoc"), "(did you mean 'assoc'?)"));
   CHECK(contains(errors_of("operator add: assoc\noperator +: comm"),
-                 "2:1: the laws of 'add' are declared twice"));
+                 "2:10: the laws of 'add' are declared twice"));
   CHECK(contains(errors_of("rule r: a => b for real"), "(did you mean 'reals'?)"));
   CHECK(contains(errors_of("rule r: a => $0"), "1:14: this term has a variable that nothing binds"));
   CHECK(contains(errors_of("import my-pack"), "put a path in quotes"));

@@ -7,12 +7,11 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "hoist/pack/detail/combinators.hpp"
 #include "hoist/pack/detail/parser.hpp"
-#include "hoist/pack/library.hpp"
+#include "hoist/pack/draft.hpp"
 
 namespace hoist::pack::detail {
 
@@ -41,6 +40,7 @@ class Catalog {
   const Pack& load(const std::string& name_or_path);
   const Pack& load_text(const std::string& name, std::string text, bool in_scope);
   const Pack& load_builtin(const std::string& name);
+  void load_draft(const std::string& path, const std::map<std::string, std::string>& unsaved, Draft& into);
   /// Loads a built-in pack, but not into scope.
   const Pack& builtin(std::string_view name);
   [[nodiscard]] std::vector<SavedPack> save() const;
@@ -77,11 +77,12 @@ class Catalog {
   };
 
   /// One call of `load`.
-  struct Loading {
-    std::vector<support::Diagnostic> diagnostics;
-    /// The chain of imports being followed, and the files that had errors.
+  struct Loading : Errors {
+    /// These two are keyed by canonical path.
+    std::unordered_map<std::string, const std::string*> unsaved;
+    std::unordered_map<std::string, const Pack*> failed;
+    /// The chain of imports being followed.
     std::vector<const Entry*> open;
-    std::unordered_set<std::string> failed;
   };
 
   const Pack* read_file(const std::string& path, const support::Place& from, Loading& loading);

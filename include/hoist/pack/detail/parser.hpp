@@ -1,14 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "hoist/pack/syntax.hpp"
 #include "hoist/support/diagnostic.hpp"
-#include "hoist/term/tokens.hpp"
+#include "hoist/term/parser.hpp"
 
 namespace hoist::pack::detail {
 
@@ -17,8 +15,6 @@ inline constexpr std::size_t max_expression_depth = 200;
 /// What is wrong with a file so far.
 struct Errors {
   std::vector<support::Diagnostic> diagnostics;
-  /// Definitions that did not parse. A use of one is not another error.
-  std::unordered_set<std::string> broken_names;
   /// An unknown name may belong to a pack that did not load.
   bool import_failed = false;
 
@@ -35,8 +31,9 @@ struct Errors {
 /// Fills `pack` from its source. After an error it goes on with the next declaration.
 void parse_pack(Pack& pack, Errors& errors);
 
-/// Stops at the first token that cannot go on with the expression. Throws `InputError`.
-[[nodiscard]] Expression parse_expression(term::Tokens& tokens, std::span<const std::string> parameters);
+/// These stop at the first token that cannot go on, and throw `InputError`. `into` keeps what was read.
+[[nodiscard]] Term parse_term(term::Tokens& tokens, const term::ParseOptions& options);
+void parse_expression(term::Tokens& tokens, const term::ParseOptions& options, Expression& into);
 /// A text that is exactly one expression.
 [[nodiscard]] Expression parse_expression(const support::SourcePtr& source);
 

@@ -13,8 +13,8 @@
 
 namespace hoist::pack::detail {
 
-/// The first token in `range` that is spelt `word`; all of `range` if none is.
-[[nodiscard]] support::Place place_of_word(const support::Place& range, std::string_view word);
+/// Where a symbol or a pattern variable of the pack is named, without its arguments.
+[[nodiscard]] support::Place place_of_name(const Pack& pack, const Term& node);
 
 /// `no arguments`, `1 rule`, `2 rules`.
 [[nodiscard]] std::string count_of(std::size_t count, std::string_view noun);
