@@ -14,6 +14,7 @@ set(HOIST_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undef
 include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Libraries.cmake)
+include(cmake/SystemLibraries.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Programs.cmake)

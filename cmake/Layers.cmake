@@ -62,7 +62,8 @@ function(hoist_enable_components)
 endfunction()
 
 # hoist_add_layer(<name> [DEPENDS <layer>...] [OPTIONAL <layer>...] [FORWARDS <layer>...]
-#                 [PUBLIC_LIBRARIES <library>...] [PRIVATE_LIBRARIES <library>...])
+#                 [PUBLIC_LIBRARIES <library>...] [PRIVATE_LIBRARIES <library>...]
+#                 [SYSTEM_LIBRARIES <entry of SystemLibraries.cmake>...])
 # Defines hoist_<name>, alias hoist::<name>, from every .cpp file under its folder; with none, it is
 # header-only. An OPTIONAL layer is linked, and HOIST_HAS_<LAYER> defined, if it is enabled anyway.
 # FORWARDS names the layers that were released as part of this one: its users link them too.
@@ -75,8 +76,9 @@ macro(hoist_add_layer name)
 endmacro()
 
 function(hoist_define_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "DEPENDS;OPTIONAL;FORWARDS;PUBLIC_LIBRARIES;PRIVATE_LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "DEPENDS;OPTIONAL;FORWARDS;PUBLIC_LIBRARIES;PRIVATE_LIBRARIES;SYSTEM_LIBRARIES")
   hoist_find_libraries(missing ${layer_PUBLIC_LIBRARIES} ${layer_PRIVATE_LIBRARIES})
+  hoist_find_system_libraries(missing ${layer_SYSTEM_LIBRARIES})
   foreach(other IN LISTS layer_DEPENDS)
     hoist_enable_component(${other})
     if(NOT TARGET hoist::${other})
@@ -113,8 +115,9 @@ function(hoist_define_layer name)
 
   list(TRANSFORM layer_DEPENDS PREPEND hoist:: OUTPUT_VARIABLE layers)
   target_link_libraries(${target} ${scope} ${layers} ${layer_PUBLIC_LIBRARIES})
+  hoist_link_system_libraries(${target} ${layer_SYSTEM_LIBRARIES})
   foreach(library IN LISTS layer_PRIVATE_LIBRARIES)
-    if(library MATCHES "^(nlohmann_json::|taocpp::|range-v3::|Boost::(headers|boost)$)")
+    if(library MATCHES "^(nlohmann_json::|taocpp::|range-v3::|fmt::fmt-header-only|Boost::(headers|boost)$)")
       # Header-only: users of the installed library do not need it.
       target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:${library}>)
     else()

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include <hoist/data/png.hpp>
 #include <hoist/data/tensor.hpp>
 #include <hoist/support/diagnostic.hpp>
 
@@ -12,9 +13,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string bytes(data, data + size);
   lower::Tensor tensor;
   try {
-    tensor = bytes.starts_with('\x93') ? lower::parse_npy("input", bytes)
-             : bytes.starts_with('P')  ? lower::parse_pgm("input", bytes)
-                                       : lower::parse_csv(support::decode_source("input", bytes));
+    tensor = bytes.starts_with('\x93')   ? lower::parse_npy("input", bytes)
+             : bytes.starts_with('\x89') ? lower::parse_png("input", bytes, size % 2 == 0)
+             : bytes.starts_with('P')    ? lower::parse_pgm("input", bytes)
+                                         : lower::parse_csv(support::decode_source("input", bytes));
   } catch (const support::InputError&) {
     return 0;
   }

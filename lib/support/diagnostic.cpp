@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <hoist/support/text.hpp>
+
 #include "utf8.hpp"
 
 namespace hoist::support {
@@ -16,7 +18,7 @@ std::string printable(std::string_view text) {
   std::string shown;
   for (std::size_t at = 0; at < text.size();) {
     const auto byte = static_cast<unsigned char>(text[at]);
-    const std::size_t length = detail::sequence_length(text, at);
+    const std::size_t length = character_length(text.substr(at));
     const bool control = (byte < 0x20 && byte != '\t' && byte != '\n') || byte == 0x7F ||
                          (byte == 0xC2 && length == 2 && static_cast<unsigned char>(text[at + 1]) < 0xA0);
     shown += length == 0 || control ? "?" : text.substr(at, length);

@@ -10,6 +10,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include <hoist/support/input_guard.hpp>
+
 #include "descriptor.hpp"
 
 namespace hoist::support {
@@ -70,6 +72,7 @@ std::string read_bytes(const std::string& path, std::size_t max_bytes) {
   struct stat status {};
   if (!file.is_open() || ::fstat(file.number(), &status) != 0) throw_system_error("read", path);
   if (S_ISDIR(status.st_mode)) throw InputError("cannot read '" + path + "': it is a directory, not a file");
+  note_input(path);
 
   const auto check_size = [&](std::size_t size) {
     if (size <= max_bytes) return;
@@ -96,6 +99,7 @@ void write_file_whole(const std::string& path, std::string_view bytes) {
     }
     return;
   }
+  refuse_to_replace_input(path);
   struct stat old {};
   if (::stat(path.c_str(), &old) != 0) {
     if (errno != ENOENT) throw_system_error("write", path);

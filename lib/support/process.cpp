@@ -1,3 +1,5 @@
+// On the C library's posix_spawn. The process libraries that distributions package take over SIGCHLD from the
+// program that embeds hoist, and libuv also undoes `nohup` for the child.
 #include <hoist/support/process.hpp>
 
 #include <fcntl.h>
@@ -14,7 +16,9 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
+#include <mutex>
+
+#include <hoist/support/system.hpp>
 
 #include "descriptor.hpp"
 
@@ -92,33 +96,45 @@ bool read_outputs(Capture& out, Capture& err, int milliseconds) {
   return true;
 }
 
-/// The process, then all that descend from it. Where /proc does not list children, the process alone.
-std::vector<pid_t> family_of(pid_t process) {
-  namespace fs = std::filesystem;
-  std::vector<pid_t> family = {process};
-  for (std::size_t next = 0; next < family.size(); ++next) {
-    std::error_code has_ended;
-    fs::directory_iterator thread("/proc/" + std::to_string(family[next]) + "/task", has_ended);
-    for (; !has_ended && thread != fs::directory_iterator(); thread.increment(has_ended)) {
-      std::ifstream children(thread->path() / "children");
-      for (pid_t child = 0; children >> child;) family.push_back(child);
-    }
-  }
-  return family;
-}
-
 /// A process group would be simpler, but would take the child away from the terminal and its Ctrl-C.
 void end_with_descendants(pid_t child) {
   ::kill(child, SIGSTOP);  // so that it starts no more
-  const std::vector<pid_t> family = family_of(child);
   // The others may have temporary files to remove, and nobody waits for them.
-  for (const pid_t member : family) ::kill(member, member == child ? SIGKILL : SIGTERM);
+  std::error_code has_ended;
+  std::filesystem::directory_iterator thread("/proc/" + std::to_string(child) + "/task", has_ended);
+  for (; !has_ended && thread != std::filesystem::directory_iterator(); thread.increment(has_ended))
+    signal_descendants(std::stoi(thread->path().filename()), SIGTERM);
+  ::kill(child, SIGKILL);
 }
+
+/// While one lives, SIGCHLD is not ignored: the system would throw away the status of our children.
+class KeptExitStatuses {
+ public:
+  KeptExitStatuses() {
+    const std::lock_guard lock(mutex_);
+    if (holders_++ > 0) return;
+    struct sigaction now {};
+    was_ignored_ = ::sigaction(SIGCHLD, nullptr, &now) == 0 && now.sa_handler == SIG_IGN;
+    if (was_ignored_) std::signal(SIGCHLD, SIG_DFL);
+  }
+  KeptExitStatuses(const KeptExitStatuses&) = delete;
+  KeptExitStatuses& operator=(const KeptExitStatuses&) = delete;
+  ~KeptExitStatuses() {
+    const std::lock_guard lock(mutex_);
+    if (--holders_ == 0 && was_ignored_) std::signal(SIGCHLD, SIG_IGN);
+  }
+
+ private:
+  static inline std::mutex mutex_;
+  static inline int holders_ = 0;
+  static inline bool was_ignored_ = false;
+};
 
 }  // namespace
 
 ProcessResult run_process(const std::vector<std::string>& arguments, const ProcessOptions& options) {
   if (arguments.empty()) throw InputError("cannot run an empty command");
+  const KeptExitStatuses statuses;
   ProcessResult result;
   Capture out(result.out);
   Capture err(result.err);

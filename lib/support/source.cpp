@@ -1,6 +1,9 @@
 #include <hoist/support/source.hpp>
 
+#include <utf8cpp/utf8.h>
+
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -29,32 +32,18 @@ std::optional<ByteOrder> utf16_order(std::string_view bytes) {
   return little >= big ? ByteOrder::little : ByteOrder::big;
 }
 
-void append_utf8(std::string& text, char32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const unsigned trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)));
-  for (unsigned left = trailing; left-- > 0;)
-    text += static_cast<char>(0x80U | ((code >> (6 * left)) & 0x3FU));
-}
-
 /// A lone surrogate or an odd last byte becomes invalid UTF-8, which is then reported at its place.
 std::string utf16_to_utf8(std::string_view bytes, ByteOrder order) {
-  const auto unit_at = [&](std::size_t at) -> char32_t {
-    const char32_t first = static_cast<unsigned char>(bytes[at]);
-    const char32_t second = static_cast<unsigned char>(bytes[at + 1]);
-    return order == ByteOrder::little ? first | (second << 8U) : second | (first << 8U);
-  };
+  const std::size_t high = order == ByteOrder::little ? 1 : 0;
+  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
+  std::u16string units;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2)
+    units += static_cast<char16_t>(256 * byte(at + high) + byte(at + 1 - high));
   std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unit_at(at);
-    if ((code & 0xFC00U) == 0xD800 && at + 3 < bytes.size() && (unit_at(at + 2) & 0xFC00U) == 0xDC00) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit_at(at) & 0x3FFU);
-    }
-    append_utf8(text, code);
+  try {
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
+  } catch (const utf8::exception&) {
+    return text + '\xFF';
   }
   if (bytes.size() % 2 != 0) text += '\xFF';
   return text;
@@ -127,16 +116,12 @@ SourcePtr decode_source(std::string name, std::string bytes) {
   SourcePtr source = make_source(std::move(name), std::move(bytes));
 
   const std::string_view text = source->text;
-  for (std::size_t at = 0; at < text.size();) {
-    if (text[at] == 0) {
-      throw InputError({source, at, 1}, "this is not text: it holds a zero byte", "give a UTF-8 text file");
-    }
-    const std::size_t length = detail::sequence_length(text, at);
-    if (length == 0) {
-      throw InputError({source, at, 1}, order ? "invalid UTF-16" : "invalid UTF-8", "save the file as UTF-8");
-    }
-    at += length;
-  }
+  const auto valid = static_cast<std::size_t>(utf8::find_invalid(text.begin(), text.end()) - text.begin());
+  if (const std::size_t zero = text.find('\0'); zero < valid)
+    throw InputError({source, zero, 1}, "this is not text: it holds a zero byte", "give a UTF-8 text file");
+  if (valid < text.size())
+    throw InputError({source, valid, 1}, order ? "invalid UTF-16" : "invalid UTF-8",
+                     "save the file as UTF-8");
   return source;
 }
 

@@ -1,5 +1,6 @@
 """Ctrl-C, closed pipes and the progress line. Each test waits for a sign from work that never ends by itself."""
 
+import itertools
 import os
 import pty
 import random
@@ -141,17 +142,18 @@ class Command(unittest.TestCase):
 
     def test_a_signal_to_hoist_alone_reaches_the_compiler(self) -> None:
         started = Path("started")
-        for arguments in filter(is_built, NEEDS_A_COMPILER.values()):
+        endings = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
+        for ending, arguments in itertools.product(endings, filter(is_built, NEEDS_A_COMPILER.values())):
             started.write_text("")
             with subprocess.Popen(
                 [HOIST, *arguments],
                 stderr=subprocess.PIPE,
                 env=self.endless,
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+                preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL),
             ) as process:
                 while not started.read_text() and process.poll() is None:
                     time.sleep(0.01)
-                process.send_signal(signal.SIGINT)
+                process.send_signal(ending)
                 self.assertRegex(process.communicate(timeout=PATIENCE)[1], b"^error: cancelled")
             self.assertEqual(process.returncode, 3)
             give_up = time.monotonic() + PATIENCE
@@ -159,6 +161,19 @@ class Command(unittest.TestCase):
                 self.assertLess(time.monotonic(), give_up, "the compiler was left running")
                 time.sleep(0.01)
             self.assert_no_litter()
+
+    def test_a_compiler_with_a_launcher_under_a_parent_that_ignores_sigchld(self) -> None:
+        ended = subprocess.run(
+            [HOIST, *SORT, "--native"],
+            capture_output=True,
+            text=True,
+            env=self.plain | {"HOIST_CXX": "env c++", "HOIST_CACHE": "", "XDG_CACHE_HOME": "relative"},
+            check=False,
+            preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN),
+        )
+        self.assertEqual((ended.returncode, ended.stdout), (0, self.hoist(*SORT).stdout), ended.stderr)
+        self.assertEqual(len(list(Path(".cache/hoist").iterdir())), 1)
+        self.assertFalse(Path("relative").exists())
 
     def test_a_closed_pipe_ends_quietly(self) -> None:
         for arguments in filter(is_built, [SORT, DOUBLE, ["doc"], ["tym", "sieve.tym"], [*COUNT, "--trace", "-"]]):

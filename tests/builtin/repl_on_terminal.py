@@ -23,10 +23,10 @@ class Terminal:
             self.unread += os.read(self.device, 4096)
         self.unread = self.unread.partition(text.encode())[2]
 
-    def enter(self, keys: str, *answers: str) -> None:
+    def enter(self, keys: str, *answers: str, prompt: str = "hoist> ") -> None:
         time.sleep(0.05)  # the editor takes the terminal just after it prints the prompt
         os.write(self.device, keys.encode())
-        for answer in (*answers, "hoist> "):
+        for answer in (*answers, prompt):
             self.expect(answer)
 
     def quit(self) -> None:
@@ -40,6 +40,11 @@ with tempfile.TemporaryDirectory() as folder:
     first.enter("app\ttopdown(mapFus\t)\n", "map(fun x => g(f(x)), xs)")
     first.enter("undo\n", "map(g, map(f, xs))")
     first.enter("\x1b[A\x1b[A\n", "fired: mapFusion")
+
+    first.enter("term dropped(\\\n", prompt="...> ")
+    first.enter("half typed", prompt="half typed")
+    first.enter("\x03")
+    first.enter("term fresh(1 + 2)\n", "\nfresh(1 + 2)")
 
     first.enter("rule same: ?x => ?x\n", "\n")
     os.write(first.device, b"apply repeatN(100000000000, same)\n")

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <chrono>
+#include <csignal>
 #include <filesystem>
 #include <thread>
 
@@ -54,6 +55,12 @@ TEST_CASE("stopping a process ends those that it started") {
   });
   CHECK(run_process({"sh", "-c", "sh inner | cat"}, {.directory = folder.path(), .cancel = &cancel}).stopped);
   CHECK(appears("ended"));
+}
+
+TEST_CASE("a status is known even if SIGCHLD is ignored") {
+  const auto earlier = std::signal(SIGCHLD, SIG_IGN);
+  CHECK(run_process({"sh", "-c", "exit 7"}).status == 7);
+  CHECK((std::signal(SIGCHLD, earlier) == SIG_IGN));
 }
 
 TEST_CASE("a missing program is named") {

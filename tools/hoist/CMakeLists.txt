@@ -2,7 +2,7 @@
 # in commands/<layer>/*/ and common/<layer>/ are helpers. Both kinds are built only if their layer is enabled.
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} common/*.cpp)
-set(facade_sources common/command.cpp common/interrupt.cpp common/progress.cpp)
+set(facade_sources common/command.cpp common/interrupt.cpp common/named_files.cpp common/progress.cpp)
 list(REMOVE_ITEM sources ${facade_sources})
 set(declarations "")
 set(calls "")
@@ -44,7 +44,8 @@ hoist_link(hoist_commands ${layers})
 
 add_executable(hoist $<TARGET_OBJECTS:hoist_main>)
 hoist_link(hoist hoist_commands)
-# Every shared library costs start-up time, so drop those that no subcommand calls.
+# Every shared library costs start-up time, so link archives, and drop the libraries that nothing calls.
+set_target_properties(hoist PROPERTIES HOIST_PREFER_ARCHIVES ON)
 target_link_options(hoist PRIVATE LINKER:--as-needed)
 set_target_properties(hoist PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${hoist_BINARY_DIR} EXPORT_NAME command)
 add_executable(hoist::command ALIAS hoist)

@@ -7,10 +7,12 @@
 #include <new>
 
 #include <hoist/support/diagnostic.hpp>
+#include <hoist/support/input_guard.hpp>
 #include <hoist/support/nearest_name.hpp>
 
 #include "common/command.hpp"
 #include "common/interrupt.hpp"
+#include "common/named_files.hpp"
 
 namespace hoist::cli {
 namespace {
@@ -40,14 +42,17 @@ void store_value(const Parameter& parameter, const std::string& value) {
   throw InputError(name + " takes " + expected + ", not '" + value + "'");
 }
 
-void declare(CLI::App& app, const Parameter& parameter) {
+void declare(CLI::App& app, const Parameter& parameter, NamedFiles& files) {
   if (parameter.is_flag) {
     app.add_flag_callback(
         parameter.names, [&parameter] { parameter.store({}); }, parameter.help);
     return;
   }
-  const CLI::callback_t store_all = [&parameter](const CLI::results_t& values) {
-    for (const std::string& value : values) store_value(parameter, unshielded(value));
+  const CLI::callback_t store_all = [&parameter, &files](const CLI::results_t& values) {
+    for (const std::string& value : values) {
+      store_value(parameter, unshielded(value));
+      files.add(parameter, unshielded(value));
+    }
     return true;
   };
   CLI::Option* option = app.add_option(parameter.names, store_all, parameter.help);
@@ -68,7 +73,7 @@ std::vector<std::string> subcommand_names(const CLI::App& app) {
   return names;
 }
 
-void declare(CLI::App& root, const Command& command, const Command*& chosen) {
+void declare(CLI::App& root, const Command& command, const Command*& chosen, NamedFiles& files) {
   CLI::App* app = &root;
   for (const std::string& word : CLI::detail::split(command.name, ' ')) {
     const std::vector<std::string> known = subcommand_names(*app);
@@ -77,7 +82,7 @@ void declare(CLI::App& root, const Command& command, const Command*& chosen) {
   }
   app->description(command.summary);
   if (!command.example.empty()) app->footer("Example:\n  " + command.example);
-  for (const Parameter& parameter : command.parameters) declare(*app, parameter);
+  for (const Parameter& parameter : command.parameters) declare(*app, parameter, files);
   if (!command.action) return;
   app->callback([&chosen, &command] {
     if (chosen == nullptr) chosen = &command;
@@ -123,7 +128,8 @@ int dispatch(int count, char** arguments) {
       "Example:\n  hoist rewrite -s 'topdown(mapFusion)' -e 'map(g, map(f, xs))' --trace t.jsonl\n\n"
       "Exit status: 0 done, 1 the strategy or a check failed, 2 bad input, 3 a limit or a cycle.");
   const Command* chosen = nullptr;
-  for (const Command& command : commands.all) declare(app, command, chosen);
+  NamedFiles files;
+  for (const Command& command : commands.all) declare(app, command, chosen, files);
   try {
     app.parse(shielded_arguments(count, arguments));
   } catch (const CLI::Success& request) {
@@ -131,6 +137,7 @@ int dispatch(int count, char** arguments) {
   } catch (const CLI::ParseError& error) {
     return report_usage(app, error.what());
   }
+  files.check();
   return chosen != nullptr ? chosen->action() : report_usage(app, "");
 }
 
@@ -156,6 +163,7 @@ int main(int count, char** arguments) {
   // End quietly on a closed pipe even if our parent ignores the signal; report a file size limit as an error.
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_IGN);
+  hoist::support::protect_inputs();
   hoist::cli::exit_on_interrupt();
   const int status = hoist::cli::dispatch_and_report(count, arguments);
   if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

@@ -30,7 +30,8 @@ struct Tensor {
 [[nodiscard]] std::string format_npy(const Tensor& tensor, array::Scalar scalar);
 
 /// Rows of numbers, separated by commas, semicolons, tabs or spaces. Blank rows, `#` comments, and leading
-/// rows with no number in them are skipped. Between semicolons or tabs, a comma is a decimal point.
+/// rows of words are skipped. A missing value is an error. Between semicolons or tabs, a comma is a decimal
+/// point; between tabs, it is an error if every comma could also mark thousands.
 [[nodiscard]] Tensor parse_csv(const support::SourcePtr& source);
 /// A row for each subscript but the last; a vector is one column.
 [[nodiscard]] std::string format_csv(const Tensor& tensor, array::Scalar scalar);

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <stdexcept>
+
+#include "hoist/support/numbers.hpp"
 
 namespace hoist::array::detail {
 namespace {
@@ -124,11 +125,8 @@ Term to_term(const Value& data) {
   if (data.scalar == Scalar::boolean) return Term::call(data.integer != 0 ? "true" : "false");
   if (!is_floating(data.scalar)) return Term::integer(data.integer);
   double real = data.real;
-  if (data.scalar == Scalar::f32) {
-    std::array<char, 32> digits{};
-    std::from_chars(digits.begin(), std::to_chars(digits.begin(), digits.end(), static_cast<float>(real)).ptr,
-                    real);
-  }
+  if (data.scalar == Scalar::f32)
+    (void)support::parse_real(support::shortest_text(static_cast<float>(real)), real);
   return Term::real(real);
 }
 

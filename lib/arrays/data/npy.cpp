@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <charconv>
@@ -58,8 +60,8 @@ std::vector<std::int64_t> header_shape(const std::string& name, std::string_view
   for (std::size_t at = text.find_first_not_of(' ', 1); at < end; at = text.find_first_not_of(", L", at)) {
     const auto [stop, error] = std::from_chars(&text[at], &text[end], shape.emplace_back());
     if (error != std::errc() || shape.back() < 0 || shape.size() > max_dimensions) {
-      refuse_npy(name, "the .npy header's shape is not made of at most " + std::to_string(max_dimensions) +
-                           " lengths");
+      refuse_npy(name,
+                 fmt::format("the .npy header's shape is not made of at most {} lengths", max_dimensions));
     }
     at = static_cast<std::size_t>(stop - text.data());
   }
@@ -109,9 +111,10 @@ Tensor parse_npy(const std::string& name, std::string_view bytes) {
     if (__builtin_mul_overflow(wanted, length, &wanted)) wanted = SIZE_MAX;
   }
   if (wanted != data.size()) {
-    refuse_npy(name, "its header gives the shape " + tensor.shape_text() + " with elements of " +
-                         std::to_string(width) + " bytes, but it has " + std::to_string(data.size()) +
-                         " bytes of data");
+    refuse_npy(
+        name,
+        fmt::format("its header gives the shape {} with elements of {} bytes, but it has {} bytes of data",
+                    tensor.shape_text(), width, data.size()));
   }
   tensor.values.reserve(data.size() / width);
   for (std::size_t at = 0; at < data.size(); at += width) {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -24,6 +26,17 @@ std::int64_t take_pgm_number(const std::string& name, std::string_view& text) {
   return number;
 }
 
+/// The length of what lies between a binary image's white and its `raster_size` bytes of pixels.
+std::size_t pgm_header_end(std::string_view rest, std::size_t raster_size) {
+  // Some tools write more there than the format allows, which shows in the size of the file.
+  const std::string_view extra = rest.substr(0, rest.size() - raster_size);
+  const bool is_comment = extra.find('#') == extra.find_first_not_of(" \t\r\n") &&
+                          extra.find('#') != std::string_view::npos && extra.ends_with('\n');
+  if (extra == "\r\n" || is_comment) return extra.size();
+  // One space ends the header. A comment counts as the line end that closes it.
+  return rest.starts_with('#') ? std::min(rest.find_first_of("\r\n"), rest.size() - 1) + 1 : 1;
+}
+
 }  // namespace
 
 Tensor parse_pgm(const std::string& name, std::string_view bytes) {
@@ -40,17 +53,26 @@ Tensor parse_pgm(const std::string& name, std::string_view bytes) {
   Tensor image{{height, width}, {}};
   const std::size_t depth = white > UINT8_MAX && !is_plain ? 2 : 1;
   const auto pixels = static_cast<std::size_t>(width * height);
-  if (bytes.empty() || pixels > (bytes.size() - 1) / depth) {
-    throw support::InputError(name + ": the PGM image of " + image.shape_text() + " pixels is cut short");
-  }
-  // One space ends a binary image's header. Tools on Windows write two characters there.
-  if (!is_plain) bytes.remove_prefix(bytes.starts_with("\r\n") && bytes.size() == pixels * depth + 2 ? 2 : 1);
+  const auto need = [&](bool is_there) {
+    if (is_there) return;
+    throw support::InputError(
+        fmt::format("{}: the PGM image of {} pixels is cut short", name, image.shape_text()));
+  };
+  need(!bytes.empty() && pixels <= (bytes.size() - 1) / depth);
+  if (!is_plain) bytes.remove_prefix(pgm_header_end(bytes, pixels * depth));
+  need(pixels <= bytes.size() / depth);
   const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
   image.values.reserve(pixels);
   for (std::size_t at = 0; at < pixels; ++at) {
     const std::int64_t value = is_plain     ? take_pgm_number(name, bytes)
                                : depth == 1 ? byte(at)
                                             : 256 * byte(2 * at) + byte(2 * at + 1);
+    if (value > white) {
+      const auto row_length = static_cast<std::size_t>(width);
+      throw support::InputError(
+          fmt::format("{}: the pixel in row {}, column {} is {}, above the image's maximum of {}", name,
+                      at / row_length + 1, at % row_length + 1, value, white));
+    }
     image.values.push_back(static_cast<double>(value));
   }
   return image;
@@ -61,8 +83,7 @@ unsigned char pixel(double value) {
 }
 
 std::string format_pgm(const Tensor& tensor) {
-  std::string bytes =
-      "P5\n" + std::to_string(tensor.shape.at(1)) + " " + std::to_string(tensor.shape.at(0)) + "\n255\n";
+  std::string bytes = fmt::format("P5\n{} {}\n255\n", tensor.shape.at(1), tensor.shape.at(0));
   for (const double value : tensor.values) bytes += static_cast<char>(pixel(value));
   return bytes;
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <optional>
@@ -10,6 +9,7 @@
 #include <utility>
 
 #include "hoist/support/c_literal.hpp"
+#include "hoist/support/numbers.hpp"
 
 namespace hoist::loops::detail {
 namespace {
@@ -66,12 +66,7 @@ std::string real_literal(const Node& node) {
   const double value = single ? static_cast<float>(node.label().real) : node.label().real;
   if (std::isnan(value)) return "NAN";
   if (std::isinf(value)) return value < 0 ? "-INFINITY" : "INFINITY";
-  std::array<char, 32> digits{};
-  char* const end = single ? std::to_chars(digits.begin(), digits.end(), static_cast<float>(value)).ptr
-                           : std::to_chars(digits.begin(), digits.end(), value).ptr;
-  std::string text(digits.begin(), end);
-  if (text.find_first_of(".e") == std::string::npos) text += ".0";
-  return single ? text + "f" : text;
+  return single ? support::real_text(static_cast<float>(value)) + "f" : support::real_text(value);
 }
 
 constexpr std::int64_t max_int = INT32_MAX;

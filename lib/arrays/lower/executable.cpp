@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
-#include <sstream>
 #include <stdexcept>
 
 #include "hoist/support/diagnostic.hpp"
 #include "hoist/support/process.hpp"
+#include "hoist/support/system.hpp"
 
 namespace hoist::lower {
 namespace {
@@ -187,14 +186,15 @@ Size::Values match_inputs(const array::Signature& signature, std::span<const Inp
 
 Executable::Executable(const Function& function, const std::vector<std::string>& flags)
     : signature_(function.signature), output_(function.output) {
-  const char* compiler = std::getenv("CC");
-  std::vector<std::string> command;
-  std::istringstream words(compiler != nullptr ? compiler : "");
-  for (std::string word; words >> word;) command.push_back(word);
+  std::vector<std::string> command = support::command_words(support::environment_value("CC"));
   if (command.empty()) command.emplace_back("cc");
-  command.insert(command.end(), flags.begin(), flags.end());
   const std::string source =
       generate_c(function) + driver_source(function.file.children().back(), signature_);
+  // A sequential program must build where OpenMP's library is not installed.
+  const bool needs_openmp =
+      source.find("omp parallel") != std::string::npos || source.find("<omp.h>") != std::string::npos;
+  for (const std::string& flag : flags)
+    command.push_back(flag == "-fopenmp" && !needs_openmp ? "-fopenmp-simd" : flag);
   command.insert(command.end(), {folder_.write("program.c", source), "-o", folder_.file("program"), "-lm"});
   const support::ProcessResult built = support::run_process(command);
   if (!built.succeeded())

@@ -6,37 +6,22 @@
 #include <charconv>
 #include <unordered_map>
 
+#include "hoist/support/csv.hpp"
 #include "hoist/support/diagnostic.hpp"
 
 namespace hoist::loops::planner {
 namespace {
 
+using support::CsvCell;
 using support::InputError;
-
-struct CsvCell {
-  std::string text;
-  std::size_t offset;
-};
 using CsvRow = std::vector<CsvCell>;
 
 enum CsvColumn : std::size_t { id_column, lower_column, upper_column, size_column, alignment_column };
 constexpr std::array<std::string_view, 5> csv_column_names = {"id", "lower", "upper", "size", "alignment"};
 constexpr std::size_t max_lines_above_header = 50;
 
-/// Without the spaces around it, no-break ones included.
-std::string trimmed_cell(std::string_view text) {
-  for (std::size_t before = 0; before != text.size();) {
-    before = text.size();
-    for (const std::string_view space : {" ", "\t", "\xC2\xA0"}) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
-  }
-  return std::string(text);
-}
-
 std::string column_name_of(const CsvCell& cell) {
-  std::string name = trimmed_cell(cell.text);
+  std::string name(support::trim_spaces(cell.text));
   for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return name;
 }
@@ -64,32 +49,11 @@ class CsvTableReader {
     return {source_, cell.offset, cell.text.size()};
   }
 
-  CsvCell read_cell() {
-    while (at_ < text_.size() && text_[at_] == ' ') ++at_;
-    CsvCell cell{{}, at_};
-    for (; text_.substr(at_).starts_with('"'); ++at_) {
-      const std::size_t close = text_.find('"', at_ + 1);
-      if (close == std::string_view::npos) {
-        unclosed_ = cell.offset;
-        break;
-      }
-      if (at_ != cell.offset) cell.text += '"';
-      cell.text += text_.substr(at_ + 1, close - at_ - 1);
-      at_ = close;
-    }
-    const std::size_t end = std::min(text_.find_first_of(std::string{separator_, '\n'}, at_), text_.size());
-    cell.text += trimmed_cell(text_.substr(at_, end - at_));
-    at_ = end;
-    return cell;
-  }
-
   CsvRow read_row() {
-    unclosed_.reset();
-    CsvRow row;
-    do {
-      row.push_back(read_cell());
-    } while (at_++ < text_.size() && text_[at_ - 1] == separator_);
-    return row;
+    support::CsvRow row = support::read_csv_row(text_, at_, separator_);
+    at_ = row.next;
+    unclosed_ = row.unclosed_quote;
+    return std::move(row.cells);
   }
 
   /// Notes where `header_` has each column. Returns how many of the four that are needed it has.
@@ -142,7 +106,7 @@ class CsvTableReader {
   [[nodiscard]] std::int64_t number(const CsvRow& row, CsvColumn column) const {
     const CsvCell& cell = row[columns_[column]];
     const std::string name(csv_column_names[column]);
-    std::string digits = trimmed_cell(cell.text);
+    std::string digits(support::trim_spaces(cell.text));
     if (digits.starts_with('+')) digits.erase(0, 1);
     // Three digits after a mark may be thousands, so only other runs of zeros count as a fraction.
     const std::size_t mark = digits.find_last_not_of('0');
@@ -212,13 +176,6 @@ class CsvTableReader {
   Table table_;
 };
 
-std::string csv_field(const std::string& text) {
-  if (text.find_first_of(",\"\n") == std::string::npos && text == trimmed_cell(text)) return text;
-  std::string field = "\"";
-  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
-  return field + '"';
-}
-
 }  // namespace
 
 Table read_csv(const support::SourcePtr& source) { return CsvTableReader(source).read(); }
@@ -228,7 +185,7 @@ std::string write_csv(const Table& table, const Layout& layout) {
       table.has_alignment ? "id,lower,upper,size,alignment,offset\n" : "id,lower,upper,size,offset\n";
   for (std::size_t index = 0; index < table.buffers.size(); ++index) {
     const Buffer& buffer = table.buffers[index];
-    text += csv_field(table.ids.at(index));
+    text += support::csv_cell_text(table.ids.at(index));
     for (const std::int64_t value : {buffer.live.at(0).lower, buffer.live.at(0).upper, buffer.size})
       text += "," + std::to_string(value);
     if (table.has_alignment) text += "," + std::to_string(buffer.alignment);

@@ -1,9 +1,9 @@
 #include "large_stack.hpp"
 
-#include <ucontext.h>
-
+#include <boost/context/fiber.hpp>
 #include <exception>
 #include <memory>
+#include <optional>
 
 #include "hoist/core/context.hpp"
 #include "reservation.hpp"
@@ -33,7 +33,18 @@ struct StackSwitch {
 thread_local std::unique_ptr<engine::Reservation> large_stack;
 thread_local StackSwitch* current_switch = nullptr;
 
-void run_switched_function() {
+/// Lends the thread's large stack to a fiber.
+struct LentStack {
+  static boost::context::stack_context allocate() {
+    boost::context::stack_context stack;
+    stack.size = large_stack->size();
+    stack.sp = large_stack->data() + stack.size;
+    return stack;
+  }
+  static void deallocate(boost::context::stack_context& /*stack*/) {}
+};
+
+boost::context::fiber run_switched_function(boost::context::fiber&& caller) {
   const void* outer_bottom = nullptr;
   std::size_t outer_size = 0;
   if (__sanitizer_finish_switch_fiber != nullptr) {
@@ -49,6 +60,7 @@ void run_switched_function() {
   }
   if (__sanitizer_start_switch_fiber != nullptr)
     __sanitizer_start_switch_fiber(nullptr, outer_bottom, outer_size);
+  return std::move(caller);
 }
 
 /// Gives back the pages that a deep recursion has touched, and keeps those near the top.
@@ -73,26 +85,11 @@ void detail::call_on_large_stack(void (*function)(void*), void* argument) {
   if (current_switch != nullptr) return function(argument);
   if (!large_stack) large_stack = std::make_unique<engine::Reservation>(large_stack_bytes, least_stack_bytes);
   StackSwitch call{function, argument};
-  ucontext_t caller;
-  ucontext_t callee;
-  getcontext(&callee);
-  callee.uc_stack.ss_sp = large_stack->data();
-  callee.uc_stack.ss_size = large_stack->size();
-  callee.uc_link = &caller;
-  makecontext(&callee, run_switched_function, 0);
-
-  // Not `swapcontext`: the address sanitizer would clear the shadow of the whole stack at each switch.
+  current_switch = &call;
   void* sanitizer_state = nullptr;
-  volatile bool has_run = false;
-  getcontext(&caller);
-  if (!has_run) {
-    has_run = true;
-    current_switch = &call;
-    if (__sanitizer_start_switch_fiber != nullptr) {
-      __sanitizer_start_switch_fiber(&sanitizer_state, large_stack->data(), large_stack->size());
-    }
-    setcontext(&callee);
-  }
+  if (__sanitizer_start_switch_fiber != nullptr)
+    __sanitizer_start_switch_fiber(&sanitizer_state, large_stack->data(), large_stack->size());
+  boost::context::fiber(std::allocator_arg, LentStack(), run_switched_function).resume();
   if (__sanitizer_finish_switch_fiber != nullptr)
     __sanitizer_finish_switch_fiber(sanitizer_state, nullptr, nullptr);
   current_switch = nullptr;

@@ -1,6 +1,5 @@
 #include <dlfcn.h>
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "hoist/machine/detail/generator.hpp"
@@ -9,21 +8,14 @@
 #include "hoist/support/files.hpp"
 #include "hoist/support/process.hpp"
 #include "hoist/support/sha256.hpp"
+#include "hoist/support/system.hpp"
 
 namespace hoist::pack {
 namespace {
 
-std::string environment_value(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
-  return value == nullptr ? "" : value;
-}
-
 std::string default_cache_directory() {
-  if (std::string chosen = environment_value("HOIST_CACHE"); !chosen.empty()) return chosen;
-  if (const std::string caches = environment_value("XDG_CACHE_HOME"); !caches.empty())
-    return caches + "/hoist";
-  const std::string home = environment_value("HOME");
-  return home.empty() ? "" : home + "/.cache/hoist";
+  const std::string chosen = support::environment_value("HOIST_CACHE");
+  return chosen.empty() ? support::user_folder("XDG_CACHE_HOME", ".cache") : chosen;
 }
 
 /// The libraries stay loaded: strategies that use them may be anywhere.
@@ -36,7 +28,7 @@ const void* open_module(const std::string& path) {
 class SystemCompiler final : public NativeCode {
  public:
   explicit SystemCompiler(CompilerOptions options) : options_(std::move(options)) {
-    if (options_.compiler.empty()) options_.compiler = environment_value("HOIST_CXX");
+    if (options_.compiler.empty()) options_.compiler = support::environment_value("HOIST_CXX");
     if (options_.cache_directory.empty()) options_.cache_directory = default_cache_directory();
   }
 
@@ -79,6 +71,7 @@ class SystemCompiler final : public NativeCode {
   [[nodiscard]] bool store(const std::string& built, const std::string& cached) const {
     std::error_code error;
     std::filesystem::create_directories(options_.cache_directory, error);
+    std::filesystem::remove(cached, error);  // a damaged one has been read, which makes it an input
     try {
       const std::string bytes = support::read_bytes(built);
       support::write_file_whole(cached, bytes + support::sha256(bytes));
@@ -88,12 +81,12 @@ class SystemCompiler final : public NativeCode {
     }
   }
 
-  [[nodiscard]] std::string find_compiler() const {
-    const std::vector<std::string> candidates = options_.compiler.empty()
-                                                    ? std::vector<std::string>{"c++", "g++", "clang++"}
-                                                    : std::vector{options_.compiler};
-    for (const std::string& candidate : candidates) {
-      if (const auto path = support::find_program(candidate)) return *path;
+  /// The program, and any arguments that were given with it.
+  [[nodiscard]] std::vector<std::string> find_compiler() const {
+    std::vector<std::string> words = support::command_words(options_.compiler);
+    if (!words.empty() && support::find_program(words.front())) return words;
+    for (const char* candidate : {"c++", "g++", "clang++"}) {
+      if (words.empty() && support::find_program(candidate)) return {candidate};
     }
     const std::string tried = options_.compiler.empty() ? "none of c++, g++ and clang++ is on the PATH"
                                                         : "'" + options_.compiler + "' was not found";
@@ -103,13 +96,13 @@ class SystemCompiler final : public NativeCode {
 
   [[nodiscard]] std::string build(const support::TemporaryDirectory& scratch,
                                   const std::string& source) const {
-    const std::string compiler = find_compiler();
+    std::vector<std::string> command = find_compiler();
     std::string library = scratch.file("rules.so");
-    const support::ProcessResult result =
-        support::run_process({compiler, "-std=c++17", "-O2", "-fno-tree-vectorize", "-w", "-shared", "-fPIC",
-                              "-o", library, scratch.write("rules.cpp", source)});
+    command.insert(command.end(), {"-std=c++17", "-O2", "-fno-tree-vectorize", "-w", "-shared", "-fPIC", "-o",
+                                   library, scratch.write("rules.cpp", source)});
+    const support::ProcessResult result = support::run_process(command);
     if (!result.succeeded())
-      throw support::InputError(compiler + " could not build the rules:\n" + result.err);
+      throw support::InputError(command.front() + " could not build the rules:\n" + result.err);
     return library;
   }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hoist/support/diagnostic.hpp"
+#include "hoist/support/numbers.hpp"
 #include "lexicon.hpp"
 
 namespace hoist::term {
@@ -204,7 +205,13 @@ class TermParser {
   template <class Number>
   Number convert(const Token& token, const std::string& text, const char* range) const {
     Number value{};
-    if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) {
+    std::errc error{};
+    if constexpr (std::is_floating_point_v<Number>) {
+      error = support::parse_real(text, value);
+    } else {
+      error = std::from_chars(text.data(), text.data() + text.size(), value).ec;
+    }
+    if (error != std::errc()) {
       throw support::InputError(tokens_.place(token), std::string("this number does not fit in ") + range);
     }
     return value;

@@ -1,27 +1,11 @@
 #include "spelling.hpp"
 
-#include <array>
-#include <charconv>
-#include <cmath>
-
+#include "hoist/support/numbers.hpp"
+#include "hoist/support/text.hpp"
 #include "lexicon.hpp"
 
 namespace hoist::term::detail {
 namespace {
-
-/// The length of the well-formed UTF-8 sequence of two or more bytes that starts the text, or 0.
-std::size_t multibyte_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return i < text.size() ? static_cast<unsigned char>(text[i]) : 0U; };
-  const unsigned lead = byte(0);
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const std::size_t length = 2U + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xC0U) != 0x80) return 0;
-  }
-  const bool overlong = (lead == 0xE0 && byte(1) < 0xA0) || (lead == 0xF0 && byte(1) < 0x90);
-  const bool no_character = (lead == 0xED && byte(1) >= 0xA0) || (lead == 0xF4 && byte(1) >= 0x90);
-  return overlong || no_character ? 0 : length;
-}
 
 std::string quote_with(char quote, std::string_view text) {
   constexpr std::string_view escaped = "\n\t\r\\";
@@ -35,7 +19,7 @@ std::string quote_with(char quote, std::string_view text) {
       quoted += {'\\', quote};
     } else if (byte >= ' ' && byte <= '~') {
       quoted += text[i];
-    } else if (const std::size_t length = multibyte_length(text.substr(i))) {
+    } else if (const std::size_t length = support::character_length(text.substr(i)); length > 1) {
       quoted += text.substr(i, length);
       i += length - 1;
     } else {
@@ -53,13 +37,6 @@ std::string spell_name(std::string_view name) {
 
 std::string spell_string(std::string_view text) { return quote_with('"', text); }
 
-std::string spell_real(double value) {
-  if (std::isnan(value)) return "nan";
-  if (std::isinf(value)) return value < 0 ? "-inf" : "inf";
-  std::array<char, 32> digits{};
-  std::string text(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
-  if (text.find_first_of(".e") == std::string::npos) text += ".0";
-  return text;
-}
+std::string spell_real(double value) { return support::real_text(value); }
 
 }  // namespace hoist::term::detail

@@ -11,7 +11,14 @@ std::string microseconds(std::uint64_t nanoseconds) {
 
 std::string graphviz_string(std::string_view text) {
   std::string out = "\"";
+  // Graphviz takes at most 16,384 bytes between two quotes, and cannot lay out a much wider node than this.
+  constexpr std::size_t longest_line = 2000;
+  std::size_t line_start = 0;
   for (const char byte : printable(text)) {
+    if (out.size() - line_start > longest_line && (static_cast<unsigned char>(byte) & 0xC0U) != 0x80) {
+      out += R"(\n" + ")";
+      line_start = out.size();
+    }
     if (byte == '"' || byte == '\\') out += '\\';
     // Graphviz reads entities even in a quoted label.
     out += byte == '&' ? std::string("&amp;") : std::string(1, byte);

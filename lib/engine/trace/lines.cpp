@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <hoist/support/diagnostic.hpp>
+#include <hoist/support/input_guard.hpp>
 #include <hoist/support/source.hpp>
 
 #include "text.hpp"
@@ -26,6 +27,7 @@ bool is_utf16(std::string_view start) {
 }  // namespace
 
 std::unique_ptr<std::istream> open_input(const std::string& path) {
+  support::note_input(path);
   if (path == "-") return std::make_unique<std::istream>(std::cin.rdbuf());
   std::error_code ignored;
   const bool folder = std::filesystem::is_directory(path, ignored);

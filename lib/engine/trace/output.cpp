@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <hoist/support/diagnostic.hpp>
+#include <hoist/support/input_guard.hpp>
 
 #include "json.hpp"
 
@@ -17,13 +18,15 @@ constexpr std::uint64_t unbuffered_events = 4096;
 /// The header and the start record come before the first event.
 constexpr std::uint64_t unbuffered_records = 2 + unbuffered_events;
 
+std::FILE* open_for_writing(const std::string& path) {
+  support::refuse_to_replace_input(path);
+  return path == "-" ? stdout : std::fopen(path.c_str(), "wbe");
+}
+
 }  // namespace
 
 Output::Output(std::string path, bool unbuffered, const Nodes& nodes)
-    : path_(std::move(path)),
-      file_(path_ == "-" ? stdout : std::fopen(path_.c_str(), "wbe")),
-      unbuffered_(unbuffered),
-      nodes_(nodes) {
+    : path_(std::move(path)), file_(open_for_writing(path_)), unbuffered_(unbuffered), nodes_(nodes) {
   if (file_ != nullptr) return;
   fail();
   throw support::InputError(error_);

@@ -8,7 +8,7 @@ namespace hoist::pack::detail {
 /// Stops a test whose term grows for ever. Fuel alone cannot, since one step may build any number of nodes.
 class MemoryBudget {
  public:
-  /// Allows the process to grow by 1 GiB, or by a quarter of the machine's memory or of `ulimit -v`.
+  /// Allows the process to grow by 1 GiB, or by a quarter of `support::available_memory()`.
   MemoryBudget();
 
   void start_run();

@@ -9,6 +9,7 @@
 
 #include "hoist/support/diagnostic.hpp"
 #include "hoist/support/files.hpp"
+#include "hoist/support/text.hpp"
 
 namespace hoist::pack::rec {
 namespace word_grammar {
@@ -54,16 +55,6 @@ struct Collect<Emit<Kind, Rule>> {
 
 namespace {
 
-std::string from_latin1(std::string_view bytes) {
-  std::string text;
-  for (const char byte : bytes) {
-    const auto code = static_cast<unsigned char>(byte);
-    if (code >= 0x80) text += static_cast<char>(0xC0U | code >> 6U);
-    text += static_cast<char>(code >= 0x80 ? 0x80U | (code & 0x3FU) : code);
-  }
-  return text;
-}
-
 void paste_words(const support::SourcePtr& source, int depth, int& pastes_left, std::vector<Word>& all) {
   constexpr int deepest_include = 32;
   std::vector<Word> words;
@@ -94,7 +85,7 @@ support::SourcePtr read_file(const std::string& path, const support::Place& want
     return support::decode_source(path, bytes);
   } catch (const support::InputError&) {
     // The competition's own files have accented names in their comments.
-    return support::decode_source(path, from_latin1(bytes));
+    return support::decode_source(path, support::latin1_to_utf8(bytes));
   }
 }
 

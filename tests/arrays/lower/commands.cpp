@@ -56,6 +56,27 @@ TEST_CASE("hoist run multiplies data files, and names both shapes of one that do
   CHECK_FALSE(std::filesystem::exists(folder.file("c.npy")));
 }
 
+TEST_CASE("hoist run and compile leave their inputs alone") {
+  const hoist::test::TemporaryDirectory folder;
+  const std::string program = folder.write("p.term", "fun (a : [N]f32) => map(neg, a)");
+  const std::string data = folder.write("a.csv", "1\n");
+  CHECK(run_hoist({"compile", program, "-o", program}).status == 2);
+  CHECK(run_hoist({"compile", program, "--trace-loops", program}).status == 2);
+  CHECK(run_hoist({"run", program, data, "-o", data}).status == 2);
+  CHECK(run_hoist({"run", program, "-i", data, "--trace", data}).status == 2);
+  CHECK(run_hoist({"run", program, data}).out == "-1\n");
+}
+
+TEST_CASE("hoist run needs no OpenMP for a sequential program") {
+  const hoist::test::TemporaryDirectory folder;
+  const std::string compiler =
+      folder.write("cc", "for word; do [ \"$word\" != -fopenmp ] || exit 1; done; exec cc \"$@\"");
+  const auto result = hoist::support::run_process(
+      {hoist::test::command_path(), "run", "-e", "fun (a : [N]f32) => map(neg, a)", "-i", "-"},
+      {.input = "1\n", .environment = {"CC=sh " + compiler}});
+  CHECK(result.out == "-1\n");
+}
+
 TEST_CASE("hoist run takes an image through PNG and back") {
   const hoist::test::TemporaryDirectory folder;
   const std::string invert = "fun (image : [H][W]f32) => map2D(fun x => 255 - x, image)";

@@ -13,6 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include <hoist/support/numbers.hpp>
+
 namespace hoist::cli {
 
 inline constexpr int exit_done = 0;
@@ -38,6 +40,11 @@ struct Parameter {
     placeholder = std::move(name);
     return *this;
   }
+  /// Marks a file that the command writes. `--output` and the options that start with `--trace` need no mark.
+  Parameter& output_file() {
+    is_output = true;
+    return *this;
+  }
   Parameter& one_of(std::vector<std::string> values) {
     choices = std::move(values);
     return *this;
@@ -52,6 +59,7 @@ struct Parameter {
   bool is_flag = false;
   bool is_repeated = false;
   bool is_required = false;
+  bool is_output = false;
 };
 
 namespace detail {
@@ -63,13 +71,19 @@ inline std::string store(const std::string& text, std::string& variable) {
 
 template <class Number>
 requires std::is_arithmetic_v<Number> std::string store(const std::string& text, Number& variable) {
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, variable);
-  if (error == std::errc::result_out_of_range) return "a number of smaller magnitude";
+  std::errc error{};
   if constexpr (std::floating_point<Number>) {
     if (text.find_first_of("nN") != std::string::npos) return "a finite number";
+    double value = 0;
+    error = support::parse_real(text, value);
+    variable = static_cast<Number>(value);
+  } else {
+    const char* end = text.data() + text.size();
+    const std::from_chars_result read = std::from_chars(text.data(), end, variable);
+    error = read.ptr == end ? read.ec : std::errc::invalid_argument;
   }
-  if (error == std::errc() && stop == end) return {};
+  if (error == std::errc()) return {};
+  if (error == std::errc::result_out_of_range) return "a number of smaller magnitude";
   if (std::floating_point<Number>) return "a number";
   return std::is_signed_v<Number> ? "a whole number" : "a whole number, 0 or more";
 }

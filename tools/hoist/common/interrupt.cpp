@@ -1,16 +1,15 @@
 #include "common/interrupt.hpp"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <optional>
+#include <utility>
 
 #include <hoist/support/files.hpp>
+#include <hoist/support/system.hpp>
 
 #include "common/command.hpp"
 #include "common/progress.hpp"
@@ -22,6 +21,7 @@ namespace {
 std::atomic<bool> cancel_requested = false;
 /// The memory watch sets the flag too.
 std::atomic<bool> interrupt_seen = false;
+std::atomic<bool> asked_to_end = false;
 std::atomic<bool> work_polls = false;
 std::atomic<int> interrupt_holds = 0;
 
@@ -32,64 +32,57 @@ void exit_if_due() {
   _exit(exit_limit);
 }
 
-void interrupt_descendants(pid_t parent) {
-  const auto number = static_cast<std::uint64_t>(parent);
-  const int file =
-      open((ShortText() << "/proc/" << number << "/task/" << number << "/children").c_str(), O_RDONLY);
-  if (file < 0) return;
-  std::array<char, 512> list{};
-  const char* end = list.data() + std::max<ssize_t>(read(file, list.data(), list.size()), 0);
-  close(file);
-  for (const char* next = list.data(); next < end; ++next) {
-    pid_t child = 0;
-    next = std::from_chars(next, end, child).ptr;
-    if (child <= 0 || next == end) return;  // a space follows each whole number
-    interrupt_descendants(child);
-    kill(child, SIGINT);
-  }
-}
-
 void on_interrupt(int number, siginfo_t* origin, void* /*context*/) {
-  if (interrupted()) {
+  // `timeout` and others send SIGTERM twice, so only a second Ctrl-C kills.
+  if (number == SIGINT && interrupted()) {
     Progress::erase();
     std::signal(number, SIG_DFL);
     std::raise(number);
     return;
   }
   const int earlier_error = errno;
+  if (number != SIGINT) asked_to_end = true;
   interrupt_seen = cancel_requested = true;
   // A terminal signals our children itself; `kill` may not have.
-  if (origin->si_code == SI_USER) interrupt_descendants(getpid());
+  if (number != SIGINT || origin->si_code == SI_USER) support::signal_descendants(getpid(), number);
   exit_if_due();
   errno = earlier_error;
 }
 
-void catch_interrupts() {
-  static bool installed = false;
-  if (std::exchange(installed, true)) return;
+void catch_signal(int number) {
   struct sigaction action {};
   action.sa_sigaction = on_interrupt;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
-  sigaction(SIGINT, &action, nullptr);
+  sigaction(number, &action, nullptr);
+}
+
+bool is_ignored(int number) {
+  struct sigaction now {};
+  return sigaction(number, nullptr, &now) == 0 && now.sa_handler == SIG_IGN;
 }
 
 }  // namespace
 
 std::atomic<bool>& cancel_flag() {
   work_polls = true;
-  catch_interrupts();
+  static bool installed = false;
+  if (!std::exchange(installed, true)) catch_signal(SIGINT);
   return cancel_requested;
 }
 
 void exit_on_interrupt() {
-  // A shell has a script's background jobs ignore Ctrl-C.
-  if (struct sigaction now{}; sigaction(SIGINT, nullptr, &now) == 0 && now.sa_handler != SIG_IGN)
-    catch_interrupts();
+  // A shell has a script's background jobs ignore Ctrl-C, and `nohup` a lost terminal.
+  static bool installed = false;
+  if (!std::exchange(installed, true)) {
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+      if (!is_ignored(number)) catch_signal(number);
+    }
+  }
   work_polls = false;
   exit_if_due();
 }
 
-bool interrupted() { return interrupt_seen && cancel_requested; }
+bool interrupted() { return asked_to_end || (interrupt_seen && cancel_requested); }
 
 InterruptHold::InterruptHold() { ++interrupt_holds; }
 

@@ -1,4 +1,5 @@
-// What Ctrl-C does. Work that polls takes `cancel_flag()`; all other work is ended on the spot.
+// What Ctrl-C does, and SIGTERM and SIGHUP with it. Work that polls takes `cancel_flag()`; all other work is
+// ended on the spot.
 #pragma once
 
 #include <string>
@@ -10,7 +11,8 @@ namespace hoist::cli {
 /// So does, now, one that came earlier and that the work did not heed.
 void exit_on_interrupt();
 
-/// Whether Ctrl-C has set the flag. Unlike `cancel_flag()`, changes nothing.
+/// Whether Ctrl-C has set the flag; after SIGTERM or SIGHUP, true even if the flag is cleared. Unlike
+/// `cancel_flag()`, changes nothing.
 [[nodiscard]] bool interrupted();
 
 /// While it lives, Ctrl-C stops our child processes, but its exit waits, so that temporary files can go.

@@ -51,7 +51,7 @@ Progress::Progress(const char* activity, const char* unit, std::uint64_t total, 
   struct sigaction action {};
   action.sa_handler = draw;
   action.sa_flags = SA_RESTART;
-  sigaddset(&action.sa_mask, SIGINT);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&action.sa_mask, number);
   sigaction(SIGALRM, &action, nullptr);
   setitimer(ITIMER_REAL, &progress_timer, nullptr);
 }

@@ -86,9 +86,11 @@ void add_builtin_generate(Commands& commands) {
   command.positional("PACK", options.pack, "A built-in pack's name, or a path").required();
   command.option("-o,--output", options.output, "The C++ file (default: standard output)").value_name("F");
   command.option("--header", options.header, "Also write a header that declares the function")
-      .value_name("F");
+      .value_name("F")
+      .output_file();
   command.option("--depfile", options.depfile, "Also write the files that were read, for Make or Ninja")
-      .value_name("F");
+      .value_name("F")
+      .output_file();
   command.option("--name", options.name, "The function that loads the pack (default: load_PACK)")
       .value_name("NAME");
   command

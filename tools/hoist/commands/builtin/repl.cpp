@@ -16,10 +16,11 @@ struct ReplArguments {
   std::uint64_t fuel = 10'000'000;
 };
 
-/// A line, joined with those that a final backslash draws in.
+/// A line, joined with those that a final backslash draws in. Ctrl-C drops them all.
 std::optional<std::string> read_entry(LineEditor& editor) {
   std::string entry;
   while (std::optional<std::string> line = editor.read(entry.empty() ? "hoist> " : "  ...> ")) {
+    if (editor.line_was_cleared()) return "";
     if (line->starts_with("\xEF\xBB\xBF")) line->erase(0, 3);
     if (line->ends_with('\r')) line->pop_back();
     entry += *line;
@@ -35,12 +36,11 @@ int run_repl(const ReplArguments& arguments) {
   if (editor.interactive()) std::cout << "Type 'help' for the commands, and Ctrl-D to leave.\n";
   int worst = exit_done;
   while (!session.finished()) {
-    if (!editor.interactive()) {
-      std::cout.flush();
-      exit_on_interrupt();
-    }
+    std::cout.flush();
+    exit_on_interrupt();
     const std::optional<std::string> entry = read_entry(editor);
     if (!entry) break;
+    if (editor.interactive()) cancel_flag();  // so that Ctrl-C keeps the session
     try {
       worst = std::max(worst, session.execute(*entry));
     } catch (const support::InputError& error) {

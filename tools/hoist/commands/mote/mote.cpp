@@ -86,7 +86,7 @@ void add_mote_mote(Commands& commands) {
   command.flag("--no-main", arguments.no_main, "Write only setup() and loop()");
   command.flag("--report", arguments.report,
                "Print the arena's size with and without sharing, its lower bound, and each array");
-  command.option("--map", arguments.map, "Draw the arrays over time").value_name("F.svg");
+  command.option("--map", arguments.map, "Draw the arrays over time").value_name("F.svg").output_file();
   command.option("--ram", arguments.ram, "Refuse a program whose arena needs more than N bytes")
       .value_name("N");
   command.flag("--no-share", arguments.no_share, "Give each array bytes of its own");

@@ -37,10 +37,6 @@ int build_tym(const tym::Program& program, const std::string& cpp, const TymOpti
 }
 
 int compile_tym(TymOptions& options) {
-  std::error_code absent;
-  if (std::filesystem::equivalent(options.input, options.output, absent)) {
-    throw support::InputError("the output would replace the source, " + options.input);
-  }
   tym::Program program =
       tym::read_program(support::read_source(options.input),
                         options.export_all ? tym::Export::all_functions : tym::Export::main_function);

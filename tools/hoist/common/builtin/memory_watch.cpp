@@ -1,19 +1,16 @@
 #include "common/memory_watch.hpp"
 
-#include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/time.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cerrno>
-#include <charconv>
 #include <csignal>
 #include <new>
 #include <string>
 #include <utility>
+
+#include <hoist/support/system.hpp>
 
 #include "common/command.hpp"
 
@@ -23,37 +20,13 @@ namespace {
 constexpr std::size_t default_mebibytes = 4096;
 constexpr suseconds_t watch_interval_microseconds = 20'000;
 
-std::atomic<std::size_t> watched_page_limit = 0;
+std::atomic<std::size_t> watched_byte_limit = 0;
 std::atomic<std::atomic<bool>*> watched_flag = nullptr;
 std::atomic<bool> watch_tripped = false;
 
-/// The number after `skipped` others in a small file, or 0. Safe in a signal handler.
-std::size_t number_in_file(const char* path, int skipped) {
-  std::array<char, 128> text{};
-  const int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0) return 0;
-  const char* end = text.data() + std::max<ssize_t>(read(file, text.data(), text.size()), 0);
-  close(file);
-  std::size_t number = 0;
-  for (const char* next = text.data(); skipped >= 0 && next < end; --skipped) {
-    next = std::from_chars(next, end, number).ptr + 1;
-  }
-  return number;
-}
-
-std::size_t page_bytes() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
-
-std::size_t affordable_mebibytes() {
-  std::size_t bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
-  if (const std::size_t group = number_in_file("/sys/fs/cgroup/memory.max", 0))
-    bytes = std::min(bytes, group);
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
-  return std::min(default_mebibytes, bytes >> 21);
-}
-
 void look_at_memory(int /*signal*/) {
   const int earlier_error = errno;
-  if (number_in_file("/proc/self/statm", 1) > watched_page_limit) {
+  if (support::resident_memory() > watched_byte_limit) {
     watch_tripped = true;
     *watched_flag.load() = true;
   }
@@ -119,8 +92,10 @@ Strategy<Term> stopping_out_of_memory(Strategy<Term> strategy) {
 }
 
 MemoryWatch::MemoryWatch(std::optional<std::size_t> mebibytes)
-    : mebibytes_(std::min(mebibytes ? *mebibytes : affordable_mebibytes(), std::size_t{1} << 40)) {
-  watched_page_limit = (mebibytes_ << 20) / page_bytes();
+    : mebibytes_(
+          std::min(mebibytes ? *mebibytes : std::min(default_mebibytes, support::available_memory() >> 21),
+                   std::size_t{1} << 40)) {
+  watched_byte_limit = mebibytes_ << 20;
   watched_flag = &cancel_flag();
   watch_tripped = false;
   struct sigaction action {};

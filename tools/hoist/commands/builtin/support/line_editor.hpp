@@ -7,9 +7,8 @@
 
 namespace hoist::cli {
 
-/// Reads lines from standard input: on a terminal with libedit's editing, history and completion. The library
-/// is opened here and not linked, so that no other command pays for loading it. At most one may live at a
-/// time.
+/// Reads lines from standard input: on a terminal with libedit's editing, history and completion. At most one
+/// may live at a time.
 class LineEditor {
  public:
   /// The words that may follow `before` on a line. With none, file names are completed.
@@ -19,17 +18,16 @@ class LineEditor {
 
   /// Nothing at the end of the input. The prompt is shown only on a terminal.
   [[nodiscard]] std::optional<std::string> read(const char* prompt);
+  /// Whether Ctrl-C ended the last line, which is then empty.
+  [[nodiscard]] static bool line_was_cleared();
   [[nodiscard]] bool interactive() const { return interactive_; }
 
  private:
-  template <class T>
-  [[nodiscard]] T* symbol(const char* name) const;
   static char** complete(const char* word, int start, int end);
   static char* next_completion(const char* word, int state);
 
   Vocabulary vocabulary_;
   bool interactive_;
-  void* library_ = nullptr;
   std::string history_file_;
   std::vector<std::string> completions_;
 };

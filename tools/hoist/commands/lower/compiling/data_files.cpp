@@ -5,12 +5,12 @@
 #include <iostream>
 #include <utility>
 
+#include <hoist/data/png.hpp>
 #include <hoist/support/diagnostic.hpp>
 #include <hoist/support/files.hpp>
 
 #include "common/interrupt.hpp"
 #include "common/progress.hpp"
-#include "png_image.hpp"
 
 namespace hoist::cli {
 namespace {
@@ -29,13 +29,13 @@ std::string format_named_by(const std::string& path) {
 lower::Tensor read_tensor(const std::string& path, std::size_t rank) {
   std::string bytes = support::read_bytes(path);
   const std::string extension = format_named_by(path);
-  if (bytes.starts_with("\x89PNG")) return parse_png(path, bytes, rank == 3);
+  if (bytes.starts_with("\x89PNG")) return lower::parse_png(path, bytes, rank == 3);
   if (bytes.starts_with("\x93NUMPY")) return lower::parse_npy(path, bytes);
   const bool looks_like_pgm = bytes.starts_with("P5\n") || bytes.starts_with("P2\n");
   if (extension == ".pgm" || (looks_like_pgm && !path.ends_with(".csv")))
     return lower::parse_pgm(path, bytes);
   if (extension == ".npy") return lower::parse_npy(path, bytes);
-  if (extension == ".png") return parse_png(path, bytes, rank == 3);
+  if (extension == ".png") return lower::parse_png(path, bytes, rank == 3);
   return lower::parse_csv(support::decode_source(path, std::move(bytes)));
 }
 
@@ -60,7 +60,7 @@ void write_tensor(const std::string& path, const lower::Tensor& tensor, array::S
   write_output(path, with_progress("writing the result", [&] {
                  if (format == ".npy") return lower::format_npy(tensor, scalar);
                  if (format == ".csv") return lower::format_csv(tensor, scalar);
-                 return format == ".pgm" ? lower::format_pgm(tensor) : format_png(path, tensor);
+                 return format == ".pgm" ? lower::format_pgm(tensor) : lower::format_png(path, tensor);
                }));
   if (format == ".npy" || format == ".csv") return;
   const auto clamped =
