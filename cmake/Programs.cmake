@@ -32,3 +32,12 @@ function(hoist_add_program target)
     add_test(NAME ${target} COMMAND ${target})
   endif()
 endfunction()
+
+# hoist_skip_test(<name> <what it needs>)
+# Stands for a test that cannot be built or run here, so that CTest lists it as skipped.
+function(hoist_skip_test name need)
+  if(HOIST_TESTS)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: it needs ${need}")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+  endif()
+endfunction()

@@ -5,6 +5,7 @@ find_path(HOIST_HALIDE_INCLUDE Halide.h PATH_SUFFIXES halide14)
 find_library(HOIST_HALIDE_LIBRARY NAMES Halide14 Halide)
 if(NOT HOIST_HALIDE_INCLUDE OR NOT HOIST_HALIDE_LIBRARY)
   message(STATUS "examples/halide is left out: it needs Halide 14 (Debian: libhalide14-0-dev)")
+  hoist_skip_test(example_halide "Halide 14")
   return()
 endif()
 

@@ -124,10 +124,11 @@ class Command(unittest.TestCase):
         Path("dense.csv").write_text(dense_buffers())
         os.mkfifo("pipeline.py")  # reading it never ends
         for sign, arguments in ENDLESS_WORK.items():
-            if is_built(arguments):
-                with self.subTest(sign):
-                    self.interrupt_on_terminal(arguments, sign)
-                    self.assert_no_litter()
+            with self.subTest(sign):
+                if not is_built(arguments):
+                    self.skipTest(f"needs hoist {arguments[0]}")
+                self.interrupt_on_terminal(arguments, sign)
+                self.assert_no_litter()
 
     def test_no_progress_goes_to_a_pipe(self) -> None:
         stopped = self.hoist(*COUNT, "--deadline", "1.3")
@@ -135,10 +136,11 @@ class Command(unittest.TestCase):
 
     def test_ctrl_c_while_a_compiler_runs(self) -> None:
         for sign, arguments in NEEDS_A_COMPILER.items():
-            if is_built(arguments):
-                with self.subTest(sign):
-                    self.interrupt_on_terminal(arguments, sign)
-                    self.assert_no_litter()
+            with self.subTest(sign):
+                if not is_built(arguments):
+                    self.skipTest(f"needs hoist {arguments[0]}")
+                self.interrupt_on_terminal(arguments, sign)
+                self.assert_no_litter()
 
     def test_a_signal_to_hoist_alone_reaches_the_compiler(self) -> None:
         started = Path("started")
@@ -217,4 +219,5 @@ class Command(unittest.TestCase):
         self.assertRegex(failed.stderr, r"\Aerror: .* failed.*: .*\n\Z")
 
 
-unittest.main()
+result = unittest.main(exit=False).result
+sys.exit(1 if not result.wasSuccessful() else 77 if result.skipped else 0)

@@ -1,6 +1,7 @@
 #include <sstream>
 
 #include "applications.hpp"
+#include "harness/needs.hpp"
 
 namespace mote_tests {
 
@@ -35,48 +36,51 @@ void check_outputs_agree(const std::string& actual, const std::string& expected)
   CHECK(words > 40);
 }
 
-TEST_CASE("mote: the examples agree with NumPy") {
-  for (const char* python : {"/usr/bin/python3", "python3"}) {
-    if (!hoist::support::find_program(python) ||
-        !hoist::support::run_process({python, "-c", "import numpy"}).succeeded())
-      continue;
-    for (const auto& example : example_passes) {
-      CAPTURE(example.first);
-      check_outputs_agree(build_and_run(example_in_c(example.first), {"-O2"}),
-                          output_of({python, source_path("examples/mote/reference.py"), example.first,
-                                     std::to_string(example.second)}));
-    }
-    return;
-  }
-  MESSAGE("skipped: no Python with NumPy");
+const auto numpy_python = hoist::test::python_with("numpy");
+const auto needs_arm_compiler =
+    hoist::test::needs(hoist::support::find_program("arm-none-eabi-gcc"), "arm-none-eabi-gcc");
+
+/// Returns the path of the image.
+std::string link_for_cortex_m(const std::string& c_source, const hoist::test::TemporaryDirectory& folder) {
+  const std::string board = source_path("examples/mote/cortex-m/board");
+  std::string image = folder.file("image.elf");
+  output_of({"arm-none-eabi-gcc", "-mcpu=cortex-m3", "-mthumb", "-Os", "-std=c99", "-pedantic", "-Wall",
+             "-Wextra", "-Werror", "-fno-builtin-printf", "-nostartfiles", "--specs=nano.specs", "-T",
+             board + ".ld", board + ".c", folder.write("out.c", c_source), "-lm", "-o", image});
+  return image;
 }
 
-TEST_CASE("mote: the examples link for a Cortex-M with no malloc, and run there") {
-  if (!hoist::support::find_program("arm-none-eabi-gcc")) {
-    MESSAGE("skipped: no arm-none-eabi-gcc");
-    return;
+TEST_CASE("mote: the examples agree with NumPy" * hoist::test::needs(numpy_python, "NumPy")) {
+  for (const auto& example : example_passes) {
+    CAPTURE(example.first);
+    check_outputs_agree(build_and_run(example_in_c(example.first), {"-O2"}),
+                        output_of({*numpy_python, source_path("examples/mote/reference.py"), example.first,
+                                   std::to_string(example.second)}));
   }
-  const std::string board = source_path("examples/mote/cortex-m/board");
+}
+
+TEST_CASE("mote: the examples link for a Cortex-M with no malloc" * needs_arm_compiler) {
+  for (const auto& example : example_passes) {
+    CAPTURE(example.first);
+    const hoist::test::TemporaryDirectory folder;
+    const std::string symbols =
+        output_of({"arm-none-eabi-nm", link_for_cortex_m(example_in_c(example.first), folder)});
+    CHECK(contains(symbols, "mote_arena"));
+    CHECK_FALSE(contains(symbols, "alloc"));
+    CHECK_FALSE(contains(symbols, "sbrk"));
+  }
+}
+
+TEST_CASE("mote: the examples run on a Cortex-M" * needs_arm_compiler *
+          hoist::test::needs(hoist::support::find_program("qemu-system-arm"), "qemu-system-arm")) {
   for (const auto& example : example_passes) {
     CAPTURE(example.first);
     const hoist::test::TemporaryDirectory folder;
     const std::string c_source = example_in_c(example.first);
-    const std::string image = folder.file("image.elf");
-    output_of({"arm-none-eabi-gcc", "-mcpu=cortex-m3", "-mthumb", "-Os", "-std=c99", "-pedantic", "-Wall",
-               "-Wextra", "-Werror", "-fno-builtin-printf", "-nostartfiles", "--specs=nano.specs", "-T",
-               board + ".ld", board + ".c", folder.write("out.c", c_source), "-lm", "-o", image});
-    const std::string symbols = output_of({"arm-none-eabi-nm", image});
-    CHECK(contains(symbols, "mote_arena"));
-    CHECK_FALSE(contains(symbols, "alloc"));
-    CHECK_FALSE(contains(symbols, "sbrk"));
-    if (!hoist::support::find_program("qemu-system-arm")) {
-      MESSAGE("not run: no qemu-system-arm");
-      continue;
-    }
-    check_outputs_agree(
-        output_of({"qemu-system-arm", "-M", "lm3s6965evb", "-nodefaults", "-display", "none", "-chardev",
-                   "stdio,id=out", "-semihosting-config", "enable=on,chardev=out", "-kernel", image}),
-        build_and_run(c_source));
+    check_outputs_agree(output_of({"qemu-system-arm", "-M", "lm3s6965evb", "-nodefaults", "-display", "none",
+                                   "-chardev", "stdio,id=out", "-semihosting-config", "enable=on,chardev=out",
+                                   "-kernel", link_for_cortex_m(c_source, folder)}),
+                        build_and_run(c_source));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "applications.hpp"
+#include "harness/needs.hpp"
 
 namespace mote_tests {
 
@@ -37,13 +38,9 @@ std::vector<std::string> last_words_of_lines(const std::string& output) {
   return words;
 }
 
-TEST_CASE("mote: the paper's figures run, and share as it says") {
-  const auto path = hoist::test::shared_path("papers/motepy.txt");
-  if (!path) {
-    MESSAGE("skipped: the paper is not in the data folder");
-    return;
-  }
-  const std::vector<std::string> listings = paper_listings(*path);
+TEST_CASE("mote: the paper's figures run, and share as it says" *
+          hoist::test::needs(hoist::test::shared_path("papers/motepy.txt"), "the data folder")) {
+  const std::vector<std::string> listings = paper_listings(*hoist::test::shared_path("papers/motepy.txt"));
   REQUIRE(listings.size() == 7);
 
   const auto words = last_words_of_lines(

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "harness/harness.hpp"
+#include "harness/needs.hpp"
 #include "translation.hpp"
 
 namespace {
@@ -14,32 +15,29 @@ using hoist::support::read_bytes;
 using hoist::test::contains;
 using hoist::test::source_path;
 
+#ifdef __SANITIZE_ADDRESS__
+// The sanitizers would see nothing of what runs in Octave.
+const auto needs_octave = hoist::test::needs(false, "a build without sanitizers");
+#else
+const auto needs_octave = hoist::test::needs(
+    hoist::support::find_program("octave-cli") && hoist::support::find_program("mkoctfile"),
+    "Octave and mkoctfile");
+#endif
+
 class OctaveFolder : public hoist::test::TemporaryDirectory {
  public:
-  static bool is_available() {
-    const bool found =
-        hoist::support::find_program("octave-cli") && hoist::support::find_program("mkoctfile");
-    if (!found) MESSAGE("skipped: Octave or mkoctfile is not installed");
-    return found;
-  }
-
   [[nodiscard]] ProcessResult octave(const std::string& code) const {
     return hoist::support::run_process({"octave-cli", "--quiet", "--no-init-file", "--no-history", "--path",
                                         source_path("tests/apps/tym/octave"), "--eval", code},
                                        {.directory = path(), .timeout_seconds = 240});
   }
 
-  /// Makes `library.oct`. Sanitizers would see nothing of that, so under them it only translates.
-  [[nodiscard]] bool build(const std::string& text, [[maybe_unused]] const std::string& flags) const {
+  /// Makes `library.oct`.
+  void build(const std::string& text, const std::string& flags) const {
     write("library.cpp", hoist::test::translate_tym(text));
-#ifdef __SANITIZE_ADDRESS__
-    return false;
-#else
     const ProcessResult built = hoist::support::run_process(
         {"mkoctfile", "library.cpp"}, {.directory = path(), .environment = {"CXXFLAGS=" + flags}});
     REQUIRE_MESSAGE(built.succeeded(), built.err);
-    return true;
-#endif
   }
 
   void compare(const std::string& text, const std::string& calls) const {
@@ -57,24 +55,35 @@ std::string listing(const std::string& paper, const std::string& name) {
   return paper.substr(start, paper.find("```", inside) - start) + "$ 'one_based_arrays'\n";
 }
 
-}  // namespace
-
-TEST_CASE("the example programs give what Octave gives") {
-  if (!OctaveFolder::is_available()) return;
+std::string example_programs() {
   std::set<std::string> paths;
   for (const auto& entry : std::filesystem::directory_iterator(source_path("examples/tym")))
     paths.insert(entry.path());
   std::string text;
   for (const std::string& path : paths) text += read_bytes(path);
+  return text;
+}
 
-  const std::optional<std::string> paper = hoist::test::shared_path("papers/tym.txt");
-  if (!paper) MESSAGE("the paper's listings are skipped: the data folder is absent");
-  const std::string listings =
-      paper ? listing(read_bytes(*paper), "mymult") + listing(read_bytes(*paper), "addslice") : "";
+}  // namespace
+
+TEST_CASE("the programs that are run in Octave translate without it") {
+  const std::string folder = source_path("tests/apps/tym/octave/");
+  for (const std::string& text :
+       {example_programs(), read_bytes(folder + "features.tym") + read_bytes(folder + "directives.tym")})
+    CHECK(contains(hoist::test::translate_tym(text), "DEFUNX_DLD"));
+}
+
+TEST_CASE("the example programs give what Octave gives" * needs_octave) {
   const OctaveFolder folder;
-  if (!folder.build(text + listings, "-O2")) return;
-  folder.compare(text, "example_calls()");
-  if (!paper) return;
+  folder.build(example_programs(), "-O2");
+  folder.compare(example_programs(), "example_calls()");
+}
+
+TEST_CASE("the paper's listings run in Octave" * needs_octave *
+          hoist::test::needs(hoist::test::shared_path("papers/tym.txt"), "the data folder")) {
+  const std::string paper = read_bytes(*hoist::test::shared_path("papers/tym.txt"));
+  const OctaveFolder folder;
+  folder.build(listing(paper, "mymult") + listing(paper, "addslice"), "-O0");
   const ProcessResult checked = folder.octave(R"(
     autoload('mymult', [pwd '/library.oct']); autoload('addslice', [pwd '/library.oct']);
     assert(mymult(magic(3)(:, 1:2), [1 2 3; 4 5 6]), int32(magic(3)(:, 1:2) * [1 2 3; 4 5 6]));
@@ -85,15 +94,14 @@ TEST_CASE("the example programs give what Octave gives") {
   CHECK_MESSAGE(checked.succeeded(), checked.err);
 }
 
-TEST_CASE("features, operators and random loop nests give what Octave gives") {
-  if (!OctaveFolder::is_available()) return;
+TEST_CASE("features, operators and random loop nests give what Octave gives" * needs_octave) {
   const OctaveFolder folder;
   const std::string generated = "operator_calls('operators.tym'), nest_calls('nests.tym', 40)";
   const ProcessResult written = folder.octave("calls = [" + generated + "];");
   REQUIRE_MESSAGE(written.succeeded(), written.err);
   const std::string text = read_bytes(source_path("tests/apps/tym/octave/features.tym")) +
                            read_bytes(folder.file("operators.tym")) + read_bytes(folder.file("nests.tym"));
-  if (!folder.build(text + read_bytes(source_path("tests/apps/tym/octave/directives.tym")), "-O0")) return;
+  folder.build(text + read_bytes(source_path("tests/apps/tym/octave/directives.tym")), "-O0");
   folder.compare(text, "[feature_calls(), " + generated + "]");
 
   const ProcessResult checked = folder.octave("check_declarations([pwd '/library.oct'])");

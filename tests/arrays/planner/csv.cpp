@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "harness/harness.hpp"
+#include "harness/needs.hpp"
 #include "hoist/support/diagnostic.hpp"
 #include "problems.hpp"
 
@@ -79,11 +80,8 @@ TEST_CASE("hoist plan: each outcome has its own status") {
   CHECK(run_hoist({"plan", "-"}, "nonsense").status == 2);
 }
 
-TEST_CASE("planner: MiniMalloc's hard problems fit, also mirrored and shuffled") {
-  if (!hoist::test::shared_path("buffers")) {
-    MESSAGE("skipped: the problems are not in the data folder");
-    return;
-  }
+TEST_CASE("planner: MiniMalloc's hard problems fit, also mirrored and shuffled" *
+          hoist::test::needs(hoist::test::shared_path("buffers"), "the data folder")) {
   for (const std::string name : {"A", "C", "D", "F", "H", "I", "K"}) {
     CAPTURE(name);
     const auto given =

@@ -1,12 +1,9 @@
-"""check_schema.py SCHEMA TRACE...: checks each line of each trace. Exits with 77 if it cannot."""
+"""check_schema.py SCHEMA TRACE...: checks each line of each trace."""
 
 import json
 import sys
 
-try:
-    import jsonschema
-except ImportError:
-    sys.exit(77)
+import jsonschema
 
 with open(sys.argv[1], encoding="utf-8") as file:
     schema = json.load(file)

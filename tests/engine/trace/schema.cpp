@@ -3,13 +3,17 @@
 #include <filesystem>
 
 #include "expression.hpp"
+#include "harness/needs.hpp"
 
 namespace trace_test {
 namespace {
 
 using hoist::test::source_path;
 
-TEST_CASE("every kind of record, and each case study, fits the schema") {
+const auto schema_python = hoist::test::python_with("jsonschema");
+
+TEST_CASE("every kind of record, and each case study, fits the schema" *
+          hoist::test::needs(schema_python, "Python's jsonschema")) {
   const hoist::test::TemporaryDirectory folder;
   const Strategy outer =
       hoist::rule<Expr>("outer", [](const Expr&) { return std::optional(*simplify()(sample())); });
@@ -20,9 +24,7 @@ TEST_CASE("every kind of record, and each case study, fits the schema") {
   for (const char* part : {"\"reuse\"", "\"nested\"", "\"undo\"", "\"ns\""})
     CHECK(hoist::test::contains(timed, part));
 
-  // Debian's packages serve this Python, whichever is first on the PATH.
-  const std::vector<std::string> checker = {"/usr/bin/python3",
-                                            source_path("tests/engine/trace/check_schema.py"),
+  const std::vector<std::string> checker = {*schema_python, source_path("tests/engine/trace/check_schema.py"),
                                             source_path("docs/trace.schema.json")};
   std::vector<std::string> command = checker;
   command.push_back(folder.write("timed", timed));
@@ -32,12 +34,7 @@ TEST_CASE("every kind of record, and each case study, fits the schema") {
   for (const auto& entry : std::filesystem::directory_iterator(source_path("traces"))) {
     if (entry.path().extension() == ".jsonl") command.push_back(entry.path());
   }
-  const auto good = std::filesystem::exists(checker[0]) ? hoist::support::run_process(command)
-                                                        : hoist::support::ProcessResult{.status = 77};
-  if (good.status == 77) {
-    MESSAGE("skipped: python3-jsonschema is not installed");
-    return;
-  }
+  const auto good = hoist::support::run_process(command);
   CHECK_MESSAGE(good.succeeded(), good.err);
 
   command = checker;

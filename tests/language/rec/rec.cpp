@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "harness/harness.hpp"
+#include "harness/needs.hpp"
 #include "hoist/rec/rec.hpp"
 #include "hoist/support/diagnostic.hpp"
 #include "hoist/support/sha256.hpp"
@@ -92,13 +93,9 @@ TEST_CASE("REC: bad input names its place") {
   CHECK(rec_outcome_of("#include \"absent.rec\"\n").starts_with("t.rec:11:11: error: "));
 }
 
-TEST_CASE("the competition's problems have their known normal forms") {
-  const auto table = hoist::test::shared_path("rec/expected.tsv");
-  if (!table) {
-    MESSAGE("skipped: the REC problems are not beside the repository");
-    return;
-  }
-  std::ifstream rows(*table);
+TEST_CASE("the competition's problems have their known normal forms" *
+          hoist::test::needs(hoist::test::shared_path("rec/expected.tsv"), "the data folder")) {
+  std::ifstream rows(*hoist::test::shared_path("rec/expected.tsv"));
   std::string name;
   std::getline(rows, name);
   std::uint64_t rewrites = 0;

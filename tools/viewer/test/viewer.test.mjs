@@ -7,21 +7,22 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
-import { launchChromium } from "../browser.mjs";
+import { findChromium, launchChromium } from "../browser.mjs";
 
 const repository = fileURLToPath(new URL("../../..", import.meta.url));
 const command = process.env.HOIST ?? join(repository, "build/hoist");
 const folder = mkdtempSync(join(tmpdir(), "hoist-viewer-"));
 const fixture = join(repository, "tests/engine/trace/fixtures/version-1.jsonl");
-const browser = await launchChromium();
-const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme: "light" });
+const skip = !findChromium() && "needs Chromium";
+const browser = skip ? undefined : await launchChromium();
+const page = await browser?.newPage({ viewport: { width: 1440, height: 900 }, colorScheme: "light" });
 const complaints = [];
-page.on("pageerror", (error) => complaints.push(error.message));
-page.on("console", (message) => complaints.push(message.text()));
-page.on("request", (request) => /^(file|data):/.test(request.url()) || complaints.push(request.url()));
+page?.on("pageerror", (error) => complaints.push(error.message));
+page?.on("console", (message) => complaints.push(message.text()));
+page?.on("request", (request) => /^(file|data):/.test(request.url()) || complaints.push(request.url()));
 
 after(async () => {
-  await browser.close();
+  await browser?.close();
   rmSync(folder, { recursive: true });
 });
 
@@ -49,7 +50,7 @@ const text = async (selector) => (await page.textContent(selector)).replace(/\n 
 const rows = () => page.locator(".row :nth-child(2)").allTextContents();
 
 function check(name, body) {
-  test(name, async () => {
+  test(name, { skip }, async () => {
     await body();
     assert.deepEqual(complaints.splice(0), []);
   });
