@@ -14,8 +14,8 @@ function(cut_hook hook constant)
 endfunction()
 cut_hook("state_.audience.hearing == detail::Hearing::everything" "false")
 cut_hook("state_.audience.hearing != detail::Hearing::nothing" "false")
-cut_hook("state_.audience.standing != mark" "false")
-cut_hook("return state_.audience.standing" "return 0")
+cut_hook("state_.audience.observers.mark() != mark" "false")
+cut_hook("return state_.audience.observers.mark()" "return 0")
 file(CONFIGURE OUTPUT unhooked/hoist/core/context.hpp CONTENT "@text@" @ONLY)
 
 # Both go into one program, so that they can take turns; the copy gets a namespace of its own.

@@ -18,6 +18,7 @@
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -54,6 +55,30 @@ constexpr std::size_t first_true(Flags... flags) {
   static_cast<void>(((flags || (++index, false)) || ...));
   return index;
 }
+
+/// The classes of nodes that are equal unless a comparison that is under way finds a difference.
+class AssumedEqual {
+ public:
+  /// False if they were in one class already. The first few pairs cost less to compare again than to keep.
+  bool join(const void* a, const void* b) {
+    if (++pairs_ <= 64) return true;
+    a = leader(a);
+    b = leader(b);
+    return a != b && parents_.emplace(a, b).second;
+  }
+
+ private:
+  const void* leader(const void* node) {
+    for (auto link = parents_.find(node); link != parents_.end(); link = parents_.find(node)) {
+      if (const auto next = parents_.find(link->second); next != parents_.end()) link->second = next->second;
+      node = link->second;
+    }
+    return node;
+  }
+
+  std::size_t pairs_ = 0;
+  std::unordered_map<const void*, const void*> parents_;
+};
 
 template <class Sort>
 concept HasLocation = requires(typename Sort::Node& node) {
@@ -149,11 +174,14 @@ class Adapt {
   static constexpr std::size_t head_of =
       first_head<SortWith<Class>> + SortWith<Class>::template kind_of<Class>;
 
+  /// About linear in the distinct nodes.
   static bool equal(const P& left, const P& right) {
     if (identity(left) == identity(right)) return true;
     std::vector<std::pair<P, P>> pending;
+    detail::AssumedEqual assumed;
     const auto later = [&](const auto& a, const auto& b) {
-      pending.emplace_back(a, b);
+      const bool may_recur = a.use_count() > 1 || b.use_count() > 1;
+      if (!may_recur || assumed.join(a.get(), b.get())) pending.emplace_back(a, b);
       return true;
     };
     bool equal = same_node(left, right, later);

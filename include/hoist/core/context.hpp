@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -56,10 +57,9 @@ enum class Hearing : std::uint8_t { nothing, asides, everything };
 
 /// Who listens to a run.
 struct Audience {
-  std::span<ObserverBase* const> observers{};
+  Observers observers{};
   Hearing hearing = Hearing::nothing;
   std::size_t root_level = 0;
-  std::uint64_t standing = 0;            // steps and reuses heard and not undone
   std::uint64_t fresh_names_before = 0;  // at the last step or miss: where the next rule starts counting
 };
 
@@ -88,6 +88,9 @@ struct RunState {
   std::uint64_t fresh_names = 0;
   Focus* focus = nullptr;
   Activation* activation = nullptr;
+  /// A node on which `norm` repeats a strategy, and of which no ancestor's rule sees more than the head.
+  const void* unwatched = nullptr;
+  std::vector<std::pair<const void*, std::shared_ptr<void>>> locals;  // by type
 
   Explanation explanation;
   std::uint64_t explanations = 0;  // how many have been kept
@@ -98,7 +101,7 @@ struct RunState {
   [[nodiscard]] std::uint64_t scope_key() const { return levels.empty() ? 1 : levels.back().scope; }
   /// Observers who hear all that happens from now on, at and below the current node.
   [[nodiscard]] Audience new_audience(std::span<ObserverBase* const> observers) const {
-    return {observers, Hearing::everything, levels.size(), 0, fresh_names};
+    return {Observers(observers), Hearing::everything, levels.size(), fresh_names};
   }
   void push_level(const void* parent, const void* type, std::size_t index, bool new_scope = false) {
     ++last_stamp;
@@ -126,7 +129,21 @@ inline Traversal<P> stateless_traversal{};
 
 }  // namespace detail
 
-/// The state of a run, as rules and strategies see it: where they are, the limits, and the observers.
+/// What a rule or a strategy knows of the run that applies it to a tree: where it is, and the objects that
+/// the caller has passed. It joins the run's `Limits` and `Observers`, so that one call, `step`, pays for a
+/// rewrite and reports it at its path. `hoist::run` makes it, and it is ambient in that thread until the run
+/// ends.
+///
+///     struct Inlined { int calls = 0; };
+///     const auto inline_call = hoist::rule<Expr>("inline", [](const Expr& call, Context& context) {
+///       if (!is_call(call) || context.depth() > 8) return std::optional<Expr>();
+///       ++context.state<Inlined>().calls;
+///       return std::optional(body_of(call, context.fresh("tmp")));
+///     });
+///
+///     Inlined inlined;
+///     const auto result = hoist::run(hoist::norm(inline_call), program, {.fuel = 1000, .state = {inlined}});
+///     if (result.stopped()) std::cerr << result.stop().message();  // out of fuel; rules firing: inline
 class Context : public Limits {
  public:
   /// The run of this thread, or null outside any.
@@ -185,6 +202,16 @@ class Context : public Limits {
     return *found;
   }
 
+  /// The run's own `T`, which is made at the first call, and destroyed when the outermost run ends.
+  template <class T>
+  [[nodiscard]] T& local() {
+    for (const auto& [type, object] : state_.locals) {
+      if (type == &detail::type_tag<T>) return *static_cast<T*>(object.get());
+    }
+    return *static_cast<T*>(
+        state_.locals.emplace_back(&detail::type_tag<T>, std::make_shared<T>()).second.get());
+  }
+
   /// `stem_1`, `stem_2`, ...: a name that this run has not given before.
   [[nodiscard]] std::string fresh(std::string_view stem) {
     return std::string(stem).append("_").append(std::to_string(++state_.fresh_names));
@@ -222,19 +249,19 @@ class Context : public Limits {
 
   /// Whether observers hear of steps here, so that each must be reported at its path.
   [[nodiscard]] bool observed() const { return state_.audience.hearing == detail::Hearing::everything; }
+  /// For a driver that reports its own events, while the run is `observed`.
+  [[nodiscard]] Observers& observers() { return state_.audience.observers; }
   /// Whether an observer wants `miss` called for each rule that is tried.
   [[nodiscard]] bool wants_misses() const { return (alerts() & misses_alert) != 0 && observed(); }
   /// A point to `undo` to. A strategy that fails must leave no step standing.
-  [[nodiscard]] std::uint64_t mark() const { return state_.audience.standing; }
+  [[nodiscard]] std::uint64_t mark() const { return state_.audience.observers.mark(); }
   void undo(std::uint64_t mark) {
-    if (state_.audience.standing != mark) report_undo(mark);
+    if (state_.audience.observers.mark() != mark) observers().undo(mark);
   }
   /// The current node takes the result that it had earlier. Spends nothing.
   template <class P>
   void reuse(const P& before, const P& after) {
-    if (!observed()) return;
-    ++state_.audience.standing;
-    tell<P>([&](Observer<P>& observer) { observer.on_reuse({Name(), heard_path(), before, after}); });
+    if (observed()) observers().reuse(before, after, heard_path());
   }
 
  private:
@@ -249,29 +276,20 @@ class Context : public Limits {
   [[nodiscard]] Path heard_path() const {
     return Path(std::span(state_.levels).subspan(state_.audience.root_level));
   }
-  template <class P, class Tell>
-  void tell(const Tell& tell_one) {
-    for (ObserverBase* observer : state_.audience.observers) {
-      if (observer->program_type() == &detail::type_tag<P>) tell_one(static_cast<Observer<P>&>(*observer));
-    }
-  }
   template <class P>
   [[gnu::noinline]] void report_step(Name rule, const P& before, const P& after) {
     if (observed()) {
-      ++state_.audience.standing;
-      tell<P>([&](Observer<P>& observer) { observer.on_step({rule, heard_path(), before, after}); });
+      observers().step(rule, before, after, heard_path());
       state_.audience.fresh_names_before = state_.fresh_names;
     } else {
-      tell<P>([&](Observer<P>& observer) { observer.on_aside(rule, before, after); });
+      observers().aside(rule, before, after);
     }
   }
   template <class P>
   [[gnu::noinline, gnu::cold]] Status report_miss(Name rule, const P& node) {
     if (stopped()) return pass_stop_through(rule);
     if (wants_misses()) {
-      tell<P>([&](Observer<P>& observer) {
-        if (observer.wants_misses()) observer.on_miss(rule, heard_path(), node);
-      });
+      observers().miss(rule, node, heard_path());
       state_.audience.fresh_names_before = state_.fresh_names;
     }
     return Status::failed;
@@ -280,10 +298,6 @@ class Context : public Limits {
   [[gnu::noinline, gnu::cold]] Status pass_stop_through(Name rule) {
     if (state_.stop_left_a_call) add_to_stop(rule);
     return Status::stopped;
-  }
-  [[gnu::noinline]] void report_undo(std::uint64_t mark) {
-    const std::uint64_t count = std::exchange(state_.audience.standing, mark) - mark;
-    for (ObserverBase* observer : state_.audience.observers) observer->on_undo(count);
   }
 
   detail::RunState state_;
@@ -335,8 +349,7 @@ Traversal<P>& Context::traversal() {
 
 template <class P>
 Outcome<P> Context::step(Name rule, const P& before, std::type_identity_t<P> after) {
-  note(rule);
-  if (!spend()) return pass_stop_through(rule);
+  if (!fire(rule)) return pass_stop_through(rule);
   if constexpr (HasSize<P> && std::is_empty_v<Traversal<P>>) {
     // A few more steps that each double a large term would fill the memory.
     Traversal<P>& traversal = detail::traversal_of<P>(*this);
@@ -367,20 +380,20 @@ class NamedSection {
  public:
   NamedSection(Context& context, Name name) : name_(name) {
     if (!context.observed()) return;
-    observers_ = context.state_.audience.observers;
-    for (ObserverBase* observer : observers_) observer->on_enter(name, context.heard_path());
+    observers_ = context.observers();
+    observers_.enter(name, context.heard_path());
   }
   NamedSection(const NamedSection&) = delete;
   NamedSection& operator=(const NamedSection&) = delete;
   ~NamedSection() { leave(Status::stopped); }
 
   void leave(Status status) {
-    for (ObserverBase* observer : std::exchange(observers_, {})) observer->on_leave(name_, status);
+    if (!observers_.empty()) std::exchange(observers_, {}).leave(name_, status);
   }
 
  private:
   Name name_;
-  std::span<ObserverBase* const> observers_;
+  Observers observers_;
 };
 
 namespace detail {

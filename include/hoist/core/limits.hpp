@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,9 @@ inline constexpr std::uint64_t unlimited = ~std::uint64_t{0};
 inline constexpr std::size_t default_max_depth = 10'000'000;
 
 namespace detail {
+
+inline constexpr std::string_view program_is_too_deep = "the term is deeper than the run's max_depth";
+inline constexpr std::string_view program_has_a_cycle = "the program has a cycle: a node lies below itself";
 
 [[gnu::always_inline]] inline std::uintptr_t stack_position() {
   return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
@@ -78,10 +82,32 @@ class RunScope;
 
 }  // namespace detail
 
-/// The limits of a run: the part of `Context` that does not look at the program.
+/// What a driver may spend. The members are those of `RunOptions`.
+struct Budget {
+  std::uint64_t fuel = unlimited;
+  std::optional<std::chrono::steady_clock::time_point> deadline{};
+  const std::atomic<bool>* cancel = nullptr;
+  std::size_t max_depth = default_max_depth;
+};
+
+/// The limits of a run, which know nothing of the program. A `Context` is one, and a driver that runs outside
+/// any can make its own:
+///
+///     Limits limits({.fuel = 1000});
+///     while (!worklist.empty() && limits.poll()) {
+///       if (const Match match = find(worklist.pop()); match && limits.fire(match.rule)) apply(match);
+///     }
+///     if (limits.stopped()) report(limits.why_stopped()->message());
+///
 /// Every `bool` here is false once the run has stopped; return `Status::stopped` then.
 class Limits {
  public:
+  explicit Limits(const Budget& budget)
+      : fuel_(budget.fuel),
+        max_depth_(budget.max_depth),
+        own_interrupts_(new detail::Interrupts{budget.deadline, budget.cancel}),
+        interrupts_(own_interrupts_.get()) {}
+  ~Limits() = default;
   Limits(const Limits&) = delete;
   Limits& operator=(const Limits&) = delete;
 
@@ -101,6 +127,11 @@ class Limits {
   }
   /// Notes that a rule is firing, so that a stop can name it. Spends nothing.
   void note(Name rule) { recent_[steps_++ % recent_.size()] = rule; }
+  /// Notes a rule and spends one fuel: all that a step costs.
+  [[nodiscard]] bool fire(Name rule) {
+    note(rule);
+    return spend();
+  }
   /// Looks at the deadline and the cancellation flag once in a few calls.
   [[nodiscard]] bool poll() { return --polls_left_ > 0 || poll_now(); }
   [[nodiscard, gnu::noinline]] bool poll_now() {
@@ -155,7 +186,6 @@ class Limits {
   static constexpr unsigned misses_alert = 2;
 
   Limits() = default;
-  ~Limits() = default;
 
   /// Whatever a failing rule must attend to, in one word so that it costs one test.
   [[nodiscard]] unsigned alerts() const { return alerts_; }
@@ -202,6 +232,7 @@ class Limits {
   bool stopped_by_stack_ = false;  // as opposed to `max_depth_`: both give `StopReason::depth`
   detail::StackBounds stack_ = detail::StackBounds::here();
   std::size_t max_depth_ = default_max_depth;
+  std::unique_ptr<const detail::Interrupts> own_interrupts_;
   const detail::Interrupts* interrupts_ = nullptr;
   std::shared_ptr<const Stop> stop_;
   std::array<Name, 128> recent_{};

@@ -34,6 +34,32 @@ template <class P>
                      [&](const P& current) { return topdown.walk(current, true); });
 }
 
+/// Lets a pure strategy work in place for as long as it does not look at the context, where the ancestors are
+/// out of date. The attempt that looks is taken back, and ends the sweep.
+template <class S, class P>
+struct UntilItReads : StrategyBase<UntilItReads<S, P>, P> {
+  const S& strategy;
+  bool& has_read;
+
+  Outcome<P> apply(const P& node, Context& context) const {
+    RunState& state = state_of(context);
+    const Reads reads = state.reads;
+    const RunScope::Spending spending = RunScope::spending(context);
+    const std::uint64_t mark = context.mark();
+    const std::uint64_t explanations = state.explanations;
+    Outcome<P> outcome = strategy.apply(node, context);
+    if (outcome.stopped() || (state.reads.scope == reads.scope && state.reads.position == reads.position))
+      return outcome;
+    context.undo(mark);
+    state.drop_explanation_since(explanations);
+    RunScope::refund(context, spending);
+    has_read = true;
+    return Status::unchanged;
+  }
+  [[nodiscard]] Properties properties() const { return strategy.properties(); }
+  [[nodiscard]] Depth depth_at(const P& node) const { return strategy.depth_at(node); }
+};
+
 template <class S>
 struct Norm : StrategyBase<Norm<S>, typename S::Program> {
   Properties known;
@@ -51,7 +77,15 @@ struct Norm : StrategyBase<Norm<S>, typename S::Program> {
           return norm_in_place(Normaliser<P>(strategy, known.pure, context), root, context);
         }
       }
-      return norm_from_the_root(StrategyRef<P>(strategy), known, root, context);
+      bool has_read = !known.pure;
+      Outcome<P> first = Status::unchanged;
+      if (known.pure) {
+        const UntilItReads<S, P> watched{{}, strategy, has_read};
+        first = Normaliser<P>(watched, true, context).run(root);
+      }
+      if (!has_read || first.stopped()) return first;
+      Outcome<P> rest = norm_from_the_root(StrategyRef<P>(strategy), known, first.program_or(root), context);
+      return rest.changed() || rest.stopped() ? std::move(rest) : std::move(first);
     }
   }
   [[nodiscard]] Properties properties() const { return known; }
@@ -62,7 +96,7 @@ struct Norm : StrategyBase<Norm<S>, typename S::Program> {
 
 /// `norm(s) = repeat(topdown(s))`: leftmost outermost, until `s` fails everywhere. Never fails.
 /// A step costs only the ancestors that its rules can see from (`Rule::depth`, `Rule::on`), unless `s` reads
-/// the context: then each step searches from the root.
+/// the context: from then on, each step searches from the root.
 template <class S>
 [[nodiscard]] detail::Norm<detail::Lifted<S>> norm(S strategy) {
   auto lifted = as_strategy(std::move(strategy));

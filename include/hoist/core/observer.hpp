@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "hoist/core/name.hpp"
@@ -106,6 +107,81 @@ class Observer : public ObserverBase {
   virtual void on_aside(Name /*rule*/, const P& /*before*/, const P& /*after*/) {}
   /// A rule, or a whole rule set, was tried on `node` and failed.
   virtual void on_miss(Name /*rule*/, Path /*path*/, const P& /*node*/) {}
+};
+
+/// Tells a list of observers what a driver does. An event about a `P` goes to those that observe a `P`.
+/// A driver for a program that is no tree leaves the paths out.
+class Observers {
+ public:
+  Observers() = default;
+  /// The list must outlive this.
+  explicit Observers(std::span<ObserverBase* const> list) : list_(list) {}
+
+  [[nodiscard]] bool empty() const { return list_.empty(); }
+  [[nodiscard]] bool want_misses() const {
+    for (const ObserverBase* observer : list_) {
+      if (observer->wants_misses()) return true;
+    }
+    return false;
+  }
+
+  template <class P>
+  void start(const P& input, std::string_view strategy) const {
+    tell<P>([&](Observer<P>& observer) { observer.on_start(input, strategy); });
+  }
+  template <class P>
+  void finish(const RewriteResult<P>& result) const {
+    tell<P>([&](Observer<P>& observer) { observer.on_finish(result); });
+  }
+  void abandon() const {
+    for (ObserverBase* observer : list_) observer->on_abandon();
+  }
+  void enter(Name strategy, Path path = {}) const {
+    for (ObserverBase* observer : list_) observer->on_enter(strategy, path);
+  }
+  void leave(Name strategy, Status status) const {
+    for (ObserverBase* observer : list_) observer->on_leave(strategy, status);
+  }
+
+  template <class P>
+  void step(Name rule, const P& before, const P& after, Path path = {}) {
+    ++standing_;
+    tell<P>([&](Observer<P>& observer) { observer.on_step({rule, path, before, after}); });
+  }
+  template <class P>
+  void reuse(const P& before, const P& after, Path path = {}) {
+    ++standing_;
+    tell<P>([&](Observer<P>& observer) { observer.on_reuse({Name(), path, before, after}); });
+  }
+  template <class P>
+  void aside(Name rule, const P& before, const P& after) const {
+    tell<P>([&](Observer<P>& observer) { observer.on_aside(rule, before, after); });
+  }
+  template <class P>
+  void miss(Name rule, const P& node, Path path = {}) const {
+    tell<P>([&](Observer<P>& observer) {
+      if (observer.wants_misses()) observer.on_miss(rule, path, node);
+    });
+  }
+
+  /// The number of steps and reuses that stand: a point to `undo` to.
+  [[nodiscard]] std::uint64_t mark() const { return standing_; }
+  [[gnu::noinline]] void undo(std::uint64_t mark) {
+    const std::uint64_t count = std::exchange(standing_, mark) - mark;
+    if (count == 0) return;
+    for (ObserverBase* observer : list_) observer->on_undo(count);
+  }
+
+ private:
+  template <class P, class Tell>
+  void tell(const Tell& tell_one) const {
+    for (ObserverBase* observer : list_) {
+      if (observer->program_type() == &detail::type_tag<P>) tell_one(static_cast<Observer<P>&>(*observer));
+    }
+  }
+
+  std::span<ObserverBase* const> list_;
+  std::uint64_t standing_ = 0;
 };
 
 }  // namespace hoist

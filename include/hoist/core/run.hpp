@@ -17,7 +17,7 @@ RewriteResult<P> run_erased(const Callee<P>& callee, const P& input, const RunOp
     RunScope scope(context, options);
     const bool observed = !options.observers.empty();
     const Override<Focus*> focus(state_of(context).focus, observed ? nullptr : state_of(context).focus);
-    if (observed) scope.start(input, description);
+    if (observed) context.observers().start(input, description);
     static_cast<void>(context.poll_now());
     RewriteResult<P> result = enter(callee, input, context, nested && !observed);
     scope.finish(result);

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <hoist/core/limits.hpp>
 #include <hoist/core/traversal.hpp>
 #include <hoist/trace/form.hpp>
 #include <hoist/trace/nodes.hpp>
@@ -49,13 +50,19 @@ class Encoder {
                 "hoist: to trace a P, write Traversal<P>::print, or specialise hoist::trace::Codec<P>");
 
  public:
-  Encoder(Nodes& nodes, Traversal<P>& traversal) : nodes_(nodes), traversal_(traversal) {}
+  /// Without identity, a cycle shows only as a program that is deeper than `max_depth`.
+  Encoder(Nodes& nodes, Traversal<P>& traversal, std::size_t max_depth = default_max_depth)
+      : nodes_(nodes), traversal_(traversal), max_depth_(max_depth) {}
+
+  /// Why a program could not be encoded, or empty. A leaf that says so then stands for it.
+  [[nodiscard]] std::string_view problem() const { return problem_; }
 
   NodeId encode(const P& root) {
     frames_.clear();
     finished_.clear();
     visit(root);
     while (!frames_.empty()) {
+      if (is_endless()) return nodes_.add(nodes_.add_form({.label = "<" + std::string(problem_) + ">"}), {});
       Frame& frame = frames_.back();
       const std::size_t done = finished_.size() - frame.first_child;
       if (done < frame.arity) {
@@ -85,6 +92,20 @@ class Encoder {
     std::size_t first_child;
   };
 
+  /// A walk that has entered a cycle goes round it for ever, so it comes to the node halfway along its path.
+  bool is_endless() {
+    if constexpr (HasIdentity<P>) {
+      if (frames_.size() < 2) return false;
+      const P& halfway = frames_[frames_.size() / 2 - 1].node;
+      if (identity_of(traversal_, halfway) != identity_of(traversal_, frames_.back().node)) return false;
+      problem_ = hoist::detail::program_has_a_cycle;
+    } else {
+      if (frames_.size() - 1 <= max_depth_) return false;
+      problem_ = "the program has a cycle, or is deeper than the run's max_depth";
+    }
+    return true;
+  }
+
   void visit(const P& node) {
     if constexpr (HasIdentity<P>) {
       const std::uint64_t identity = identity_of(traversal_, node);
@@ -112,6 +133,8 @@ class Encoder {
 
   Nodes& nodes_;
   Traversal<P>& traversal_;
+  std::size_t max_depth_;
+  std::string_view problem_;
   std::deque<std::pair<P, NodeId>> known_;
   detail::IdTable known_table_;
   std::vector<Frame> frames_;

@@ -48,6 +48,7 @@ class Recorder final : public Observer<P> {
                   .timed = options_.timings};
     if constexpr (HasCodec<P>) header.codec = Codec<P>::name;
     context_ = Context::current();
+    if (context_ == nullptr) throw support::InputError("to trace a driver, apply it with hoist::run");
     if constexpr (std::is_empty_v<Traversal<P>>) {
       traversal_ = &hoist::detail::stateless_traversal<P>;
     } else {
@@ -55,7 +56,7 @@ class Recorder final : public Observer<P> {
       if (traversal_ == nullptr)
         throw support::InputError("to trace, pass the Traversal in RunOptions::state");
     }
-    encoder_.emplace(writer_.nodes(), *traversal_);
+    encoder_.emplace(writer_.nodes(), *traversal_, context_->max_depth());
     for (const std::string& rule : options_.rules) writer_.tried(Name(rule), 0);
     writer_.start(std::move(header), encode(input));
     stop_on_error();
@@ -101,8 +102,12 @@ class Recorder final : public Observer<P> {
   }
 
  private:
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): on_start comes first
-  NodeId encode(const P& program) { return encoder_->encode(program); }
+  NodeId encode(const P& program) {
+    Encoder<P>& encoder = *encoder_;  // NOLINT(bugprone-unchecked-optional-access): on_start comes first
+    const NodeId id = encoder.encode(program);
+    if (!encoder.problem().empty()) context_->stop(StopReason::depth, encoder.problem());
+    return id;
+  }
   /// Not `Context::ancestor`: that counts as a rule's look at its context, and would change what is shared.
   hoist::detail::RunState& run_state() { return hoist::detail::state_of(*context_); }
 

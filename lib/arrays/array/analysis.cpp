@@ -4,9 +4,10 @@
 #include <utility>
 #include <vector>
 
-#include "elaborator.hpp"
-#include "hoist/core/context.hpp"
+#include "hoist/core/analysis.hpp"
 #include "hoist/machine/stack.hpp"
+#include "hoist/term/binders.hpp"
+#include "hoist/term/traversal.hpp"
 
 namespace hoist::array::detail {
 namespace {
@@ -14,30 +15,6 @@ namespace {
 using TermKind = Term::Kind;
 
 bool is_number_literal(const Term& term) { return term.is(TermKind::integer) || term.is(TermKind::real); }
-
-/// The types that `length(array)` meets when it stands in for the current node, in a run of the type checker
-/// over `levels` of its ancestors.
-std::vector<Type> probe_types(const Term& array, std::size_t levels) {
-  // The node itself follows the probe, so that the rest of the program keeps its type.
-  Context* context = Context::current();
-  const Term probe = Term::call("length", {array});
-  Term program = probe;
-  for (std::size_t up = 0; up < levels; ++up) {
-    const Ancestor<Term> ancestor = context->ancestor<Term>(levels - 1 - up);
-    if (up == 0)
-      program = Term::let(term::Symbol("probe"), probe, term::shift(ancestor.node[ancestor.index], 1));
-    program = ancestor.node.with_child(ancestor.index, std::move(program));
-  }
-  Program typed;
-  Elaborator elaborator(program, nullptr, typed);
-  elaborator.watch(probe);
-  try {
-    on_large_stack([&] { elaborator.run_program(program); });
-  } catch (const support::InputError&) {
-    return {};
-  }
-  return elaborator.probed();
-}
 
 /// The length of an array, if its outermost call states it. Else null.
 Term written_length(const Term& array) {
@@ -65,6 +42,17 @@ Term untyped_length(Term array) {
   for (; dimension > 0; --dimension) array = Term::call("get", {Term::integer(0), array});
   return Term::call("length", {array});
 }
+
+/// `untyped_length`, which walks a pipeline of maps only once.
+struct UntypedLength {
+  using Value = Term;
+
+  std::optional<Term> operator()(const Term& array, Facts<Term>& facts) const {
+    if (written_length(array) || (!calls(array, Primitive::map) && !calls(array, Primitive::zip)))
+      return untyped_length(array);
+    return facts.of(*this, array.children().back());
+  }
+};
 
 /// The value of the binder that is `level` below the root, as a term under `outside` ancestors.
 Term bound_value(Context& context, std::size_t level, std::size_t& outside) {
@@ -133,6 +121,16 @@ bool is_layout_node(const Term& term, std::vector<const Term*>& pending) {
   return only_rearranges(builtin);
 }
 
+struct IsLayout {
+  using Value = bool;
+
+  std::optional<bool> operator()(const Term& term, Facts<Term>& facts) const {
+    std::vector<const Term*> data;
+    return is_layout_node(term, data) &&
+           std::ranges::all_of(data, [&](const Term* child) { return facts.of(*this, *child) == true; });
+  }
+};
+
 }  // namespace
 
 const Builtin* called_builtin(const Term& term) {
@@ -147,12 +145,10 @@ bool calls(const Term& term, Primitive primitive) {
 }
 
 std::optional<Type> array_type_here(const Term& array) {
-  Context* context = Context::current();
-  std::vector<Type> types = array.loose() == 0 ? probe_types(array, 0) : std::vector<Type>();
-  if (types.empty() && context != nullptr && context->parent<Term>() != nullptr) {
-    types = probe_types(array, context->depth());
-  }
-  const auto differs = [&](const Type& type) { return type.shape() != types.front().shape(); };
+  const std::vector<Type> types = types_here(array);
+  const auto differs = [&](const Type& type) {
+    return !type.is_array() || type.shape() != types.front().shape();
+  };
   if (types.empty() || std::ranges::any_of(types, differs)) return std::nullopt;
   return types.back();
 }
@@ -160,7 +156,8 @@ std::optional<Type> array_type_here(const Term& array) {
 Term length_here(const Term& array) {
   if (Term written = written_length(array); written && written.is(TermKind::integer)) return written;
   const std::optional<Type> type = array_type_here(array);
-  return type ? type->length().to_term() : untyped_length(array);
+  if (type) return type->length().to_term();
+  return fact_of(UntypedLength(), array).value_or(Term::call("length", {array}));
 }
 
 std::optional<Term> closed_here(const Term& term) {
@@ -171,17 +168,7 @@ std::optional<Term> closed_here(const Term& term) {
   return closed_at(term, *context, context->depth(), budget);
 }
 
-bool is_layout(const Term& term) {
-  std::unordered_set<const void*> seen;
-  // Breadth first, so that the last stage of a long pipeline can answer before the others are looked at.
-  std::vector<const Term*> pending{&term};
-  for (std::size_t index = 0; index < pending.size(); ++index) {  // NOLINT(modernize-loop-convert): it grows
-    const Term& next = *pending[index];
-    if (next.arity() > 0 && !seen.insert(next.identity()).second) continue;
-    if (!is_layout_node(next, pending)) return false;
-  }
-  return true;
-}
+bool is_layout(const Term& term) { return fact_of(IsLayout(), term) == true; }
 
 bool is_size(const Term& term) {
   bool is_fixed = true;

@@ -3,6 +3,7 @@
 // What native rules and conditions want to know about a term.
 
 #include <optional>
+#include <vector>
 
 #include "builtins.hpp"
 #include "hoist/array/type.hpp"
@@ -13,8 +14,11 @@ namespace hoist::array::detail {
 [[nodiscard]] const Builtin* called_builtin(const Term& term);
 [[nodiscard]] bool calls(const Term& term, Primitive primitive);
 
-/// The type of an array that stands in the scope of the node at which a rule is being tried. Nothing if the
-/// program is open or ill typed, or if the array has more than one type.
+/// The types of data that stands in the scope of the node at which a rule is being tried: several if it is in
+/// a function that is used at several. None if it, or what it depends on, is open or ill typed.
+[[nodiscard]] std::vector<Type> types_here(const Term& term);
+
+/// The type of such an array, if it has one shape.
 [[nodiscard]] std::optional<Type> array_type_here(const Term& array);
 
 /// The length of such an array: a size, or else in terms of `length`, with as few variables as can be.

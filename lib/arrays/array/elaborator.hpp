@@ -17,16 +17,12 @@ struct Typed {
 
 /// Checks types by running the program on typed expressions instead of values. A function is checked where
 /// it is applied, so it needs no declared types, and may be used at several.
-class Elaborator final : public Runner<Typed> {
+class Elaborator : public Runner<Typed> {
  public:
   Elaborator(const Term& program, const term::SourceMap* places, Program& result);
 
   /// Fills in the result.
   void run_program(const Term& program);
-
-  /// The types of the argument of `probe` at each time that it was reached.
-  [[nodiscard]] const std::vector<Type>& probed() const { return probed_; }
-  void watch(Term probe) { probe_ = std::move(probe); }
 
  private:
   Typed number(const Term& literal) override;
@@ -77,8 +73,6 @@ class Elaborator final : public Runner<Typed> {
   Type window_type(std::string_view name, const Size& window, const Size& step, const Type& array);
 
   Program& program_;
-  Term probe_;
-  std::vector<Type> probed_;
 };
 
 }  // namespace hoist::array::detail

@@ -237,7 +237,6 @@ Typed Elaborator::primitive(const Builtin& builtin, std::span<const Typed> argum
     case Primitive::get:
       return {element_of(&call[0], &call[1])};
     case Primitive::length:
-      if (trail().innermost().identity() == probe_.identity()) probed_.push_back(call[0].type);
       return {size_value(call[0].type.length())};
     case Primitive::indices:
       return {range(call.sizes[0])};

@@ -51,7 +51,7 @@ class Runner {
 
   [[nodiscard]] static ScopePointer empty_scope() { return std::make_shared<const Scope<Value>>(); }
 
-  Value run(const Term& term, const ScopePointer& scope) {
+  virtual Value run(const Term& term, const ScopePointer& scope) {
     if (term.is(Term::Kind::variable)) {
       if (const Value* value = find_variable(scope.get(), term.index())) return *value;
     }

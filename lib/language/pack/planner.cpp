@@ -72,15 +72,20 @@ void append_rules(Plan& merged, const Plan& more, std::unordered_set<const Rule*
 
 const Plan& Planner::plan(const Expression& expression, const Pack* within) {
   checker_.require(expression, within);
-  plans_at_start_ = plans_.size();
+  begin();
   return expand(expression, {within});
 }
 
 const Plan& Planner::plan(const Definition& definition, std::span<const Term> arguments) {
   std::vector<Value> values;
   for (const Term& argument : arguments) values.push_back({.term = argument.share()});
-  plans_at_start_ = plans_.size();
+  begin();
   return instance(definition, values, definition.place);
+}
+
+void Planner::begin(std::shared_ptr<Deferrals> deferrals) {
+  plans_at_start_ = plans_.size();
+  deferrals_ = std::move(deferrals);
 }
 
 const Plan& Planner::instance(const Definition& definition, const std::vector<Value>& values,
@@ -226,7 +231,7 @@ const Plan& Planner::deferred(const Definition& definition, const std::vector<Va
                               const support::Place& place) {
   std::string key = key_of(Operation::call, &definition, values);
   if (const Plan* done = known(key)) return *done;
-  if (++deferrals_[&definition] > max_deferrals) {
+  if (++(*deferrals_)[&definition] > max_deferrals) {
     throw support::InputError(place,
                               "'" + definition.name + "' calls itself with more than " +
                                   std::to_string(max_deferrals) + " different lists of arguments",
@@ -234,9 +239,9 @@ const Plan& Planner::deferred(const Definition& definition, const std::vector<Va
   }
   Plan made = start(Operation::call, catalog_.name_of(definition), values, place);
   made.definition = &definition;
-  made.target = [this, &definition, values, place]() -> const Plan& {
+  made.target = [this, &definition, values, place, deferrals = deferrals_]() -> const Plan& {
     const std::lock_guard lock(mutex_);
-    plans_at_start_ = plans_.size();
+    begin(deferrals);
     return strategy(definition, values, place);
   };
   return keep(std::move(key), std::move(made));

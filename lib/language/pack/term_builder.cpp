@@ -7,8 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include "hoist/core/analysis.hpp"
 #include "hoist/match/functions.hpp"
 #include "hoist/pack/detail/workspace.hpp"
+#include "let_chain.hpp"
 
 namespace hoist::pack::detail {
 namespace {
@@ -74,12 +76,12 @@ class PlanArguments final : public Arguments {
 };
 
 /// A program of which the strategy makes no number is dearer than any other.
-double cost_by(const Strategy<Term>& measure, const Term& program) {
+long double cost_by(const Strategy<Term>& measure, const Term& program) {
   std::optional<Mute> mute;
   if (Context* context = Context::current()) mute.emplace(*context);
   const RewriteResult<Term> measured = measure(program);
   const std::optional<Term> cost = measured ? evaluate_constant(*measured) : std::nullopt;
-  if (cost && cost->is(term::Kind::integer)) return static_cast<double>(cost->as_integer());
+  if (cost && cost->is(term::Kind::integer)) return static_cast<long double>(cost->as_integer());
   if (cost && cost->is(term::Kind::real) && !std::isnan(cost->as_real())) return cost->as_real();
   return std::numeric_limits<double>::infinity();
 }
@@ -106,6 +108,11 @@ std::optional<Strategy<Term>> TermBuilder::special(const Plan& plan) {
       return Strategy<Term>(term::function(build(*plan.operands[0])));
     case Operation::argument:
       return Strategy<Term>(term::argument(build(*plan.operands[0])));
+    case Operation::norm:
+      if (const LetChain rules(*plan.operands[0], build(*plan.operands[0])); rules.can_help()) {
+        return Strategy<Term>(hoist::norm(Strategy<Term>(rules)));
+      }
+      return std::nullopt;
     case Operation::innermost:
       if (const Plan* choice = innermost_rules(plan)) return workspace_.rule_set(*choice).innermost();
       return std::nullopt;
@@ -134,11 +141,14 @@ Strategy<Term> TermBuilder::native(const Plan& plan) {
 Strategy<Term> TermBuilder::cheapest(const Plan& plan) {
   std::vector<Strategy<Term>> candidates;
   for (const Plan* candidate : std::span(plan.operands).subspan(1)) candidates.push_back(build(*candidate));
-  std::function<double(const Term&)> cost = [](const Term& program) { return program.size(); };
-  if (plan.operands[0]->operation != Operation::size) {
-    cost = [measure = build(*plan.operands[0])](const Term& program) { return cost_by(measure, program); };
+  if (plan.operands[0]->operation == Operation::size) {
+    return hoist::best_of([](const Term& program) { return Facts<Term>().of(TreeSize(), program); },
+                          std::move(candidates));
   }
-  return hoist::best_of(std::move(cost), std::move(candidates));
+  const auto cost = [measure = build(*plan.operands[0])](const Term& program) {
+    return cost_by(measure, program);
+  };
+  return hoist::best_of(cost, std::move(candidates));
 }
 
 }  // namespace hoist::pack::detail

@@ -43,6 +43,18 @@ using Shape = hoist::Traversal<Expr>;
 
 Expr number(double value) { return Shape::make(Number{value}); }
 Expr pair(Expr first, Expr second) { return Shape::make(Pair{std::move(first), std::move(second)}); }
+
+TEST_CASE("equality is linear in the distinct nodes of trees that were built apart") {
+  const auto doubled = [](double leaf, double last) {
+    Expr expr = number(leaf);
+    for (int level = 0; level < 200; ++level) expr = pair(expr, expr);
+    return pair(number(last), expr);
+  };
+  CHECK(Shape::equal(doubled(1, 0), doubled(1, 0)));
+  CHECK_FALSE(Shape::equal(doubled(1, 0), doubled(2, 0)));
+  CHECK_FALSE(Shape::equal(doubled(1, 0), doubled(1, 3)));
+}
+
 Expr on_line(int line, const Expr& expr) {
   auto copy = std::make_shared<Node>(*expr);
   copy->line = line;

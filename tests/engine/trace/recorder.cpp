@@ -36,6 +36,24 @@ using hoist::trace::Trace;
 
 std::size_t pick(std::mt19937& random, std::size_t count) { return random() % count; }
 
+TEST_CASE("a program with a cycle stops the run, and the trace can be read") {
+  const auto last = std::make_shared<Node>(Node{"c", {}});
+  const Expr ring = make("a", {number(0), make("b", {last})});
+  last->children = {ring};
+  const hoist::test::TemporaryDirectory folder;
+  const auto check = [&](const auto& result) {
+    REQUIRE(result.stopped());
+    CHECK(result.stop().message().find("the program has a cycle") != std::string::npos);
+    CHECK_NOTHROW(load(hoist::support::read_bytes(folder.file("t.jsonl"))));
+  };
+  const Strategy tie = hoist::rule<Expr>("tie", [&](const Expr& /*e*/) { return std::optional(ring); });
+  check(hoist::trace::record(folder.file("t.jsonl"), hoist::innermost(add_zero()), make("f", {ring})));
+  check(hoist::trace::record(folder.file("t.jsonl"), tie, number(1)));
+  check(hoist::trace::record(folder.file("t.jsonl"), hoist::id, Printed{ring}, {.max_depth = 1000}));
+  check(hoist::run(hoist::innermost(add_zero()), ring, {.max_depth = 1000}));
+  last->children.clear();
+}
+
 /// Draws on the earlier subterms, so that some are shared.
 Expr random_expression(std::mt19937& random) {
   std::vector<Expr> pool = {make("a"), make("b"), number(0), number(1)};

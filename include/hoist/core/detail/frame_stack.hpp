@@ -41,7 +41,7 @@ class FrameStack {
   /// Call before taking a reference into a frame that must survive a push. False if the run has stopped.
   [[nodiscard]] bool make_room() {
     if (frames_.size() > context_.max_depth()) [[unlikely]] {
-      context_.stop(StopReason::depth, "the term is deeper than the run's max_depth");
+      context_.stop(StopReason::depth, has_cycle() ? program_has_a_cycle : program_is_too_deep);
       return false;
     }
     if (frames_.size() == frames_.capacity()) grow();
@@ -105,6 +105,21 @@ class FrameStack {
   }
 
  private:
+  [[gnu::cold]] bool has_cycle() {
+    if constexpr (HasIdentity<P>) {
+      const auto identity = [&](const P& node) { return identity_of(traversal_, node); };
+      // An open node may also come again because a rule has put it below itself, so follow only true
+      // children.
+      for (std::size_t level = size() - 1; level-- > 0;) {
+        const Frame& frame = frames_[level];
+        if (frame.index >= frame.arity ||
+            identity(traversal_.child(frame.node, frame.index)) != identity(frames_[level + 1].node))
+          break;
+        if (identity(frame.node) == identity(top().node)) return true;
+      }
+    }
+    return false;
+  }
   [[gnu::noinline]] void move_context_to(std::size_t level) {
     const std::vector<Level>& levels = state_of(context_).levels;
     while (levels.size() > first_level_ + level) ascend<P>(context_);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -17,6 +18,9 @@ namespace hoist::detail {
 ///
 /// `s` has failed on all that lies to the left of the current node, and on its ancestors. A step leaves the
 /// former as it is, so only the ancestors whose patterns reach down to the step are tried again.
+///
+/// The steps in a shared subterm are made again where an ancestor could see them. That alone is exponential,
+/// so it is paid for out of a credit that first visits earn. Without credit, they are seen as one step.
 template <class P>
 class Normaliser {
  public:
@@ -30,7 +34,7 @@ class Normaliser {
         context_(context),
         traversal_(traversal_of<P>(context)),
         memo_(context, pure),
-        stack_(context, context.observed()),
+        stack_(context, context.observed() || strategy.properties().reads_context),
         cycles_(pure),
         is_finished_(pure),
         depths_may_grow_(strategy.properties().depth == unbounded) {}
@@ -59,6 +63,8 @@ class Normaliser {
 
  private:
   static constexpr std::size_t nowhere = ~std::size_t{0};
+  static constexpr std::int64_t first_credit = 1024;
+  static constexpr std::int64_t credit_for_new_work = 8;
 
   struct Frame : OpenNode<P> {
     explicit Frame(P opened) : OpenNode<P>{std::move(opened)} {}
@@ -69,7 +75,8 @@ class Normaliser {
     std::size_t shallowest_step = nowhere;
     bool shared = false;
     bool replaced = false;
-    bool again = false;  // in the result of a step, where normal forms come by a second time
+    bool again = false;     // in the result of a step, where normal forms come by a second time
+    bool repeated = false;  // in a shared subterm whose result is known
   };
 
   /// Tries `s` on the top frame's current child, and opens it if need be. The status is as for `settle`.
@@ -79,14 +86,18 @@ class Normaliser {
     stack_.move_to(level);
     Frame& parent = stack_.top();
     const P& child = traversal_.child(parent.node, parent.index);
+    account(parent);
     const bool shared = memo_.may_recur(child);
-    if (const auto* entry = shared ? memo_.find(child) : nullptr; entry != nullptr && fits_here(*entry)) {
+    const auto* entry = shared ? memo_.find(child) : nullptr;
+    if (entry != nullptr && fits_here(*entry)) {
       if (entry->result) lower(parent.shallowest_step, level + entry->shallowest_step);
       leave_child(memo_.reuse(*entry, child));
       return Status::failed;
     }
     const auto ticket = memo_.begin();
-    Outcome<P> outcome = strategy_.apply(child, context_);
+    const bool repeated = entry != nullptr || parent.repeated;
+    Outcome<P> outcome =
+        entry != nullptr && credit_ <= 0 ? memo_.reuse(*entry, child) : strategy_.apply(child, context_);
     if (outcome.failed() && traversal_.arity(child) == 0) {
       leave_child(Status::unchanged);
       return Status::failed;
@@ -95,8 +106,11 @@ class Normaliser {
     frame.ticket = ticket;
     frame.shared = shared;
     frame.again = parent.again;
+    frame.repeated = repeated;
     return settle(std::move(outcome));
   }
+
+  void account(const Frame& frame) { credit_ += frame.repeated ? -1 : credit_for_new_work; }
 
   /// An earlier result may stand for its steps only if no ancestor would have seen them.
   bool fits_here(const typename Memo<P>::Entry& entry) {
@@ -115,13 +129,23 @@ class Normaliser {
   /// `failed`: `s` now fails on every open node. `unchanged`: it has succeeded without change.
   Status settle(Outcome<P> outcome) {
     while (outcome.changed()) {
+      account(stack_.top());
       replace(std::move(*outcome));
       if (!cycles_.advance(context_, stack_.top().node, stack_.size() - 1)) return Status::stopped;
       outcome = retry_ancestors();
-      if (outcome.failed()) outcome = strategy_.apply(stack_.top().node, context_);
+      if (outcome.failed()) outcome = retry_top();
     }
     if (outcome.failed()) set_horizon(stack_.size() - 1, stack_.top().node);
     return outcome.status();
+  }
+
+  Outcome<P> retry_top() {
+    const std::size_t size = stack_.size();
+    const bool watched = size > 1 && stack_[size - 2].horizon > size;
+    const P& node = stack_.top().node;
+    const Override<const void*> unwatched(state_of(context_).unwatched,
+                                          watched ? nullptr : std::addressof(node));
+    return strategy_.apply(node, context_);
   }
 
   /// `s` has failed on `node`, which is the open node at this level as it is by now.
@@ -225,6 +249,7 @@ class Normaliser {
   Memo<P> memo_;
   FrameStack<P, Frame> stack_;
   CycleFinder<P> cycles_;
+  std::int64_t credit_ = first_credit;
   bool is_finished_;
   bool depths_may_grow_;
   std::vector<P> previews_;  // ancestors as they are by now, innermost first

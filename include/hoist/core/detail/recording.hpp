@@ -105,13 +105,12 @@ class Recording final : public Observer<P> {
         // A rule that missed before the stop had no part in it.
         if (!context.stopped()) static_cast<void>(context.miss(event.name, *event.before));
         break;
-      case Kind::enter: {
-        const Path path(std::span(state_of(context).levels).subspan(audience.root_level));
-        for (ObserverBase* observer : audience.observers) observer->on_enter(event.name, path);
+      case Kind::enter:
+        audience.observers.enter(event.name,
+                                 Path(std::span(state_of(context).levels).subspan(audience.root_level)));
         break;
-      }
       case Kind::leave:
-        for (ObserverBase* observer : audience.observers) observer->on_leave(event.name, event.status);
+        audience.observers.leave(event.name, event.status);
         break;
       case Kind::undo:
         context.undo(context.mark() - event.count);

@@ -21,6 +21,21 @@ class RunScope {
   static const Interrupts* interrupts(const Limits& limits) { return limits.interrupts_; }
   static void inherit_interrupts(Limits& limits, const Interrupts* outer) { limits.interrupts_ = outer; }
 
+  /// What an attempt uses up, so that it can be made again as if for the first time.
+  struct Spending {
+    std::uint64_t fuel;
+    std::uint64_t steps;
+    std::uint64_t fresh_names;
+  };
+  static Spending spending(const Context& context) {
+    return {context.fuel_, context.steps_, context.state_.fresh_names};
+  }
+  static void refund(Context& context, const Spending& before) {
+    context.fuel_ = before.fuel;
+    context.steps_ = before.steps;
+    context.state_.audience.fresh_names_before = context.state_.fresh_names = before.fresh_names;
+  }
+
   [[gnu::noinline]] RunScope(Context& context, const RunOptions& options)
       : context_(context),
         states_{options.state, context.state_.states},
@@ -45,18 +60,14 @@ class RunScope {
     }
     if (!has_observers_) return;
     context.state_.audience = context.state_.new_audience(options.observers);
-    bool misses = false;
-    for (const ObserverBase* observer : options.observers) misses = misses || observer->wants_misses();
-    context.want_misses(misses);
+    context.want_misses(context.observers().want_misses());
   }
   RunScope(const RunScope&) = delete;
   RunScope& operator=(const RunScope&) = delete;
 
   [[gnu::noinline]] ~RunScope() {
     if (has_observers_) {
-      if (!finished_) {
-        for (ObserverBase* observer : context_.state_.audience.observers) observer->on_abandon();
-      }
+      if (!finished_) context_.observers().abandon();
       context_.state_.audience = outer_audience_;
       context_.want_misses(wanted_misses_);
     }
@@ -75,13 +86,9 @@ class RunScope {
   }
 
   template <class P>
-  void start(const P& input, std::string_view strategy) {
-    context_.tell<P>([&](Observer<P>& observer) { observer.on_start(input, strategy); });
-  }
-  template <class P>
   void finish(const RewriteResult<P>& result) {
     finished_ = true;
-    if (has_observers_) context_.tell<P>([&](Observer<P>& observer) { observer.on_finish(result); });
+    if (has_observers_) context_.observers().finish(result);
   }
 
  private:

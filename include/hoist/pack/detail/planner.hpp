@@ -27,10 +27,7 @@ class Planner {
   /// A definition that takes no strategies.
   const Plan& plan(const Definition& definition, std::span<const Term> arguments);
   /// Loading a pack may change what rules are called. The old plans stay valid.
-  void forget() {
-    known_.clear();
-    deferrals_.clear();
-  }
+  void forget() { known_.clear(); }
 
  private:
   /// One argument. Neither is set if the parameter is never used.
@@ -44,6 +41,10 @@ class Planner {
     std::span<const Value> values = {};
   };
 
+  /// For each definition, how many of its calls one request has put off, then or while its strategy ran.
+  using Deferrals = std::unordered_map<const Definition*, std::size_t>;
+
+  void begin(std::shared_ptr<Deferrals> deferrals = std::make_shared<Deferrals>());
   const Plan& expand(const Expression& expression, const Frame& frame);
   const Plan& expand_call(const Expression& call, const Frame& frame);
   static Term evaluate(const Expression& argument, const Expression& call, ParameterKind kind,
@@ -80,7 +81,7 @@ class Planner {
   std::deque<Plan> plans_;
   std::unordered_map<std::string, const Plan*> known_;
   std::unordered_map<Term, std::size_t> term_numbers_;
-  std::unordered_map<const Definition*, std::size_t> deferrals_;
+  std::shared_ptr<Deferrals> deferrals_;
   /// The strategies being expanded, how deep the expansion is, and how many plans there were before it.
   std::vector<const Definition*> open_;
   std::size_t depth_ = 0;
