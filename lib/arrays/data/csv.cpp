@@ -156,16 +156,15 @@ class NumberTableReader {
   }
 
   void add_row(const Cells& cells) {
-    const bool is_first = table_.values.empty();
-    const std::size_t named = heading_ && heading_->delimiter == delimiter_ ? heading_->columns : 0;
     if (empty_row_) {
-      const bool follows_title = is_first && heading_ && named < filled(cells);
+      const bool follows_title = table_.values.empty() && heading_ &&
+                                 (heading_->delimiter != delimiter_ || heading_->columns < filled(cells));
       const bool is_indentation = text_[empty_row_->offset] == '\t' && delimiter_ != '\t';
       if (!follows_title && !is_indentation) refuse(*empty_row_);
       empty_row_.reset();
     }
     // An empty cell at the end counts if the table has that column.
-    const std::size_t columns = is_first ? named : static_cast<std::size_t>(table_.shape[1]);
+    const auto columns = static_cast<std::size_t>(table_.shape[1]);
     const std::size_t count = std::max(filled(cells), std::min(columns, cells.size()));
     for (std::size_t column = 0; column < count; ++column) add_number(cells[column]);
     if (++table_.shape[0] == 1) table_.shape[1] = static_cast<std::int64_t>(count);

@@ -48,10 +48,11 @@ TEST_CASE("a missing value in CSV is an error at its cell") {
       {"x\nNA\n2\n3\n", ":2:1:"},    {"null\n2\n", ":1:1:"},        {"x,y\nNA,NA\n1,2\n", ":2:1:"},
       {"NA 2\n3 4\n", ":1:1:"},      {"1,2\n,\n3,4\n", ":2:1:"},    {"x,y\n,\n3,4\n", ":2:1:"},
       {",\n3,4\n", ":1:1:"},         {"1\t2\n\t\n3\t4\n", ":2:1:"}, {"x\n1\n\"\"\n", ":3:1:"},
-      {"x;y\n;N/A\n1;2\n", ":2:1:"}, {"1,2\n3,\n", ":2:3:"},        {"x,y\n1,\n2,\n", ":2:3:"}};
+      {"x;y\n;N/A\n1;2\n", ":2:1:"}, {"1,2\n3,\n", ":2:3:"}};
   for (const auto& [text, place] : cases)
     CHECK_THROWS_WITH_AS(csv(text), doctest::Contains(place), InputError);
-  for (const char* text : {"Na,K\n1,2\n", "NA,EU\n1,2\n", "A title,\n,\nx,y\n1,2\n,\n", "A title\n,\n1,2\n"})
+  for (const char* text : {"Na,K\n1,2\n", "x,y,notes\n1,2,\n", "NA,EU\n1,2\n", "A title,\n,\nx,y\n1,2\n,\n",
+                           "A title\n,\n1,2\n"})
     CHECK(csv(text).values == std::vector<double>{1, 2});
 }
 
