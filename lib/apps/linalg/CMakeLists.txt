@@ -1,14 +1,5 @@
-find_library(HOIST_OPENBLAS openblas)
-find_library(HOIST_LAPACKE lapacke)
-if(NOT HOIST_OPENBLAS OR NOT HOIST_LAPACKE)
-  if(PROJECT_IS_TOP_LEVEL OR HOIST_COMPONENTS)
-    message(FATAL_ERROR "hoist::linalg needs OpenBLAS and LAPACKE; scripts/packages/ lists the Debian packages")
-  endif()
-  message(STATUS "hoist::linalg is left out: it needs OpenBLAS and LAPACKE")
-  return()
-endif()
-
-hoist_add_layer(linalg DEPENDS pack PRIVATE_LIBRARIES openblas lapacke)
+hoist_add_layer(linalg DEPENDS pack PRIVATE_LIBRARIES fmt::fmt-header-only
+  SYSTEM_LIBRARIES cblas.h=openblas lapacke.h=lapacke)
 hoist_embed(hoist_linalg linalg_packs.inc
   ${hoist_SOURCE_DIR}/strategies/linalg.hoist ${hoist_SOURCE_DIR}/strategies/transpose.hoist)
 

@@ -1,6 +1,6 @@
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <array>
-#include <cstdio>
 #include <unordered_map>
 
 #include "graph.hpp"
@@ -11,9 +11,7 @@ namespace {
 using detail::Node;
 
 std::string flops_text(double flops) {
-  std::array<char, 32> digits{};
-  std::snprintf(digits.data(), digits.size(), flops < 1e6 ? "%.0f" : "%.3g", flops);
-  return digits.data();
+  return flops < 1e6 ? fmt::format("{:.0f}", flops) : fmt::format("{:.3g}", flops);
 }
 
 /// The steps of all the stages below a node, in the order in which they run.
@@ -47,10 +45,10 @@ class Listing {
     std::string text;
     for (const Line& line : lines_) {
       text +=
-          line.call + std::string(width - std::min(width, line.call.size()), ' ') + "  # " + line.cost + "\n";
+          fmt::format("{}{:{}}  # {}\n", line.call, "", width - std::min(width, line.call.size()), line.cost);
     }
-    return text + "result " + result_ + ": " + flops_text(flops_) +
-           " flops (as written: " + flops_text(written_flops_) + ")\n";
+    return fmt::format("{}result {}: {} flops (as written: {})\n", text, result_, flops_text(flops_),
+                       flops_text(written_flops_));
   }
 
  private:
@@ -66,9 +64,9 @@ class Listing {
     for (const detail::Step& step : stage.plan->steps) {
       const bool is_result = slots.size() == stage.plan->result;
       slots.push_back(is_result && !node.name.empty() ? node.name : "t" + std::to_string(lines_.size() + 1));
-      lines_.push_back(
-          {slots.back() + " = " + detail::describe_step(step, slots),
-           step.shape.text() + ", " + flops_text(step.flops) + " flops" + (step.retained ? ", kept" : "")});
+      lines_.push_back({slots.back() + " = " + detail::describe_step(step, slots),
+                        fmt::format("{}, {} flops{}", step.shape.text(), flops_text(step.flops),
+                                    step.retained ? ", kept" : "")});
       flops_ += step.flops;
     }
     written_flops_ += stage.written_flops;

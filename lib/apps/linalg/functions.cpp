@@ -1,5 +1,7 @@
 #include "hoist/linalg/functions.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -40,9 +42,9 @@ NodePointer operand_node(Matrix& matrix) { return Access::take(std::move(matrix)
 Matrix combine_nodes(Operation operation, NodePointer left, NodePointer right) {
   const Shape shape = left->shape == Shape() ? right->shape : left->shape;
   if (right->shape != shape && right->shape != Shape()) {
-    throw ShapeError(std::string(detail::name_of(operation)) + ": the shapes " + left->shape.text() +
-                     " and " + right->shape.text() + " differ" +
-                     (operation == Operation::mul ? "; the matrix product is matmul(a, b)" : ""));
+    throw ShapeError(fmt::format("{}: the shapes {} and {} differ{}", detail::name_of(operation),
+                                 left->shape.text(), right->shape.text(),
+                                 operation == Operation::mul ? "; the matrix product is matmul(a, b)" : ""));
   }
   const auto broadcast = [&](NodePointer& operand) {
     const bool fits = operand->shape == shape || operand->operation == Operation::number;
@@ -64,9 +66,8 @@ Matrix select_line(Operation operation, Matrix& matrix, std::size_t index) {
   const Shape whole = extents(matrix);
   const bool is_row = operation == Operation::row;
   if (index >= (is_row ? matrix.rows() : matrix.columns())) {
-    throw ShapeError(std::string(detail::name_of(operation)) + " " +
-                     std::to_string(static_cast<std::int64_t>(index)) + " is outside a " + whole.text() +
-                     " matrix");
+    throw ShapeError(fmt::format("{} {} is outside a {} matrix", detail::name_of(operation),
+                                 static_cast<std::int64_t>(index), whole.text()));
   }
   const Shape shape = is_row ? Shape{1, whole.columns} : Shape{whole.rows, 1};
   return Access::wrap(
@@ -101,8 +102,9 @@ Matrix matmul(Matrix left, Matrix right) {
   const Shape a = extents(left);
   const Shape b = extents(right);
   if (a.columns != b.rows) {
-    throw ShapeError("matmul: cannot multiply " + a.text() + " by " + b.text() +
-                     ": the columns of the first must match the rows of the second");
+    throw ShapeError(fmt::format(
+        "matmul: cannot multiply {} by {}: the columns of the first must match the rows of the second",
+        a.text(), b.text()));
   }
   return Access::wrap(
       new_node(Operation::matmul, {a.rows, b.columns}, operand_node(left), operand_node(right)));

@@ -1,5 +1,7 @@
 #include "graph.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <utility>
@@ -29,8 +31,8 @@ void hand_over_operands(Node& node, std::vector<NodePointer>& orphans) {
 
 bool is_current(const Node& node, std::uint64_t now) {
   if (node.operation == Operation::placeholder && !node.value) {
-    throw UnboundPlaceholder("the placeholder '" + node.name + "' (" + node.shape.text() +
-                             ") has no value; bind it first");
+    throw UnboundPlaceholder(
+        fmt::format("the placeholder '{}' ({}) has no value; bind it first", node.name, node.shape.text()));
   }
   return node.value && (!node.varies || node.operation == Operation::placeholder || node.checked_at == now);
 }

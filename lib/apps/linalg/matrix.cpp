@@ -1,5 +1,7 @@
 #include "hoist/linalg/matrix.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <ostream>
@@ -18,8 +20,8 @@ const NodePointer& Access::node(const Matrix& matrix) {
 Shape checked_shape(std::size_t rows, std::size_t columns) {
   const Shape shape{static_cast<std::int64_t>(rows), static_cast<std::int64_t>(columns)};
   if (std::min(shape.rows, shape.columns) < 1 || std::max(shape.rows, shape.columns) > Shape::max_extent) {
-    throw ShapeError("a matrix cannot be " + shape.text() + ": its rows and columns number from 1 to " +
-                     std::to_string(Shape::max_extent));
+    throw ShapeError(fmt::format("a matrix cannot be {}: its rows and columns number from 1 to {}",
+                                 shape.text(), Shape::max_extent));
   }
   return shape;
 }
@@ -34,8 +36,8 @@ namespace {
 
 Matrix from_elements(Shape shape, std::span<const double> elements, bool by_rows) {
   if (static_cast<std::int64_t>(elements.size()) != shape.size()) {
-    throw ShapeError("a " + shape.text() + " matrix has " + std::to_string(shape.size()) + " elements, not " +
-                     std::to_string(elements.size()));
+    throw ShapeError(
+        fmt::format("a {} matrix has {} elements, not {}", shape.text(), shape.size(), elements.size()));
   }
   auto dense = std::make_shared<Dense>(shape);
   copy_elements({elements.data(), shape, by_rows ? shape.columns : 1, by_rows ? 1 : shape.rows},
@@ -48,8 +50,8 @@ Matrix from_literal(std::initializer_list<std::initializer_list<double>> rows) {
   std::vector<double> elements;
   for (const std::initializer_list<double>& row : rows) {
     if (row.size() != rows.begin()->size()) {
-      throw ShapeError("row " + std::to_string(&row - rows.begin()) + " has " + std::to_string(row.size()) +
-                       " elements, but row 0 has " + std::to_string(shape.columns));
+      throw ShapeError(fmt::format("row {} has {} elements, but row 0 has {}", &row - rows.begin(),
+                                   row.size(), shape.columns));
     }
     elements.insert(elements.end(), row);
   }
@@ -83,9 +85,8 @@ std::size_t Matrix::columns() const { return static_cast<std::size_t>(Access::no
 
 double Matrix::operator()(std::size_t row, std::size_t column) const {
   if (row >= rows() || column >= columns()) {
-    throw ShapeError("element (" + std::to_string(static_cast<std::int64_t>(row)) + ", " +
-                     std::to_string(static_cast<std::int64_t>(column)) + ") is outside a " +
-                     node_->shape.text() + " matrix");
+    throw ShapeError(fmt::format("element ({}, {}) is outside a {} matrix", static_cast<std::int64_t>(row),
+                                 static_cast<std::int64_t>(column), node_->shape.text()));
   }
   return data()[row + column * rows()];
 }
@@ -119,8 +120,8 @@ void Placeholder::bind(const Matrix& value) const {
     throw Error("this placeholder has been assigned to; use bind() to give one a value");
   }
   if (const detail::Shape given = Access::node(value)->shape; given != node.shape) {
-    throw ShapeError("the placeholder '" + node.name + "' is " + node.shape.text() + ", but its value is " +
-                     given.text());
+    throw ShapeError(fmt::format("the placeholder '{}' is {}, but its value is {}", node.name,
+                                 node.shape.text(), given.text()));
   }
   detail::bind_value(node, detail::evaluate(*Access::node(value)));
 }

@@ -1,5 +1,7 @@
 #include "plan.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <unordered_map>
 
@@ -175,7 +177,7 @@ class PlanBuilder {
     const std::int64_t index = term[0].is(term::Kind::integer) ? term[0].as_integer() : -1;
     require(index >= 0 && index < count, "is outside a " + part.shape.text() + " matrix");
     part.offset += index * (is_row ? part.row_stride : part.column_stride);
-    part.suffix += is_row ? "[" + std::to_string(index) + ", :]" : "[:, " + std::to_string(index) + "]";
+    part.suffix += is_row ? fmt::format("[{}, :]", index) : fmt::format("[:, {}]", index);
     count = 1;
     return part;
   }

@@ -1,4 +1,5 @@
 // Where a stage ends: which nodes below a root are stored for others, and the term for the rest.
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -147,7 +148,7 @@ class StageCutter {
   Term input_term(const Node& node) {
     const std::string stem = node.name.empty() ? "m" + std::to_string(++unnamed_) : node.name;
     std::string name = stem;
-    for (int copy = 2; !names_.insert(name).second; ++copy) name = stem + "#" + std::to_string(copy);
+    for (int copy = 2; !names_.insert(name).second; ++copy) name = fmt::format("{}#{}", stem, copy);
     Term term =
         make_term(node.varies ? Operation::placeholder : Operation::matrix,
                   {Term::string(name), Term::integer(node.shape.rows), Term::integer(node.shape.columns)});

@@ -1,4 +1,5 @@
 // Running and printing one step of a plan.
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -57,8 +58,8 @@ void factorise_or_throw(const Step& step, const View& matrix, Dense& out,
   if (fault.empty()) return;
   const Operand& operand = step.operands[0];
   const bool is_input = operand.slot && *operand.slot < names.size();
-  throw SingularMatrix("inverse: the " + step.shape.text() + " matrix " +
-                       (is_input ? operand_text(operand, names) + " " : "") + fault);
+  throw SingularMatrix(fmt::format("inverse: the {} matrix {}{}", step.shape.text(),
+                                   is_input ? operand_text(operand, names) + " " : "", fault));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "application.hpp"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 
 #include "hoist/support/nearest_name.hpp"
@@ -97,7 +99,7 @@ class ApplicationLoader {
     if (const auto known = application_.modules.find(name->text); known != application_.modules.end())
       return known->second;
     if (depth > max_nesting)
-      throw InputError(name->place, "imports nest more than " + std::to_string(max_nesting) + " deep");
+      throw InputError(name->place, fmt::format("imports nest more than {} deep", max_nesting));
     if (name->text == "pipeline")
       throw InputError(name->place, "pipeline.py lists the stages, and is not a module");
     const support::SourcePtr source = files_(name->text + ".py");

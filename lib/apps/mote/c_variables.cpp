@@ -1,8 +1,8 @@
 #include "c_variables.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <array>
-#include <charconv>
 
 #include "hoist/loops/emit.hpp"
 
@@ -30,15 +30,6 @@ bool is_risky_name(const std::string& name) {
          name == "loop" || name == "llabs";
 }
 
-std::string hexadecimal_address(std::int64_t address) {
-  std::array<char, 16> digits{};
-  return "0x" +
-         std::string(
-             digits.begin(),
-             std::to_chars(digits.begin(), digits.end(), static_cast<std::uint64_t>(address), 16).ptr) +
-         "u";
-}
-
 }  // namespace
 
 std::string CVariables::claim(const std::string& wanted, bool is_local) {
@@ -49,7 +40,7 @@ std::string CVariables::claim(const std::string& wanted, bool is_local) {
   std::string name = stem;
   const std::set<std::string>& locals = is_local ? local_names_ : all_local_names_;
   for (int number = 2; taken_.contains(name) || locals.contains(name); ++number)
-    name = stem + "_" + std::to_string(number);
+    name = fmt::format("{}_{}", stem, number);
   (is_local ? local_names_ : taken_).insert(name);
   if (is_local) all_local_names_.insert(name);
   return name;
@@ -131,7 +122,9 @@ C CVariables::static_declaration(const Symbol& symbol, const std::function<C(con
     return declare({element + "* const"}, loops::cast({element, 1}, address));
   };
   if (symbol.address)
-    return fixed_pointer("volatile " + type.element, loops::variable(hexadecimal_address(*symbol.address)));
+    return fixed_pointer(
+        "volatile " + type.element,
+        loops::variable(fmt::format("0x{:x}u", static_cast<std::uint64_t>(*symbol.address))));
   if (symbol.is_in_arena()) {
     const C start =
         loops::element(loops::variable("mote_arena.bytes"), loops::integer(arena_.offsets.at(symbol.id)));
@@ -155,11 +148,11 @@ std::vector<C> CVariables::statics(const std::function<C(const Tree&)>& constant
   std::vector<C> items;
   if (!shared_types_.empty()) items.push_back(loops::verbatim("\n" + std::string(shared_attribute)));
   for (const std::string& type : shared_types_)
-    items.push_back(loops::verbatim("typedef " + type + " MOTE_SHARED mote_" + type + ";"));
+    items.push_back(loops::verbatim(fmt::format("typedef {} MOTE_SHARED mote_{};", type, type)));
   if (arena_.bytes > 0) {
-    items.push_back(loops::verbatim("\nstatic union {\n  unsigned char bytes[" +
-                                    std::to_string(arena_.bytes) + "];\n  uint" +
-                                    std::to_string(8 * arena_.alignment) + "_t alignment;\n} mote_arena;"));
+    items.push_back(loops::verbatim(
+        fmt::format("\nstatic union {{\n  unsigned char bytes[{}];\n  uint{}_t alignment;\n}} mote_arena;",
+                    arena_.bytes, 8 * arena_.alignment)));
   }
   items.insert(items.end(), variables.begin(), variables.end());
   return items;

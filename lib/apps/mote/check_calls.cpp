@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "checker.hpp"
@@ -9,8 +11,8 @@ namespace {
 
 void require_count(const std::string& name, std::size_t wanted, std::size_t given, const Place& place) {
   if (wanted == given) return;
-  throw InputError(place, in_quotes(name) + " takes " + std::to_string(wanted) +
-                              (wanted == 1 ? " argument" : " arguments") + ", not " + std::to_string(given));
+  throw InputError(place, fmt::format("{} takes {}{}, not {}", in_quotes(name), wanted,
+                                      wanted == 1 ? " argument" : " arguments", given));
 }
 
 bool holds_address(const std::string& type) {
@@ -35,9 +37,8 @@ Tree array_function(const std::string& name, const Tree& array, const Place& pla
   require_numeric(array);
   const std::size_t rank = name == "transpose" ? 2 : name == "argmax" ? 1 : shape.size();
   if (shape.size() != rank) {
-    throw InputError(array->place, "shape mismatch: " + in_quotes(name) + " needs a " +
-                                       (rank == 1 ? "vector" : "matrix") + ", not " +
-                                       array->type.to_string());
+    throw InputError(array->place, fmt::format("shape mismatch: {} needs a {}, not {}", in_quotes(name),
+                                               rank == 1 ? "vector" : "matrix", array->type.to_string()));
   }
   if (name == "transpose")
     return make({Kind::transpose, place, {array}, {array->type.element, {shape[1], shape[0]}}});
@@ -140,11 +141,12 @@ Trees BodyChecker::passed(const Symbol& function, Trees values, const Place& pla
     if (goes_to_c) continue;
     if (!same_shape || (parameter.type.is_ring && !value->type.is_ring) ||
         (by_reference && value->type.element != parameter.type.element)) {
-      throw InputError({.place = value->place,
-                        .message = std::string(same_shape ? "type" : "shape") +
-                                   " mismatch: " + in_quotes(function.full_name()) + " takes " +
-                                   parameter.type.to_string() + " here, not " + value->type.to_string(),
-                        .notes = {{parameter.place, "the parameter"}}});
+      throw InputError(
+          {.place = value->place,
+           .message = fmt::format("{} mismatch: {} takes {} here, not {}",
+                                  std::string(same_shape ? "type" : "shape"), in_quotes(function.full_name()),
+                                  parameter.type.to_string(), value->type.to_string()),
+           .notes = {{parameter.place, "the parameter"}}});
     }
     if (by_reference) {
       parameter.arguments.push_back(base);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numbers>
 
@@ -151,7 +153,7 @@ Tree BodyChecker::subscript(const Tree& syntax) {
 void BodyChecker::check_range(const Tree& array, const Tree& index) {
   const std::int64_t length = array->type.shape.front();
   const auto complaint = [&](std::int64_t value) {
-    return "index " + std::to_string(value) + " is out of range for " + array->type.to_string();
+    return fmt::format("index {} is out of range for {}", value, array->type.to_string());
   };
   if (is_literal(index) && (index->integer < 0 || index->integer >= length)) {
     throw InputError(index->place, complaint(index->integer),

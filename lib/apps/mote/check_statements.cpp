@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "checker.hpp"
@@ -32,6 +34,14 @@ bool is_known_to_c_compiler(const Tree& value) {
   });
 }
 
+/// A variable of a type that only C knows, such as `size_t`, may.
+bool may_exceed_int(const Tree& value) {
+  if (is_literal(value)) return value->integer != static_cast<std::int32_t>(value->integer);
+  const Number* number = value->type.number();
+  if (number == nullptr) return !value->type.element.empty();
+  return number->bytes > 4 || (number->bytes == 4 && !number->is_signed);
+}
+
 }  // namespace
 
 std::string element_named(const std::string& name) {
@@ -39,8 +49,7 @@ std::string element_named(const std::string& name) {
 }
 
 void require_rank(std::size_t rank, const Place& place) {
-  if (rank > max_rank)
-    throw InputError(place, "an array has at most " + std::to_string(max_rank) + " dimensions");
+  if (rank > max_rank) throw InputError(place, fmt::format("an array has at most {} dimensions", max_rank));
 }
 
 void require_writable(const Tree& target) {
@@ -64,7 +73,7 @@ Type BodyChecker::type(const Tree& syntax) {
     const std::int64_t length = constant(extent, "an array's size");
     if (length < 1) throw InputError(extent->place, "an array's size must be at least 1");
     if (length > max_elements / result.count()) {
-      throw InputError(extent->place, "an array has at most " + std::to_string(max_elements) + " elements");
+      throw InputError(extent->place, fmt::format("an array has at most {} elements", max_elements));
     }
     result.shape.push_back(length);
   }
@@ -205,10 +214,7 @@ Tree BodyChecker::counted_loop(const Tree& syntax) {
   std::string element = "int";
   for (std::size_t index = 0; index < 3; ++index) {
     parts.push_back(integer_expression(syntax[index], "a bound of range"));
-    const Tree& bound = parts.back();
-    const bool is_wide = is_literal(bound) ? bound->integer != static_cast<std::int32_t>(bound->integer)
-                                           : bound->type.is_integer() && bound->type.number()->bytes == 8;
-    if (is_wide) element = "int64_t";
+    if (may_exceed_int(parts.back())) element = "int64_t";
   }
   if (element == "int" && is_literal(parts[1]) && is_literal(parts[2])) {
     // The counter also takes the value after its last.

@@ -1,5 +1,7 @@
 #include "checker.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace hoist::mote::detail {
@@ -134,7 +136,7 @@ std::size_t Checker::order_callees_first(const Symbol& function, Trees& calls, T
     if (calls.size() < max_call_depth)
       depth = std::max(depth, 1 + order_callees_first(*call->symbol, calls, ordered));
     if (calls.size() >= max_call_depth || depth > max_call_depth) {
-      throw InputError(call->place, "calls nest more than " + std::to_string(max_call_depth) + " deep");
+      throw InputError(call->place, fmt::format("calls nest more than {} deep", max_call_depth));
     }
     calls.pop_back();
   }

@@ -1,5 +1,7 @@
 #include "expression_parser.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -17,7 +19,7 @@ bool is_reserved_word(std::string_view word) {
 }
 
 [[noreturn]] void refuse_nesting(const Place& place) {
-  throw InputError(place, "this nests more than " + std::to_string(max_nesting) + " deep",
+  throw InputError(place, fmt::format("this nests more than {} deep", max_nesting),
                    "split it into several statements or functions");
 }
 

@@ -1,7 +1,10 @@
 #include "flow_graph.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "coverage.hpp"
@@ -18,8 +21,10 @@ constexpr std::int64_t max_coverage_iterations = 4'000'000;
 struct Binding {
   std::size_t root;  ///< A `Symbol::id`.
   bool is_whole;     ///< Otherwise a row.
+  /// The `const` array or parameter through which it came, if any.
+  std::optional<std::size_t> constant = {};
   friend bool operator<(Binding a, Binding b) {
-    return std::pair(a.root, a.is_whole) < std::pair(b.root, b.is_whole);
+    return std::tie(a.root, a.is_whole, a.constant) < std::tie(b.root, b.is_whole, b.constant);
   }
 };
 using Bindings = std::map<std::size_t, Binding>;
@@ -82,8 +87,8 @@ class FlowGraphBuilder {
 
   Point& add_point(const Place& place) {
     if (graph_.points.size() == max_points) {
-      throw InputError(place, "with its calls spelt out, the pipeline has more than " +
-                                  std::to_string(max_points) + " steps");
+      throw InputError(
+          place, fmt::format("with its calls spelt out, the pipeline has more than {} steps", max_points));
     }
     link(next_point());
     frontier_ = {next_point()};
@@ -125,8 +130,8 @@ class FlowGraphBuilder {
 
   void statement(const Tree& tree) {
     if (++nesting_ > max_inlined_nesting) {
-      throw InputError(tree->place, "blocks and calls together nest more than " +
-                                        std::to_string(max_inlined_nesting) + " deep");
+      throw InputError(tree->place,
+                       fmt::format("blocks and calls together nest more than {} deep", max_inlined_nesting));
     }
     if (tree->kind == Kind::block) {
       block(tree);
@@ -233,6 +238,7 @@ class FlowGraphBuilder {
       }
       touch(argument, point);
       Binding bound = binding(*base_of(argument));
+      if (base_of(argument)->is_const && !bound.constant) bound.constant = base_of(argument)->id;
       bound.is_whole &= argument->kind == Kind::variable;
       bindings.emplace(call->symbol->parameters[index]->id, bound);
     }
@@ -250,11 +256,11 @@ class FlowGraphBuilder {
 
   void write(const Tree& target, Point& point) {
     const Symbol* base = base_of(target);
-    if (base != nullptr && &root(*base) != base && root(*base).is_const) {
+    if (const auto constant = base != nullptr ? binding(*base).constant : std::nullopt) {
       throw InputError(
           {.place = target->place,
            .message = in_quotes(base->name) + " cannot be changed: a constant array is passed for it",
-           .notes = {{root(*base).place, "the constant"}}});
+           .notes = {{program_.symbols[*constant].place, "the constant"}}});
     }
     touch(target, point);
   }

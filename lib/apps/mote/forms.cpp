@@ -1,9 +1,8 @@
 // How a trace shows the nodes of a program: much as the source does.
-#include <array>
-#include <charconv>
 
 #include "expression_parser.hpp"
 #include "hoist/support/c_literal.hpp"
+#include "hoist/support/numbers.hpp"
 
 namespace hoist::mote::detail {
 namespace {
@@ -24,13 +23,9 @@ Form expression_form(const Node& node) {
   switch (node.kind) {
     case Kind::integer:
       return {std::to_string(node.integer)};
-    case Kind::real: {
-      std::array<char, 32> digits{};
-      char* const end = node.type.element == "float"
-                            ? std::to_chars(digits.begin(), digits.end(), static_cast<float>(node.real)).ptr
-                            : std::to_chars(digits.begin(), digits.end(), node.real).ptr;
-      return {std::string(digits.begin(), end)};
-    }
+    case Kind::real:
+      return {node.type.element == "float" ? support::shortest_text(static_cast<float>(node.real))
+                                           : support::shortest_text(node.real)};
     case Kind::string:
       return {support::c_string_literal(node.text)};
     case Kind::list:
@@ -92,6 +87,8 @@ Form node_form(const Node& node) {
       return listed("next", node, "next(", ", ", ")");
     case Kind::advance:
       return {"advance"};
+    case Kind::straighten:
+      return {"straighten"};
     case Kind::overwrite:
       return {.label = "overwrite", .text = {"overwrite ", ": ", ""}};
     case Kind::function:

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "c_variables.hpp"
@@ -7,6 +9,18 @@ namespace hoist::mote::detail {
 namespace {
 
 using loops::Storage;
+
+/// Rotates by three reversals, which need no second array.
+constexpr std::string_view rotation_source = R"(
+static void mote_rotate_{0}(mote_{0}* a, int count, int shift) {{
+  for (int part = 0; part < 3 && shift > 0; ++part) {{
+    for (int i = part == 1 ? shift : 0, j = (part == 0 ? shift : count) - 1; i < j; ++i, --j) {{
+      const {0} kept = a[i];
+      a[i] = a[j];
+      a[j] = kept;
+    }}
+  }}
+}})";
 
 C c_integer(const Tree& literal) {
   const std::string& type = literal->type.element;
@@ -132,9 +146,23 @@ class CGenerator {
         return loops::return_value(tree->children.empty() ? C() : expression(tree[0]));
       case Kind::advance:
         return loops::assign(variables_.head(*tree[0]->symbol), ring_position(tree[0], loops::integer(1)));
+      case Kind::straighten:
+        return straighten(*tree[0]->symbol);
       default:
         return next(tree);
     }
+  }
+
+  C straighten(const Symbol& ring) {
+    const std::string helper = "mote_rotate_" + ring.type.element;
+    helpers_.try_emplace(helper, loops::verbatim(fmt::format(rotation_source, ring.type.element)));
+    const C elements = variables_.value(ring);
+    const C head = variables_.head(ring);
+    const std::int64_t row = ring.type.row().count();
+    const C shift = row == 1 ? head : loops::binary("*", head, loops::integer(row));
+    return loops::block(
+        {loops::evaluate(loops::call(helper, {elements, loops::integer(ring.type.count()), shift})),
+         loops::assign(head, loops::integer(0))});
   }
 
   C next(const Tree& tree) {

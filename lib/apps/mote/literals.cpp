@@ -3,6 +3,7 @@
 #include <cfloat>
 #include <charconv>
 
+#include "hoist/support/numbers.hpp"
 #include "tokens.hpp"
 
 namespace hoist::mote::detail {
@@ -14,8 +15,7 @@ Tree real_literal(std::string_view digits, const Place& place) {
     node.type = {"float"};
     digits.remove_suffix(1);
   }
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), node.real);
-  if (error != std::errc() || end != digits.end())
+  if (support::parse_real(digits, node.real) != std::errc())
     throw InputError(place, "this is not a number that C can hold");
   if (node.type.element == "float" && node.real <= FLT_MAX) node.real = static_cast<float>(node.real);
   return make(std::move(node));

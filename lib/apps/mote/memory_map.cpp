@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -18,8 +20,7 @@ std::string xml_text(const std::string& text) {
 
 std::string svg_number(const char* attribute, double value) {
   const long tenths = std::lround(value * 10);
-  return std::string(" ") + attribute + "=\"" + std::to_string(tenths / 10) + "." +
-         std::to_string(tenths % 10) + "\"";
+  return fmt::format(" {}=\"{}.{}\"", attribute, tenths / 10, tenths % 10);
 }
 
 /// Time runs to the right and offsets upwards. Each phase is as wide as the next, and within it the moments
@@ -47,9 +48,8 @@ class MemoryMap {
            " font-family=\"sans-serif\" font-size=\"12\">\n<rect width=\"100%\" height=\"100%\" "
            "fill=\"white\"/>\n";
     label(left, 22, "start",
-          "Arena: " + std::to_string(memory_.bytes) +
-              " bytes. Without sharing: " + std::to_string(memory_.unshared_bytes) +
-              ". Lower bound: " + std::to_string(memory_.lower_bound) + ".");
+          fmt::format("Arena: {} bytes. Without sharing: {}. Lower bound: {}.", memory_.bytes,
+                      memory_.unshared_bytes, memory_.lower_bound));
     for (std::size_t index = 0; index < memory_.phases.size(); ++index) {
       const double start = left + static_cast<double>(index) * phase_width_;
       box(start, top, start + phase_width_, bottom + 28,
@@ -87,10 +87,10 @@ class MemoryMap {
   }
 
   void draw_array(const Array& array, std::size_t index) {
-    const std::string style = "fill=\"hsl(" + std::to_string((210 + index * 137) % 360) +
-                              ",60%,78%)\" stroke=\"#444\" stroke-width=\"0.5\"";
-    const std::string details = array.name + ": " + array.type + ", " + std::to_string(array.bytes) +
-                                " bytes at " + std::to_string(array.offset);
+    const std::string style = fmt::format("fill=\"hsl({},60%,78%)\" stroke=\"#444\" stroke-width=\"0.5\"",
+                                          (210 + index * 137) % 360);
+    const std::string details =
+        fmt::format("{}: {}, {} bytes at {}", array.name, array.type, array.bytes, array.offset);
     const double high = y(array.offset + array.bytes);
     const double low = y(array.offset);
     for (const auto& live : array.live) {
@@ -107,14 +107,14 @@ class MemoryMap {
 
   void box(double start, double high, double end, double low, const std::string& style,
            const std::string& title) {
-    svg_ += "<rect" + svg_number("x", start) + svg_number("y", high) + svg_number("width", end - start) +
-            svg_number("height", std::max(low - high, 0.5)) + " " + style + "><title>" + xml_text(title) +
-            "</title></rect>\n";
+    svg_ += fmt::format("<rect{}{}{}{} {}><title>{}</title></rect>\n", svg_number("x", start),
+                        svg_number("y", high), svg_number("width", end - start),
+                        svg_number("height", std::max(low - high, 0.5)), style, xml_text(title));
   }
 
   void label(double across, double down, const std::string& anchor, const std::string& text) {
-    svg_ += "<text" + svg_number("x", across) + svg_number("y", down) + " text-anchor=\"" + anchor + "\">" +
-            xml_text(text) + "</text>\n";
+    svg_ += fmt::format("<text{}{} text-anchor=\"{}\">{}</text>\n", svg_number("x", across),
+                        svg_number("y", down), anchor, xml_text(text));
   }
 
   const Memory& memory_;

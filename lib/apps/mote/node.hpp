@@ -59,6 +59,7 @@ enum class Kind : std::uint8_t {
   return_value,  ///< the value, if any
   next,          ///< arguments...; `symbol` is the stage, or null to start again
   advance,       ///< ring: its oldest element becomes its newest
+  straighten,    ///< ring: moves its elements so that the oldest is first in memory
   overwrite,     ///< variable, statement that writes all of it
   function,      ///< block
   program,       ///< functions...

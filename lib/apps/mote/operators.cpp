@@ -1,5 +1,7 @@
 #include "operators.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
@@ -66,7 +68,8 @@ Tree converted(const Tree& value, const std::string& element, bool may_wrap) {
 [[noreturn]] void refuse_shapes(const std::string& what, const Tree& left, const Tree& right,
                                 const Place& place, const std::string& fix = {}) {
   throw InputError(
-      place, "shape mismatch: " + what + " " + left->type.to_string() + " and " + right->type.to_string(),
+      place,
+      fmt::format("shape mismatch: {} {} and {}", what, left->type.to_string(), right->type.to_string()),
       fix);
 }
 
@@ -165,7 +168,7 @@ void check_integer_operands(const std::string& sign, const Tree& left, const Tre
   if ((sign == "/" || sign == "%") && right->integer == 0) throw InputError(right->place, "division by zero");
   const int bits = type.number() == nullptr || is_literal(left) ? 64 : 8 * type.number()->bytes;
   if (is_shift && (right->integer < 0 || right->integer >= bits)) {
-    throw InputError(right->place, "a shift must be by 0 to " + std::to_string(bits - 1) + " bits");
+    throw InputError(right->place, fmt::format("a shift must be by 0 to {} bits", bits - 1));
   }
 }
 

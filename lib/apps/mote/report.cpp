@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -48,9 +50,9 @@ std::string aligned_table(const std::vector<ReportRow>& rows) {
 }  // namespace
 
 std::string report(const Memory& memory) {
-  std::string text = "with sharing:    " + bytes_text(memory.bytes) +
-                     "\nwithout sharing: " + bytes_text(memory.unshared_bytes) +
-                     "\nlower bound:     " + bytes_text(memory.lower_bound) + "\n";
+  std::string text =
+      fmt::format("with sharing:    {}\nwithout sharing: {}\nlower bound:     {}\n", bytes_text(memory.bytes),
+                  bytes_text(memory.unshared_bytes), bytes_text(memory.lower_bound));
   if (memory.constant_bytes > 0)
     text += "constant arrays: " + bytes_text(memory.constant_bytes) + ", outside the arena\n";
   if (memory.arrays.empty()) return text;
@@ -70,7 +72,7 @@ support::Diagnostic explain_overflow(const Memory& memory, std::int64_t ram) {
                       ? "the arrays do not fit in " + bytes_text(ram) + ": they need " + least
                       : "no layout in " + bytes_text(ram) + " was found in time: the best takes " +
                             bytes_text(memory.bytes);
-  error.message += ", and " + std::to_string(memory.peak.bytes) + " are live here";
+  error.message += fmt::format(", and {} are live here", memory.peak.bytes);
   std::vector<std::size_t> largest_first = memory.peak.buffers;
   std::ranges::sort(largest_first, {},
                     [&](std::size_t index) { return std::pair(-memory.arrays[index].bytes, index); });

@@ -17,6 +17,8 @@ using Rewrite = std::optional<Tree>;
 [[nodiscard]] bool is_elementwise(const Tree& tree);
 /// Whether a product reads each element of this operand more than once.
 [[nodiscard]] bool is_reread(const Tree& parent, std::size_t operand);
+/// The variable, and every array that it may stand for as a parameter.
+[[nodiscard]] std::set<const Symbol*> arrays_behind(const Symbol* symbol);
 
 // Each of these is a choice of rules for one node.
 
@@ -24,6 +26,8 @@ using Rewrite = std::optional<Tree>;
 [[nodiscard]] Strategy<Tree> statement_rules(Program& program);
 /// Removes an array that only carries a value to the next statement. `root` is the whole program.
 [[nodiscard]] Strategy<Tree> inlining_rules(const Tree& root);
+/// Passes a ring itself, in order, where a copy of it would make no difference.
+[[nodiscard]] Strategy<Tree> ring_rules(const Tree& root);
 /// Stores what must not, or should not, be worked out element by element.
 [[nodiscard]] Strategy<Tree> storage_rules(Program& program, bool fuse);
 /// Turns array statements into loops, and pushes their subscripts down to the arrays.

@@ -19,21 +19,6 @@ bool is_steady_scalar(const Tree& tree) {
   return is_literal(tree) || (tree->kind == Kind::variable && !tree->symbol->address);
 }
 
-/// The variable, and every array that it may stand for as a parameter.
-std::set<const Symbol*> arrays_behind(const Symbol* symbol) {
-  std::set<const Symbol*> found = {symbol};
-  for (std::vector<const Symbol*> pending = {symbol}; !pending.empty();) {
-    const Symbol* next = pending.back();
-    pending.pop_back();
-    // All arrays at fixed addresses count as one, since they may overlap.
-    if (next->address) found.insert(nullptr);
-    for (const Symbol* argument : next->arguments) {
-      if (found.insert(argument).second) pending.push_back(argument);
-    }
-  }
-  return found;
-}
-
 class StorageRules {
  public:
   StorageRules(Program& program, bool fuse) : program_(program), fuse_(fuse) {}

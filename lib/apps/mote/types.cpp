@@ -1,5 +1,7 @@
 #include "types.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 
 namespace hoist::mote::detail {
@@ -36,7 +38,7 @@ std::int64_t Type::count() const {
 std::string Type::to_string() const {
   std::string text = element.empty() ? "a value from C" : element == "bool" ? "boolean" : element;
   if (is_ring) text += " ring";
-  for (const std::int64_t extent : shape) text += "[" + std::to_string(extent) + "]";
+  for (const std::int64_t extent : shape) text += fmt::format("[{}]", extent);
   return text;
 }
 

@@ -2,6 +2,7 @@
 #include <map>
 
 #include <hoist/support/c_literal.hpp>
+#include <hoist/support/numbers.hpp>
 
 #include "node.hpp"
 #include "operations.hpp"
@@ -61,7 +62,7 @@ std::string shown_name(const std::string& name) { return name.front() <= '9' ? "
 Form form_of(const Node& node) {
   switch (node.kind) {
     case Kind::number:
-      return {number_text(node.number)};
+      return {support::shortest_text(node.number)};
     case Kind::string:
       return {support::c_string_literal(node.name)};
     case Kind::variable:

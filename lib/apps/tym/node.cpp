@@ -1,9 +1,7 @@
 #include "node.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <charconv>
 
 namespace hoist::tym {
 
@@ -61,11 +59,6 @@ std::string extent_name(std::size_t position, std::size_t count) {
   if (position == 0) return "rows";
   if (count == 2) return "folded_columns";
   return position == 1 ? "columns" : "pages";
-}
-
-std::string number_text(double value) {
-  std::array<char, 32> digits{};
-  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
 }
 
 }  // namespace hoist::tym

@@ -111,7 +111,4 @@ void visit(const Tree& tree, const std::function<void(const Tree&)>& visitor);
 [[nodiscard]] std::string extent_name(std::size_t position, std::size_t count);
 inline constexpr std::size_t most_element_subscripts = 3;
 
-/// The shortest text that reads back as `value`.
-[[nodiscard]] std::string number_text(double value);
-
 }  // namespace hoist::tym

@@ -115,6 +115,19 @@ def run(same: int ring[3], copy: int[3], pair: int[2]):
             5) == "2 4 234 -3\n0 5 45 -4\n");
 }
 
+TEST_CASE("mote: a counter is wide enough for an unsigned bound") {
+  CHECK(run(single(R"py(
+n: uint32_t = 3000000000
+size: size_t
+def run():
+    size = n
+    for i in range(n - 2, n): printf("%u ", i)
+    for i in range(size):
+        printf("%u", i)
+        break
+)py")) == "2999999998 2999999999 0");
+}
+
 TEST_CASE("mote: next stores and selects, and branches join again") {
   const Sources sources = {{"pipeline.py", "[a, [b.left], [b.right, b.log], b.log]"},
                            {"a.py", R"py(

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <hoist/support/nearest_name.hpp>
 
 #include "check/library.hpp"
@@ -8,7 +10,7 @@ namespace hoist::tym {
 namespace {
 
 std::string counted_noun(std::size_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 /// These look at, or change, the variables of an interpreted caller, and a compiled one has none.
@@ -34,8 +36,9 @@ void check_argument_count(const syntax::Expression& source) {
   if (!is_fixed && !unary.contains(source.text)) return;
   const std::size_t arity = is_fixed ? known->arity : 1;
   if (arity == source.operands.size()) return;
-  throw support::InputError(source.place, "'" + source.text + "' takes " + counted_noun(arity, "argument") +
-                                              ", not " + std::to_string(source.operands.size()));
+  throw support::InputError(source.place,
+                            fmt::format("'{}' takes {}, not {}", source.text, counted_noun(arity, "argument"),
+                                        source.operands.size()));
 }
 
 }  // namespace
@@ -75,14 +78,14 @@ Checker::Call Checker::call_in_file(const Expression& source, FunctionScope& cal
   const syntax::Function& signature = *callee.syntax;
   const std::string quoted = "'" + signature.name + "'";
   if (source.operands.size() != signature.parameters.size()) {
-    throw support::InputError(source.place, quoted + " takes " +
-                                                counted_noun(signature.parameters.size(), "argument") +
-                                                ", not " + std::to_string(source.operands.size()));
+    throw support::InputError(source.place, fmt::format("{} takes {}, not {}", quoted,
+                                                        counted_noun(signature.parameters.size(), "argument"),
+                                                        source.operands.size()));
   }
   if (wanted > signature.results.size()) {
-    throw support::InputError(source.place, quoted + " has " +
-                                                counted_noun(signature.results.size(), "result") + ", not " +
-                                                std::to_string(wanted));
+    throw support::InputError(
+        source.place,
+        fmt::format("{} has {}, not {}", quoted, counted_noun(signature.results.size(), "result"), wanted));
   }
   Node node{Kind::call, {}, signature.name};
   for (std::size_t position = 0; position < source.operands.size(); ++position) {

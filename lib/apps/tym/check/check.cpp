@@ -1,5 +1,7 @@
 #include "check/check.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "check/scope.hpp"
@@ -7,9 +9,10 @@
 namespace hoist::tym {
 namespace {
 
-void declare(FunctionScope& scope, const syntax::Declaration& declaration) {
+void declare(FunctionScope& scope, const syntax::Declaration& declaration, std::size_t statement = 0) {
   Variable& known =
-      scope.variables.try_emplace(declaration.name, Variable{{}, false, declaration.place}).first->second;
+      scope.variables.try_emplace(declaration.name, Variable{{}, false, declaration.place, {}, statement})
+          .first->second;
   if (!declaration.type.is_known()) return;
   if (known.is_declared && known.type != declaration.type) {
     throw support::InputError(
@@ -32,7 +35,7 @@ void declare_all(FunctionScope& scope, const std::vector<syntax::Declaration>& d
 }
 
 /// A name is a variable throughout a function if any statement assigns to it.
-void declare_targets(FunctionScope& scope, const std::vector<syntax::Statement>& body) {
+void declare_targets(FunctionScope& scope, std::span<const syntax::Statement> body, std::size_t outer) {
   using Statement = syntax::Statement;
   for (const Statement& statement : body) {
     std::span<const syntax::Expression> targets;
@@ -44,8 +47,8 @@ void declare_targets(FunctionScope& scope, const std::vector<syntax::Statement>&
       const auto& arguments = statement.expressions[0].operands;
       targets = std::span(arguments).first(arguments.empty() ? 0 : 1);
     }
-    for (const syntax::Expression& target : targets) declare(scope, {target.text, {}, target.place});
-    declare_targets(scope, statement.body);
+    for (const syntax::Expression& target : targets) declare(scope, {target.text, {}, target.place}, outer);
+    declare_targets(scope, statement.body, outer);
   }
 }
 
@@ -67,7 +70,8 @@ FileScope declare_file(const std::vector<syntax::Function>& functions) {
     declare_all(scope, function.parameters);
     declare_all(scope, function.results);
     for (const syntax::Declaration& local : function.locals) declare(scope, local);
-    declare_targets(scope, function.body);
+    for (std::size_t outer = 0; outer < function.body.size(); ++outer)
+      declare_targets(scope, std::span(function.body).subspan(outer, 1), outer + 1);
   }
   return file;
 }
@@ -101,7 +105,7 @@ void warn_of_slow_parts(const FileScope& file, std::vector<support::Diagnostic>&
       warnings.push_back(
           {support::Severity::warning,
            variable.place,
-           "'" + name + "' " + variable.reason + ", so work on it runs at the interpreter's speed",
+           fmt::format("'{}' {}, so work on it runs at the interpreter's speed", name, variable.reason),
            {},
            "declare it, as in 'real " + name + "'"});
     }
@@ -123,7 +127,7 @@ void FileScope::widen(Variable& variable, Type type) {
   const Type wider = join(variable.type, type);
   if (variable.is_declared || wider == variable.type) return;
   if (wider.is_untyped() && !type.is_untyped()) {
-    variable.reason = "holds both " + type_name(variable.type) + " and " + type_name(type) + " values";
+    variable.reason = fmt::format("holds both {} and {} values", type_name(variable.type), type_name(type));
   }
   variable.type = wider;
   has_widened = true;

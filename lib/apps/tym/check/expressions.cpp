@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -47,12 +49,12 @@ Tree truth_of(const Tree& value) {
 
 Tree convert_to_declared(const Tree& value, Type type, const std::string& what, const support::Place& place) {
   if (value->kind == Kind::string && !type.is_untyped()) {
-    throw support::InputError(place,
-                              "type error: " + what + " is " + type_name(type) + ", but this is a string");
+    throw support::InputError(
+        place, fmt::format("type error: {} is {}, but this is a string", what, type_name(type)));
   }
   if (type.is_scalar() && is_plainly_array(value)) {
-    throw support::InputError(
-        place, "type error: " + what + " is " + type_name(type) + ", but this is " + type_name(value->type));
+    throw support::InputError(place, fmt::format("type error: {} is {}, but this is {}", what,
+                                                 type_name(type), type_name(value->type)));
   }
   return convert(value, type, what);
 }
@@ -60,6 +62,14 @@ Tree convert_to_declared(const Tree& value, Type type, const std::string& what, 
 Variable* Checker::find_variable(const std::string& name) const {
   const auto found = function_.variables.find(name);
   return found == function_.variables.end() ? nullptr : &found->second;
+}
+
+/// `i`, `j`, `I` or `J`, where nothing can have given it another meaning yet.
+bool Checker::is_imaginary_unit(const Expression& source) const {
+  const std::string& name = source.text;
+  if (name.size() != 1 || name.find_first_of("ijIJ") != 0 || !source.operands.empty()) return false;
+  const Variable* known = find_variable(name);
+  return known != nullptr ? known->first_statement > outer_statement_ : !file_.functions.contains(name);
 }
 
 Tree Checker::read(const std::string& name, const support::Place& place) {
@@ -87,6 +97,7 @@ Tree Checker::expression(const Expression& source) {
       return end_of_subscript(source);
     case Expression::Kind::name:
     case Expression::Kind::apply: {
+      if (is_imaginary_unit(source)) return apply_operator("complex", {number(0), number(1)});
       if (find_variable(source.text) == nullptr) {
         const Call made = call(source, 1);
         return convert(made.tree, made.results[0], "the result of " + source.text);

@@ -15,6 +15,9 @@ struct Variable {
   support::Place place;
   /// Why it is untyped, if it is.
   std::string reason = {};
+  /// Which of the function's outermost statements, from 1, first assigns to it; 0 if it is there from the
+  /// start.
+  std::size_t first_statement = 0;
 };
 
 /// Thrown where a type is needed that has not been inferred yet.
@@ -64,6 +67,7 @@ class Checker {
   Tree end_of_subscript(const Expression& source);
   Tree matrix(const Expression& source);
   Tree apply_operator(const std::string& name, Trees operands) const;
+  [[nodiscard]] bool is_imaginary_unit(const Expression& source) const;
   [[nodiscard]] Variable* find_variable(const std::string& name) const;
 
   // calls.cpp
@@ -112,6 +116,8 @@ class Checker {
   Subscript subscript_;
   /// The variables that an earlier line gives a value.
   std::set<std::string> defined_;
+  /// Counts the outermost statements, up to the one that is being checked.
+  std::size_t outer_statement_ = 0;
   std::size_t loop_depth_ = 0;
   std::size_t temporaries_ = 0;
 };

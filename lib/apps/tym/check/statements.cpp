@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "analysis.hpp"
 #include "check/library.hpp"
 #include "check/scope.hpp"
@@ -63,6 +65,7 @@ Tree Checker::keep(const Tree& value, Trees& out) {
 Tree Checker::body(const std::vector<Statement>& statements) {
   Trees out;
   for (const Statement& source : statements) {
+    if (&statements == &function_.syntax->body) ++outer_statement_;
     enter(source);
     attempt([&] { statement(source, out); });
   }
@@ -132,7 +135,7 @@ Tree Checker::case_test(const Statement& branch, const Tree& subject) {
   }
   if (tests.size() > syntax::chain_limit) {
     throw support::InputError(branch.place,
-                              "this case has more than " + std::to_string(syntax::chain_limit) + " labels");
+                              fmt::format("this case has more than {} labels", syntax::chain_limit));
   }
   Tree any = tests[0];
   for (const Tree& test : std::span(tests).subspan(1))
@@ -186,8 +189,9 @@ Tree Checker::target(const Expression& source, Type assigned) {
 Tree Checker::part(const Expression& source, Type stored) {
   const Variable& known = function_.variables.at(source.text);
   if (known.is_declared && known.type.is_scalar()) {
-    throw support::InputError(source.place, "type error: '" + source.text + "' is " + type_name(known.type) +
-                                                ", so it has no elements to assign to");
+    throw support::InputError(
+        source.place, fmt::format("type error: '{}' is {}, so it has no elements to assign to", source.text,
+                                  type_name(known.type)));
   }
   if (!known.type.is_known() && !stored.is_known()) throw NotInferred{source.text, source.place};
   // As in Octave, an array keeps its class, but a bool one takes the other's and a real one may become float.
@@ -269,7 +273,7 @@ Tree Checker::create_array(const Expression& source) {
   const Variable& known = function_.variables.at(name.text);
   if (known.is_declared && !known.type.is_array) {
     throw support::InputError(
-        name.place, "type error: '" + name.text + "' is " + type_name(known.type) + ", not an array");
+        name.place, fmt::format("type error: '{}' is {}, not an array", name.text, type_name(known.type)));
   }
   Trees sizes;
   for (const Expression& size : std::span(source.operands).subspan(1)) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <hoist/support/c_literal.hpp>
+#include <hoist/support/numbers.hpp>
 
 #include "analysis.hpp"
 #include "operations.hpp"
@@ -15,8 +16,7 @@ std::string cpp_number(double value, Type type) {
   if (type == bool_type) return value != 0 ? "true" : "false";
   if (type == int_type || type == index_type)
     return cpp_type(type) + "{" + std::to_string(std::llround(value)) + "}";
-  std::string text = number_text(std::fabs(value));
-  if (text.find_first_of(".e") == std::string::npos) text += ".0";
+  std::string text = support::real_text(std::fabs(value));
   if (!std::isfinite(value)) text = std::isnan(value) ? "tymrt::not_a_number" : "tymrt::infinity";
   if (std::signbit(value)) text = "(-" + text + ")";
   return type == real_type ? text : "static_cast<float>(" + text + ")";

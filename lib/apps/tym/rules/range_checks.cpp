@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -133,7 +135,7 @@ class GuardPlan {
     is_possible_ = is_possible_ && !bounds.empty() && (index->type == int_type || index->type == real_type) &&
                    outer.size() < deepest_guarded_nest && !Changes(loop[4]).touches(index->name);
     if (!is_possible_) return;
-    const std::string counter = std::to_string(loops_.size()) + " " + index->name;  // until `apply` names it
+    const std::string counter = fmt::format("{} {}", loops_.size(), index->name);  // until `apply` names it
     checks_.push_back(make({Kind::counter_span, {}, counter, bounds}));
     loops_[tree.get()] = make({.kind = Kind::counted,
                                .name = counter,

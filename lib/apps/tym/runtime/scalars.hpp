@@ -205,12 +205,25 @@ class Steps {
   T final_ = 0;
 };
 
+/// Whether `for x = zeros(0, 3)` runs three times, as in Octave 10, or never, as in 7. The interpreter is
+/// asked.
+inline bool loops_over_empty_columns() {
+  static const bool loops = [] {
+    const Value probe =
+        octave::feval("str2func", Value(R"(@(x) evalc('for x = zeros(0, 1), puts("<ran>"); end'))"), 1)(0);
+    return octave::feval(probe, Value(0.0), 1)(0).string_value().find("<ran>") != std::string::npos;
+  }();
+  return loops;
+}
+
 /// The values of `for x = array`.
 class Columns {
  public:
   explicit Columns(const Value& array) : array_(array), shape_(array.dims().redim(2)) {}
 
-  [[nodiscard]] Index count() const { return shape_(0) == 0 ? 0 : shape_(1); }
+  [[nodiscard]] Index count() const {
+    return shape_(0) == 0 && shape_(1) > 0 && !loops_over_empty_columns() ? 0 : shape_(1);
+  }
   Value operator[](Index position) const {
     return slice(array_, "", 1, {colon(), static_cast<double>(position + 1)});
   }

@@ -1,9 +1,11 @@
 #include "syntax/expression_parser.hpp"
 
-#include <clocale>
-#include <cstdlib>
+#include <fmt/format.h>
+
 #include <map>
 #include <utility>
+
+#include "hoist/support/numbers.hpp"
 
 namespace hoist::tym::syntax {
 namespace {
@@ -35,8 +37,7 @@ const BinaryOperator* find_binary_operator(std::string_view spelling) {
 void append(Expression& parent, Expression operand) {
   parent.height = std::max(parent.height, operand.height + 1);
   if (parent.height > chain_limit) {
-    throw InputError(parent.place,
-                     "this expression is more than " + std::to_string(chain_limit) + " operators deep",
+    throw InputError(parent.place, fmt::format("this expression is more than {} operators deep", chain_limit),
                      "compute it in several statements");
   }
   parent.operands.push_back(std::move(operand));
@@ -59,11 +60,9 @@ Expression number_literal(const Token& token) {
   if (is_imaginary) digits.pop_back();
   std::replace_if(
       digits.begin(), digits.end(), [](char c) { return c == 'd' || c == 'D'; }, 'e');
-  char* stop = nullptr;
-  // The program that embeds hoist may have set a locale with a decimal comma.
-  static const auto plain = newlocale(LC_ALL_MASK, "C", nullptr);
-  const double value = strtod_l(digits.c_str(), &stop, plain);
-  if (*stop != '\0' || digits.find_first_of("xX") != std::string::npos) {
+  double value = 0;
+  // As in Octave, a number out of range is Inf or 0.
+  if (support::parse_real(digits, value) == std::errc::invalid_argument) {
     throw InputError(token.place, "'" + std::string(token.text()) + "' is not a decimal number");
   }
   if (!is_imaginary) return number_node(token.place, value);
@@ -80,8 +79,7 @@ std::optional<std::string> operator_function(std::string_view spelling) {
 
 ExpressionParser::Nested::Nested(ExpressionParser& parser) : parser_(parser) {
   if (parser.depth_ == nesting_limit) {
-    throw InputError(parser.peek().place,
-                     "this is nested more than " + std::to_string(nesting_limit) + " deep");
+    throw InputError(parser.peek().place, fmt::format("this is nested more than {} deep", nesting_limit));
   }
   ++parser.depth_;
 }

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <map>
 
 #include <hoist/support/nearest_name.hpp>
@@ -181,7 +183,7 @@ class StatementParser : ExpressionParser {
   /// The branches become a chain of nested `if`s, so the limit counts those of enclosing statements too.
   void add_branch(Statement& parent, Statement branch) {
     if (++open_branches_ > chain_limit) {
-      throw InputError(branch.place, "there are more than " + std::to_string(chain_limit) + " branches here");
+      throw InputError(branch.place, fmt::format("there are more than {} branches here", chain_limit));
     }
     branch.body = block();
     parent.body.push_back(std::move(branch));

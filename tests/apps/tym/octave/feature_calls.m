@@ -42,5 +42,7 @@ function calls = feature_calls()
     for y = {0, 1, [1 1], [], NaN}, calls{end + 1} = {'single_bars', kind, m, y{1}}; end
   end
   for count = [2 -1 1.5 40], calls{end + 1} = {'shifted', int32(5), count}; end
+  calls{end + 1} = {'imaginary_units', 3};
+  for shape = [0 3; 3 0; 0 0; 2 3]', calls{end + 1} = {'count_columns', zeros(shape')}; end
   for n = [0 4 6 9 15], calls{end + 1} = {'control', n}; end
 end
