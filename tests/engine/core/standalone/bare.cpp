@@ -2,6 +2,7 @@
 // .ci/checks/embedding builds and runs it.
 
 #include <hoist/core.hpp>
+#include <hoist/core/analysis.hpp>
 #include <hoist/core/derive.hpp>
 #include <hoist/core/hierarchy.hpp>
 #include <hoist/core/parallel.hpp>
