@@ -1,7 +1,7 @@
 #include "builtins.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <unordered_map>
 
 #include "hoist/term/parser.hpp"
@@ -13,22 +13,11 @@ Builtin derived(std::string_view name, std::string_view parameters, std::string_
   return {.name = name, .parameters = parameters, .definition = term::parse(definition).share()};
 }
 
-Builtin math(std::string_view name, double (*function)(double)) {
-  return {name, "x", Primitive::math, Schedule::none, function};
-}
-
 std::vector<Builtin> all_builtins() {
   using enum Primitive;
   // clang-format off
   return {
-      {"add", "xx", add}, {"sub", "xx", sub}, {"mul", "xx", mul}, {"div", "xx", div}, {"mod", "xx", mod},
-      {"ceilDiv", "xx", ceil_div}, {"min", "xx", min}, {"max", "xx", max}, {"neg", "x", neg}, {"abs", "x", abs},
-      {"pow", "xx", pow},
-      detail::math("sin", std::sin), detail::math("cos", std::cos), detail::math("tan", std::tan),
-      detail::math("tanh", std::tanh), detail::math("exp", std::exp), detail::math("log", std::log),
-      detail::math("sqrt", std::sqrt), detail::math("floor", std::floor),
-      {"eq", "xx", eq}, {"ne", "xx", ne}, {"lt", "xx", lt}, {"le", "xx", le}, {"gt", "xx", gt}, {"ge", "xx", ge},
-      {"and", "xx", and_}, {"or", "xx", or_}, {"not", "x", not_}, {"true", "", truth}, {"false", "", truth},
+      {"true", "", truth}, {"false", "", truth},
       {"if", "xxx", if_}, {"select", "xxx", if_}, {"pair", "xx", pair}, {"fst", "x", fst}, {"snd", "x", snd},
 
       {"map", "fa", map},
@@ -76,6 +65,15 @@ const std::unordered_map<term::Symbol, std::vector<Builtin>>& builtin_table() {
   static const auto table = [] {
     std::unordered_map<term::Symbol, std::vector<Builtin>> by_name;
     for (const Builtin& builtin : all_builtins()) by_name[term::Symbol(builtin.name)].push_back(builtin);
+    // In the order of `Primitive`.
+    constexpr std::array in_sizes{"add", "sub", "mul", "div", "mod", "ceilDiv", "min", "max", "neg"};
+    for (const ScalarOperation& operation : pack::matching::scalar_operations()) {
+      if (!operation.in(pack::matching::Dialect::programs)) continue;
+      const auto primitive =
+          static_cast<Primitive>(std::ranges::find(in_sizes, operation.name) - in_sizes.begin());
+      by_name[term::Symbol(operation.name)] = {
+          {operation.name, operation.arity == 1 ? "x" : "xx", primitive, Schedule::none, &operation}};
+    }
     return by_name;
   }();
   return table;

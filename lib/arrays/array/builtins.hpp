@@ -18,7 +18,7 @@ struct Builtin {
   std::string_view parameters;
   Primitive primitive = Primitive::derived;
   Schedule schedule = Schedule::none;
-  double (*math)(double) = nullptr;
+  const ScalarOperation* operation = nullptr;
   /// If it is derived, a closed function of all its arguments.
   Term definition = {};
 };

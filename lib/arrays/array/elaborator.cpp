@@ -158,7 +158,7 @@ std::optional<Size> Elaborator::known_size(const Expr& integer, Conditions condi
   if (integer.type != Type(Scalar::integer) || integer.free != 0) return std::nullopt;
   if (integer.is(Primitive::constant)) return integer.integer;
   if (integer.is(Primitive::size)) return integer.sizes[0];
-  if (!is_arithmetic(integer.primitive)) return std::nullopt;
+  if (integer.primitive >= Primitive::scalar) return std::nullopt;
   spend(100);
   const std::optional<Size> left = known_size(integer[0], conditions);
   const std::optional<Size> right = integer.operands.size() == 2 ? known_size(integer[1], conditions) : left;

@@ -88,7 +88,9 @@ const Expr* Elaborator::choice(const Expr* condition, const Expr* then, const Ex
 }
 
 const Expr* Elaborator::scalar_operation(const Builtin& builtin, std::vector<const Expr*> operands) {
+  using Sort = ScalarOperation::Sort;
   const Primitive operation = builtin.primitive;
+  const Sort sort = builtin.operation->sort;
   const Type& left = operands.front()->type;
   const Type& right = operands.back()->type;
   const auto refuse = [&](const char* wanted) {
@@ -98,29 +100,27 @@ const Expr* Elaborator::scalar_operation(const Builtin& builtin, std::vector<con
   };
   if (left.is_vector() || right.is_vector()) {
     const std::optional<Type> both = left.is_vector() ? filled_type(left, right) : filled_type(right, left);
-    if (!both || !is_arithmetic(operation)) refuse("scalars, or vectors of one width");
+    if (!both || sort != Sort::arithmetic) refuse("scalars, or vectors of one width");
     return lanewise_operation(builtin, std::move(operands), (left.is_vector() ? left : right).length());
   }
-  const bool wants_truth = operation >= Primitive::and_;
-  const bool takes_either = operation == Primitive::eq || operation == Primitive::ne;
+  const bool wants_truth = sort == Sort::logic;
   Type type = common_type(left, right).value_or(Type::pair(left, right));
-  if (!type.is_scalar() || (!takes_either && wants_truth != (type.scalar() == Scalar::boolean))) {
+  if (!type.is_scalar() || (sort != Sort::equality && wants_truth != (type.scalar() == Scalar::boolean))) {
     refuse(wants_truth ? "truth values" : "numbers");
   }
-  if (operation == Primitive::ceil_div && is_floating(type.scalar())) refuse("integers");
-  if (operation == Primitive::math || operation == Primitive::pow)
-    type = std::max(type.scalar(), Scalar::real);
+  if (builtin.operation->meaning.on_floats == nullptr && is_floating(type.scalar())) refuse("integers");
+  if (builtin.operation->meaning.on_integers == nullptr) type = std::max(type.scalar(), Scalar::real);
   if (operation == Primitive::div) {
     // A reduction's step is checked again as its accumulator widens, so one trail may lead here twice.
     bool& is_real = program_.divisions.is_real_by_trail[trail().hash()];
     is_real = is_real || is_floating(type.scalar());
     if (is_real) program_.divisions.real_terms.insert(trail().innermost().identity());
   }
-  if (!is_arithmetic(operation)) type = Scalar::boolean;
+  if (sort != Sort::arithmetic) type = Scalar::boolean;
   const Expr* result = make({.primitive = operation,
                              .type = type,
                              .operands = std::move(operands),
-                             .name = std::string(builtin.name)});
+                             .operation = builtin.operation});
   const std::optional<Size> size =
       operation == Primitive::ceil_div ? known_size(*result, Conditions::established) : std::nullopt;
   return size && size->is_never_negative() ? size_value(*size) : result;

@@ -13,7 +13,7 @@ bool same_expr(const Expr& left, const Expr& right) {
          left.integer == right.integer &&
          std::bit_cast<std::uint64_t>(left.real) == std::bit_cast<std::uint64_t>(right.real) &&
          left.schedule == right.schedule && left.sizes == right.sizes && left.type == right.type &&
-         (!left.is(Primitive::math) || left.name == right.name);
+         left.operation == right.operation;
 }
 
 bool cannot_go_wrong(const Expr& expr) {

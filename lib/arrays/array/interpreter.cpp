@@ -176,9 +176,9 @@ class Interpreter final : public Runner<Value> {
     require(left.is_scalar() && right.is_scalar(), "there is no arithmetic on pairs");
     try {
       if (operation.primitive == Primitive::div && left.is_integer() && divides_reals()) {
-        return compute(operation, real_value(left.as_real(), Scalar::real), right);
+        return compute(*operation.operation, real_value(left.as_real(), Scalar::real), right);
       }
-      return compute(operation, left, right);
+      return compute(*operation.operation, left, right);
     } catch (const std::domain_error& error) {
       fail(error.what());
     }

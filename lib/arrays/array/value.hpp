@@ -40,7 +40,7 @@ struct Value {
 }
 
 /// An operation on one or two scalars. Throws `std::domain_error` if it has no result for them.
-[[nodiscard]] Value compute(const Builtin& operation, const Value& left, const Value& right);
+[[nodiscard]] Value compute(const ScalarOperation& operation, const Value& left, const Value& right);
 
 /// A float is written with the fewest digits that give it back.
 [[nodiscard]] Term to_term(const Value& data);

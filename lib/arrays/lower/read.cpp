@@ -91,7 +91,7 @@ View Translator::read(const Expr& expr, const Bindings& bindings) {
 
 View Translator::read_here(const Expr& expr, const Bindings& bindings) {
   if (is_scalar_operation(expr.primitive)) {
-    const array::Type type = is_arithmetic(expr.primitive)
+    const array::Type type = expr.operation->sort == array::detail::ScalarOperation::Sort::arithmetic
                                  ? expr.type
                                  : common_type(expr[0].type, expr.operands.back()->type).value_or(expr.type);
     std::vector<Node> operands;

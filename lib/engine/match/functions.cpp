@@ -203,15 +203,18 @@ std::optional<Term> evaluate_constant(const Term& term) {
     } else {
       const auto* operation =
           node->is(term::Kind::call) ? matching::find_scalar_operation(node->symbol()) : nullptr;
-      if (operation == nullptr) return std::nullopt;
+      if (operation == nullptr || operation->arity != node->arity()) return std::nullopt;
       if (!operands_done) {
         tasks.emplace_back(node, true);
         for (std::size_t i = node->arity(); i-- > 0;) tasks.emplace_back(&(*node)[i], false);
         continue;
       }
-      value = (*operation)(std::span(values).last(node->arity()));
+      const auto [result, fault] = (*operation)(operation->in(matching::Dialect::conditions),
+                                                values[values.size() - node->arity()], values.back());
+      if (fault != matching::Fault::none) return std::nullopt;
+      value = result;
       values.resize(values.size() - node->arity());
-      if (value && node != &term && node->is_shared()) known.emplace(node->identity(), *value);
+      if (node != &term && node->is_shared()) known.emplace(node->identity(), *value);
     }
     if (!value) return std::nullopt;
     values.push_back(*value);

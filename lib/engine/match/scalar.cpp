@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
+#include <functional>
 #include <numeric>
 #include <unordered_map>
 
@@ -14,95 +14,114 @@ namespace {
 namespace checked {
 
 using Integer = std::int64_t;
-using Result = std::optional<Integer>;
-constexpr Integer lowest = std::numeric_limits<Integer>::min();
+using Result = Computed<Integer>;
+using Meaning = ScalarOperation::Meaning;
+using Sort = ScalarOperation::Sort;
 
-Result add(Integer a, Integer b) { return __builtin_add_overflow(a, b, &a) ? Result() : a; }
-Result subtract(Integer a, Integer b) { return __builtin_sub_overflow(a, b, &a) ? Result() : a; }
-Result multiply(Integer a, Integer b) { return __builtin_mul_overflow(a, b, &a) ? Result() : a; }
-Result divide(Integer a, Integer b) { return b == 0 || (a == lowest && b == -1) ? Result() : a / b; }
+Result wrapped(bool overflows, const Integer& value) {
+  return {value, overflows ? Fault::overflow : Fault::none};
+}
+Result add(Integer a, Integer b) { return wrapped(__builtin_add_overflow(a, b, &a), a); }
+Result subtract(Integer a, Integer b) { return wrapped(__builtin_sub_overflow(a, b, &a), a); }
+Result multiply(Integer a, Integer b) { return wrapped(__builtin_mul_overflow(a, b, &a), a); }
+Result negate(Integer a, Integer /*same*/) { return subtract(0, a); }
+Result magnitude(Integer a, Integer /*same*/) { return a < 0 ? subtract(0, a) : Result{a}; }
+Result unchanged(Integer a, Integer /*same*/) { return {a}; }
+Result least(Integer a, Integer b) { return {std::min(a, b)}; }
+Result greatest(Integer a, Integer b) { return {std::max(a, b)}; }
 
-Result remainder(Integer a, Integer b) {
-  if (b == 0) return {};
-  return b == -1 ? 0 : a % b;
+/// Rounds downwards, towards zero or upwards, for a `direction` of -1, 0 or 1.
+template <int direction>
+Result divide(Integer a, Integer b) {
+  if (b == 0) return {0, Fault::zero_divisor};
+  if (b == -1) return subtract(0, a);
+  const int sign = (a < 0) == (b < 0) ? 1 : -1;
+  return {a / b + (a % b != 0 && sign == direction ? sign : 0)};
 }
 
-Result floor_divide(Integer a, Integer b) {
-  const Result quotient = divide(a, b);
-  return quotient && a % b != 0 && (a < 0) != (b < 0) ? *quotient - 1 : quotient;
+/// What `divide` leaves over.
+template <int direction>
+Result rest(Integer a, Integer b) {
+  if (b == 0) return {0, Fault::zero_divisor};
+  return {subtract(a, multiply(divide<direction>(a, b).value, b).value).value};
 }
 
-Result floor_remainder(Integer a, Integer b) {
-  const Result rest = remainder(a, b);
-  return rest && *rest != 0 && (*rest < 0) != (b < 0) ? *rest + b : rest;
+Result common_divisor(Integer a, Integer b) {
+  return a == INT64_MIN || b == INT64_MIN ? Result{0, Fault::overflow} : Result{std::gcd(a, b)};
 }
-
-Result common_divisor(Integer a, Integer b) { return a == lowest || b == lowest ? Result() : std::gcd(a, b); }
 
 Result power(Integer base, Integer exponent) {
-  if (exponent < 0) return {};
-  Result product = 1;
-  for (Result square = base; exponent > 0; exponent /= 2) {
-    if (!square || !product) return {};
-    if (exponent % 2 == 1) product = multiply(*product, *square);
-    square = multiply(*square, *square);
+  if (exponent < 0) return {0, Fault::bad_operands};
+  Result product{1};
+  for (Result square{base}; exponent > 0 && product.fault == Fault::none; exponent /= 2) {
+    if (square.fault != Fault::none) return square;
+    if (exponent % 2 == 1) product = multiply(product.value, square.value);
+    square = multiply(square.value, square.value);
   }
   return product;
 }
 
-/// As IEEE's `minimum`: a NaN wins, and -0.0 is below 0.0.
-double minimum(double a, double b) {
-  if (std::isnan(a) || std::isnan(b)) return a + b;
-  return a < b || (a == b && std::signbit(a)) ? a : b;
+/// IEEE's `minimum` and `maximum`, or with `numbers_win` its `minimumNumber` and `maximumNumber`.
+template <bool is_maximum, bool numbers_win>
+double extreme(double a, double b) {
+  if (std::isnan(a) || std::isnan(b)) return std::isnan(a) == numbers_win ? b : a;
+  return (a < b || (a == b && std::signbit(a))) == is_maximum ? b : a;
 }
 
-using Sort = ScalarOperation::Sort;
-
-template <class Compare>
-constexpr ScalarOperation comparison(std::string_view name, Sort sort) {
-  return {name, 2, sort, [](Integer a, Integer b) -> Result { return Compare()(a, b); },
-          [](double a, double b) { return Compare()(a, b) ? 1.0 : 0.0; }};
+template <class Operator>
+double infix(double a, double b) {
+  return Operator()(a, b);
 }
 
-constexpr std::array operations{
-    ScalarOperation{"add", 2, Sort::numbers, add, [](double a, double b) { return a + b; }},
-    ScalarOperation{"sub", 2, Sort::numbers, subtract, [](double a, double b) { return a - b; }},
-    ScalarOperation{"mul", 2, Sort::numbers, multiply, [](double a, double b) { return a * b; }},
-    ScalarOperation{"div", 2, Sort::numbers, divide, [](double a, double b) { return a / b; }},
-    ScalarOperation{"neg", 1, Sort::numbers, [](Integer a, Integer) { return subtract(0, a); },
-                    [](double a, double) { return -a; }},
-    ScalarOperation{"abs", 1, Sort::numbers, [](Integer a, Integer) { return a < 0 ? subtract(0, a) : a; },
-                    [](double a, double) { return std::fabs(a); }},
-    ScalarOperation{"min", 2, Sort::numbers, [](Integer a, Integer b) -> Result { return std::min(a, b); },
-                    minimum},
-    ScalarOperation{"max", 2, Sort::numbers, [](Integer a, Integer b) -> Result { return std::max(a, b); },
-                    [](double a, double b) { return -minimum(-a, -b); }},
-    ScalarOperation{"pow", 2, Sort::numbers, power, [](double a, double b) { return std::pow(a, b); }},
-    ScalarOperation{"floor", 1, Sort::numbers, [](Integer a, Integer) -> Result { return a; },
-                    [](double a, double) { return std::floor(a); }},
-    ScalarOperation{"ceil", 1, Sort::numbers, [](Integer a, Integer) -> Result { return a; },
-                    [](double a, double) { return std::ceil(a); }},
-    ScalarOperation{"mod", 2, Sort::integers, remainder, nullptr},
-    ScalarOperation{"floorDiv", 2, Sort::integers, floor_divide, nullptr},
-    ScalarOperation{"floorMod", 2, Sort::integers, floor_remainder, nullptr},
-    ScalarOperation{"gcd", 2, Sort::integers, common_divisor, nullptr},
-    ScalarOperation{"sqrt", 1, Sort::floats, nullptr, [](double a, double) { return std::sqrt(a); }},
-    ScalarOperation{"exp", 1, Sort::floats, nullptr, [](double a, double) { return std::exp(a); }},
-    ScalarOperation{"log", 1, Sort::floats, nullptr, [](double a, double) { return std::log(a); }},
-    ScalarOperation{"sin", 1, Sort::floats, nullptr, [](double a, double) { return std::sin(a); }},
-    ScalarOperation{"cos", 1, Sort::floats, nullptr, [](double a, double) { return std::cos(a); }},
-    ScalarOperation{"tan", 1, Sort::floats, nullptr, [](double a, double) { return std::tan(a); }},
-    ScalarOperation{"tanh", 1, Sort::floats, nullptr, [](double a, double) { return std::tanh(a); }},
-    comparison<std::less<>>("lt", Sort::comparison),
-    comparison<std::less_equal<>>("le", Sort::comparison),
-    comparison<std::greater<>>("gt", Sort::comparison),
-    comparison<std::greater_equal<>>("ge", Sort::comparison),
-    comparison<std::equal_to<>>("eq", Sort::equality),
-    comparison<std::not_equal_to<>>("ne", Sort::equality),
-    ScalarOperation{"not", 1, Sort::logic, [](Integer a, Integer) -> Result { return 1 - a; }, nullptr},
-    ScalarOperation{"and", 2, Sort::logic, [](Integer a, Integer b) -> Result { return a & b; }, nullptr},
-    ScalarOperation{"or", 2, Sort::logic, [](Integer a, Integer b) -> Result { return a | b; }, nullptr},
-};
+template <double (*function)(double)>
+double unary(double a, double /*same*/) {
+  return function(a);
+}
+
+template <class Operator>
+constexpr ScalarOperation test(std::string_view name, Sort sort, std::string_view sign) {
+  const auto on_integers = [](Integer a, Integer b) { return Result{Operator()(a, b)}; };
+  return {name, 2, sort, {on_integers, sort == Sort::logic ? nullptr : infix<Operator>}, {sign, sign}};
+}
+
+template <double (*function)(double)>
+constexpr ScalarOperation from_c_library(std::string_view name) {
+  return {name, 1, Sort::arithmetic, {nullptr, unary<function>}, {"", name}};
+}
+
+// clang-format off
+constexpr auto operations = std::to_array<ScalarOperation>({
+    // name, arity, sort, meaning, C form; then the meaning in conditions, and the difference
+    {"add", 2, Sort::arithmetic, {add, infix<std::plus<>>}, {"+", "+"}, Meaning{add, infix<std::plus<>>, true}},
+    {"sub", 2, Sort::arithmetic, {subtract, infix<std::minus<>>}, {"-", "-"}},
+    {"mul", 2, Sort::arithmetic, {multiply, infix<std::multiplies<>>}, {"*", "*"}},
+    {"div", 2, Sort::arithmetic, {divide<0>, infix<std::divides<>>}, {"/", "/"}},
+    {"mod", 2, Sort::arithmetic, {rest<0>, std::fmod}, {"%", "fmod"}, Meaning{rest<0>}, "`%` takes floats too"},
+    {"neg", 1, Sort::arithmetic, {negate, [](double a, double) { return -a; }}, {"-", "-"}},
+    {"abs", 1, Sort::arithmetic, {magnitude, unary<std::fabs>}, {"labs", "fabs"}},
+    {"min", 2, Sort::arithmetic, {least, extreme<false, true>}, {"min", "fmin"},
+     Meaning{least, extreme<false, false>}, "`min` passes over a NaN"},
+    {"max", 2, Sort::arithmetic, {greatest, extreme<true, true>}, {"max", "fmax"},
+     Meaning{greatest, extreme<true, false>}, "`max` passes over a NaN"},
+    {"pow", 2, Sort::arithmetic, {nullptr, std::pow}, {"", "pow"},
+     Meaning{power, std::pow}, "`pow` of integers is a float"},
+    {"floor", 1, Sort::arithmetic, {nullptr, unary<std::floor>}, {"", "floor"},
+     Meaning{unchanged, unary<std::floor>}, "`floor` of an integer is a float"},
+    {"ceil", 1, Sort::arithmetic, {unchanged, unary<std::ceil>}},
+    {"ceilDiv", 2, Sort::arithmetic, {divide<1>}, {"ceilDiv"}, Meaning{}},
+    {"floorDiv", 2, Sort::arithmetic, {divide<-1>}},
+    {"floorMod", 2, Sort::arithmetic, {rest<-1>}},
+    {"gcd", 2, Sort::arithmetic, {common_divisor}},
+    from_c_library<std::sqrt>("sqrt"), from_c_library<std::exp>("exp"), from_c_library<std::log>("log"),
+    from_c_library<std::sin>("sin"), from_c_library<std::cos>("cos"), from_c_library<std::tan>("tan"),
+    from_c_library<std::tanh>("tanh"),
+    test<std::less<>>("lt", Sort::comparison, "<"), test<std::less_equal<>>("le", Sort::comparison, "<="),
+    test<std::greater<>>("gt", Sort::comparison, ">"), test<std::greater_equal<>>("ge", Sort::comparison, ">="),
+    test<std::equal_to<>>("eq", Sort::equality, "=="), test<std::not_equal_to<>>("ne", Sort::equality, "!="),
+    test<std::logical_and<>>("and", Sort::logic, "&&"), test<std::logical_or<>>("or", Sort::logic, "||"),
+    {"not", 1, Sort::logic, {[](Integer a, Integer) { return Result{1 - a}; }}, {"!"}},
+});
+// clang-format on
 
 template <class Number>
 Number as(const Scalar& scalar) {
@@ -112,31 +131,36 @@ Number as(const Scalar& scalar) {
 }  // namespace checked
 }  // namespace
 
-std::optional<Scalar> ScalarOperation::operator()(std::span<const Scalar> operands) const {
-  if (operands.size() != arity) return std::nullopt;
-  const Scalar& a = operands.front();
-  const Scalar& b = operands.back();
-  const bool truths = std::holds_alternative<bool>(a);
-  if (truths != std::holds_alternative<bool>(b)) return std::nullopt;
-  if (sort != Sort::equality && truths != (sort == Sort::logic)) return std::nullopt;
-  const bool gives_truth = sort == Sort::comparison || sort == Sort::equality || sort == Sort::logic;
+ScalarOperation::Meaning ScalarOperation::in(Dialect dialect) const {
+  if (dialect == Dialect::conditions) return in_conditions.value_or(meaning);
+  return in_c.on_integers.empty() && in_c.on_floats.empty() ? Meaning() : meaning;
+}
 
-  if (on_integers != nullptr && !std::holds_alternative<double>(a) && !std::holds_alternative<double>(b)) {
-    const auto result = on_integers(checked::as<std::int64_t>(a), checked::as<std::int64_t>(b));
-    if (!result) return std::nullopt;
-    return gives_truth ? Scalar(*result != 0) : Scalar(*result);
+Computed<Scalar> ScalarOperation::operator()(const Meaning& chosen, const Scalar& a, const Scalar& b) const {
+  const bool truths = std::holds_alternative<bool>(a);
+  if (truths != std::holds_alternative<bool>(b) ||
+      (sort != Sort::equality && truths != (sort == Sort::logic))) {
+    return {{}, Fault::bad_operands};
   }
-  if (on_floats == nullptr) return std::nullopt;
-  if (const Scalar zero = std::int64_t{0}; on_integers == checked::add && (a == zero || b == zero)) {
-    return a == zero ? b : a;
+  const auto sorted = [&](auto value) {
+    return sort == Sort::arithmetic ? Scalar(value) : Scalar(value != 0);
+  };
+  if (chosen.on_integers != nullptr && !std::holds_alternative<double>(a) &&
+      !std::holds_alternative<double>(b)) {
+    const auto [value, fault] =
+        chosen.on_integers(checked::as<std::int64_t>(a), checked::as<std::int64_t>(b));
+    return {sorted(value), fault};
   }
-  const double result = on_floats(checked::as<double>(a), checked::as<double>(b));
-  return gives_truth ? Scalar(result != 0) : Scalar(result);
+  if (chosen.on_floats == nullptr) return {{}, Fault::bad_operands};
+  if (const Scalar zero = std::int64_t{0}; chosen.ignores_integer_zero && (a == zero || b == zero)) {
+    return {a == zero ? b : a};
+  }
+  return {sorted(chosen.on_floats(checked::as<double>(a), checked::as<double>(b)))};
 }
 
 std::span<const ScalarOperation> scalar_operations() { return checked::operations; }
 
-const ScalarOperation* find_scalar_operation(term::Symbol name) {
+const ScalarOperation* find_scalar_operation(term::Symbol name, Dialect dialect) {
   static const auto by_name = [] {
     std::unordered_map<term::Symbol, const ScalarOperation*> table;
     for (const ScalarOperation& operation : checked::operations) {
@@ -145,7 +169,7 @@ const ScalarOperation* find_scalar_operation(term::Symbol name) {
     return table;
   }();
   const auto found = by_name.find(name);
-  return found == by_name.end() ? nullptr : found->second;
+  return found == by_name.end() || !found->second->in(dialect) ? nullptr : found->second;
 }
 
 std::optional<Scalar> scalar_of(const Term& literal) {

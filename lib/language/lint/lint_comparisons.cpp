@@ -47,9 +47,7 @@ class ComparisonLinter {
     using Sort = matching::ScalarOperation::Sort;
     if (!term.is(term::Kind::call) || rule_.function_of(term) != nullptr) return false;
     const matching::ScalarOperation* operation = matching::find_scalar_operation(term.symbol());
-    return operation != nullptr && operation->arity == term.arity() &&
-           (operation->sort == Sort::numbers || operation->sort == Sort::integers ||
-            operation->sort == Sort::floats);
+    return operation != nullptr && operation->arity == term.arity() && operation->sort == Sort::arithmetic;
   }
 
   [[nodiscard]] bool is_number(const Term& term) const {

@@ -108,6 +108,7 @@ Value Evaluator::call(term::Symbol symbol, std::span<const Value> arguments, boo
   const Sense* sense = meanings_.find(symbol, arguments.size(), standard);
   if (sense == nullptr) throw NoValue{NoValue::Why::unknown, std::string(symbol.name())};
   if (!sense->standard && sense->is_syntax()) out_of_range("`" + std::string(symbol.name()) + "` is syntax");
+  is_program_ = is_program_ && sense->standard;
   if (sense->arity > arguments.size()) {
     return {
         Value::Kind::partial_call,
@@ -147,22 +148,26 @@ Value Evaluator::compute(const matching::ScalarOperation& operation, std::span<c
   return Value::array(std::move(items));
 }
 
-Value Evaluator::compute_scalar(const matching::ScalarOperation& operation,
-                                std::span<const Value> operands) const {
-  const std::array both{operands.front().scalar(), operands.back().scalar()};
-  const std::optional<Scalar> result = operation(std::span(both).first(operands.size()));
-  if (!result) {
-    const auto* left = std::get_if<std::int64_t>(&both.front());
-    const auto* right = std::get_if<std::int64_t>(&both.back());
-    const bool arithmetic =
-        left != nullptr && right != nullptr && operation.sort != matching::ScalarOperation::Sort::logic;
-    if (arithmetic && *right != 0 && (operation.name != "pow" || *right > 0))
-      out_of_range("an integer overflows");
-    undefined(arithmetic && *right == 0
-                  ? "an integer is divided by zero"
-                  : "`" + std::string(operation.name) + "` does not take these operands");
+Value Evaluator::compute_scalar(const matching::ScalarOperation& operation, std::span<const Value> operands) {
+  using matching::Dialect;
+  using matching::Fault;
+  const auto compute_by = [&](const matching::ScalarOperation::Meaning& meaning) {
+    return operation(meaning ? meaning : operation.meaning, operands.front().scalar(),
+                     operands.back().scalar());
+  };
+  is_program_ = is_program_ && operation.in(Dialect::programs);
+  auto result = compute_by(operation.in(Dialect::conditions));
+  if (!operation.difference.empty()) {
+    const auto in_programs = compute_by(operation.meaning);
+    if (in_programs.fault != result.fault || in_programs.value != result.value)
+      difference_ = operation.difference;
+    if (dialect_ == Dialect::programs) result = in_programs;
   }
-  if (const double* number = std::get_if<double>(&*result); reals_ && number != nullptr) {
+  if (result.fault == Fault::overflow) out_of_range("an integer overflows");
+  if (result.fault == Fault::zero_divisor) undefined("an integer is divided by zero");
+  if (result.fault == Fault::bad_operands)
+    undefined("`" + std::string(operation.name) + "` does not take these operands");
+  if (const double* number = std::get_if<double>(&result.value); reals_ && number != nullptr) {
     // Past this, rounding could pass for a wrong rule.
     constexpr double largest = 1e6;
     const bool at_pole =
@@ -171,7 +176,7 @@ Value Evaluator::compute_scalar(const matching::ScalarOperation& operation,
       undefined("`" + std::string(operation.name) + "` gives no real number");
     if (std::fabs(*number) > largest) out_of_range("a number is too large");
   }
-  return Value(*result);
+  return Value(result.value);
 }
 
 }  // namespace hoist::pack::soundness

@@ -160,6 +160,9 @@ class RuleCheck {
     verdict_.after = trial.after;
     verdict_.value_before = shown(trial.value_before);
     verdict_.value_after = trial.value_after ? shown(trial.value_after) : "undefined: " + trial.detail;
+    if (!trial.difference.empty()) {
+      verdict_.fix = "in `hoist eval` and in C, " + std::string(trial.difference) + ", unlike in a condition";
+    }
   }
 
   void conclude() {
@@ -207,7 +210,8 @@ std::vector<RuleVerdict> check_soundness(const Library& library, const Pack& pac
     if (!rule.is_rule()) continue;
     RuleVerdict& verdict =
         verdicts.emplace_back(soundness::RuleCheck(library, rule, rule.domain, meanings, options).run(tests));
-    if (verdict.status != RuleVerdict::Status::refuted || rule.domain != Domain::all) continue;
+    if (verdict.status != RuleVerdict::Status::refuted || rule.domain != Domain::all || !verdict.fix.empty())
+      continue;
     const SoundOptions briefly{options.seed, options.trials / 4, options.cancel};
     const auto holds_for = [&](Domain domain) {
       return soundness::RuleCheck(library, rule, domain, meanings, briefly).run(tests).status ==

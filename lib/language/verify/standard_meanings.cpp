@@ -10,7 +10,6 @@ namespace {
 constexpr std::string_view standard_meanings_text = R"([
   id(?x) == ?x,
   select(?c, ?a, ?b) == if(?c, ?a, ?b),
-  ceilDiv(?a, ?b) == neg(floorDiv(neg(?a), ?b)),
 
   build(?n, ?f) == map(?f, indices(?n)),
   generate(?n, ?f) == map(?f, indices(?n)),

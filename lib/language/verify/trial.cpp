@@ -33,8 +33,13 @@ Trial Judge::judge(const Schema& schema, std::span<const Term> values, bool real
   }
   trial.before = Term::apply(trial.before, arguments);
   trial.after = Term::apply(trial.after, arguments);
-  compare(schema, reals, trial);
-  return trial;
+  Trial program = trial;
+  program.difference = compare(schema, reals, matching::Dialect::conditions, trial);
+  if (trial.refutes() || program.difference.empty()) return trial;
+  // A change of type that the rule shows is its author's choice. One that only programs have is a trap.
+  program.changes_type = trial.changes_type;
+  if (compare(schema, reals, matching::Dialect::programs, program).empty()) return trial;
+  return program.refutes() || trial.result != Trial::Result::same ? program : trial;
 }
 
 void Judge::rewrite(const Schema& schema, std::span<const Term> values, Trial& trial) {
@@ -77,14 +82,17 @@ bool Judge::rewrite_with_names(const Matcher& matcher, const Schema& schema, std
   return result.has_value();
 }
 
-void Judge::compare(const Schema& schema, bool reals, Trial& trial) {
+std::string_view Judge::compare(const Schema& schema, bool reals, matching::Dialect dialect, Trial& trial) {
   constexpr std::uint64_t most_steps = 2'000'000;
-  Evaluator evaluator(meanings_, reals, most_steps);
+  Evaluator evaluator(meanings_, reals, most_steps, dialect);
   std::optional<Value> before;
   try {
     before = evaluator.evaluate(trial.before);
     const Value after = evaluator.evaluate(trial.after);
     trial.result = same_value(*before, after, reals) ? Trial::Result::same : Trial::Result::different;
+    const bool may_change_type = dialect == matching::Dialect::conditions || trial.changes_type;
+    trial.changes_type = !trial.refutes() && !same_types(*before, after);
+    if (trial.changes_type && !may_change_type) trial.result = Trial::Result::different;
     if (trial.refutes()) trial.value_after = after.to_term();
   } catch (const NoValue& failure) {
     // In a test the sizes were unknown, and a rule may then assume that they divide.
@@ -101,6 +109,7 @@ void Judge::compare(const Schema& schema, bool reals, Trial& trial) {
   } catch (const NoValue& failure) {
     trial = {.result = Trial::Result::no_verdict, .detail = failure.detail};
   }
+  return evaluator.difference();
 }
 
 }  // namespace hoist::pack::soundness

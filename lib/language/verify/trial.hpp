@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "hoist/match/matcher.hpp"
 #include "hoist/pack/library.hpp"
@@ -30,6 +31,10 @@ struct Trial {
   Term value_after;
   /// Why there was no value; or the unknown symbol.
   std::string detail;
+  /// Set if it was judged as a program: how those differ from conditions here.
+  std::string_view difference;
+  /// The values are the same, but for an integer in place of a float or the reverse.
+  bool changes_type = false;
 
   [[nodiscard]] bool refutes() const { return result == Result::different || result == Result::lost; }
 };
@@ -48,7 +53,8 @@ class Judge {
   void rewrite(const Schema& schema, std::span<const Term> values, Trial& trial);
   bool rewrite_with_names(const Matcher& matcher, const Schema& schema, std::span<const Term> values,
                           bool name_numbers, Trial& trial) const;
-  void compare(const Schema& schema, bool reals, Trial& trial);
+  /// Returns `Evaluator::difference`.
+  std::string_view compare(const Schema& schema, bool reals, matching::Dialect dialect, Trial& trial);
 
   const Library& library_;
   const Definition& rule_;

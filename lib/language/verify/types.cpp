@@ -164,15 +164,18 @@ TypeId Types::infer_sense(const Sense& sense, std::span<const TypeId> arguments)
 
 TypeId Types::infer_operation(const matching::ScalarOperation& operation, std::span<const TypeId> arguments) {
   using Sort = matching::ScalarOperation::Sort;
-  if (operation.sort == Sort::numbers || operation.sort == Sort::floats) {
+  // A pack's meanings are evaluated as conditions are, where more symbols need integers.
+  const auto meaning = open_senses_.empty() ? operation.meaning : operation.in(matching::Dialect::conditions);
+  const bool is_arithmetic = operation.sort == Sort::arithmetic;
+  if (is_arithmetic && meaning.on_floats != nullptr) {
     arithmetic_.push_back({arguments.front(), arguments.back(), make()});
     return arithmetic_.back()[2];
   }
-  const TypeId operand = make(operation.sort == Sort::integers ? TypeKind::integer
-                              : operation.sort == Sort::logic  ? TypeKind::truth
-                                                               : TypeKind::variable);
+  const TypeId operand = make(is_arithmetic                   ? TypeKind::integer
+                              : operation.sort == Sort::logic ? TypeKind::truth
+                                                              : TypeKind::variable);
   for (const TypeId argument : arguments) unify(operand, argument);
-  return operation.sort == Sort::integers ? operand : make(TypeKind::truth);
+  return is_arithmetic ? operand : make(TypeKind::truth);
 }
 
 void Types::finish() {

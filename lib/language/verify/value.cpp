@@ -100,4 +100,9 @@ bool same_value(const Value& left, const Value& right, bool roughly) {
          std::ranges::equal(left.parts().items, right.parts().items, same);
 }
 
+bool same_types(const Value& left, const Value& right) {
+  if (left.kind() == Value::Kind::scalar) return left.scalar().index() == right.scalar().index();
+  return std::ranges::equal(left.parts().items, right.parts().items, same_types);
+}
+
 }  // namespace hoist::pack::soundness

@@ -90,5 +90,7 @@ struct Environment {
 /// Whether a rewrite may turn one into the other. A NaN is the same as any NaN, `0.0` is not `-0.0`, and an
 /// integer is the same as a float of its value. With `roughly`, floats may differ by rounding.
 [[nodiscard]] bool same_value(const Value& left, const Value& right, bool roughly);
+/// Of two values that are the same: whether no integer stands for a float.
+[[nodiscard]] bool same_types(const Value& left, const Value& right);
 
 }  // namespace hoist::pack::soundness

@@ -32,7 +32,8 @@ struct Expr {
   /// A constant, a variable's level, or a parameter's position. For `if`, 1; for `select`, 0.
   std::int64_t integer = 0;
   double real = 0;
-  /// The symbol that was called. For a `map` or a `reduce`, the names of its variables, as hints alone.
+  const ScalarOperation* operation = nullptr;
+  /// For a `map` or a `reduce`, the names of its variables, as hints alone.
   std::string name = {};
   std::string accumulator_name = {};
 

@@ -2,10 +2,14 @@
 
 #include <cstdint>
 
+#include "hoist/match/detail/scalar.hpp"
+
 namespace hoist::array::detail {
 
+using pack::matching::ScalarOperation;
+
 enum class Primitive : std::uint8_t {
-  // On scalars, or lane by lane on vectors.
+  // On scalars, or lane by lane on vectors. Sizes are made of the first nine.
   add,
   sub,
   mul,
@@ -15,20 +19,8 @@ enum class Primitive : std::uint8_t {
   min,
   max,
   neg,
-  abs,
-  pow,
-  /// A function of one real from the C library, of the same name.
-  math,
-  /// A comparison or a connective.
-  eq,
-  ne,
-  lt,
-  le,
-  gt,
-  ge,
-  and_,
-  or_,
-  not_,
+  /// Any other symbol of the table of scalar operations.
+  scalar,
 
   truth,
   if_,
@@ -71,8 +63,9 @@ enum class Primitive : std::uint8_t {
   let,
 };
 
-[[nodiscard]] constexpr bool is_arithmetic(Primitive primitive) { return primitive <= Primitive::math; }
-[[nodiscard]] constexpr bool is_scalar_operation(Primitive primitive) { return primitive <= Primitive::not_; }
+[[nodiscard]] constexpr bool is_scalar_operation(Primitive primitive) {
+  return primitive <= Primitive::scalar;
+}
 
 /// How a `map` or a `reduce` runs. A `map` with no schedule is not stored: it is computed where it is read.
 enum class Schedule : std::uint8_t { none, sequential, unrolled, vector, stream, parallel };

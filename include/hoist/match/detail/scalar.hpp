@@ -1,7 +1,9 @@
 #pragma once
 
-// Arithmetic without undefined behaviour, for `eval` in conditions and for the soundness check.
+// The table of scalar symbols. Conditions, `hoist eval`, `--sound` and the C emitter all read it, and each
+// has a column. A further reader adds a column to `ScalarOperation`.
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -14,24 +16,60 @@ namespace hoist::pack::matching {
 
 using Scalar = std::variant<std::int64_t, double, bool>;
 
+enum class Fault : std::uint8_t { none, overflow, zero_divisor, bad_operands };
+
+/// After an overflow, `value` is the result modulo 2^64.
+template <class Number>
+struct Computed {
+  Number value = {};
+  Fault fault = Fault::none;
+};
+
+/// Where arithmetic stands: under `eval` in a condition, or in an array program.
+enum class Dialect : bool { conditions, programs };
+
 struct ScalarOperation {
-  /// What it takes and gives.
-  enum class Sort : std::uint8_t { numbers, integers, floats, comparison, equality, logic };
+  /// The type scheme: numbers to a number, numbers to a truth value, two of a kind to a truth value, and
+  /// truth values to one.
+  enum class Sort : std::uint8_t { arithmetic, comparison, equality, logic };
+
+  /// With no `on_integers`, integers become floats. With no `on_floats`, floats are refused. With neither,
+  /// the dialect lacks the symbol. Truth values are the integers 0 and 1.
+  struct Meaning {
+    Computed<std::int64_t> (*on_integers)(std::int64_t, std::int64_t) = nullptr;
+    double (*on_floats)(double, double) = nullptr;
+    /// The integer 0 has no sign, so it leaves even `-0.0` as it is.
+    bool ignores_integer_zero = false;
+
+    explicit operator bool() const { return on_integers != nullptr || on_floats != nullptr; }
+  };
+
+  /// Each is an operator of C or the name of a function, on `long`s or on `double`s. Programs have just the
+  /// symbols that have a form.
+  struct CForm {
+    std::string_view on_integers = {};
+    std::string_view on_floats = {};
+  };
 
   std::string_view name;
   std::size_t arity;
   Sort sort;
-  /// On integers, or on truth values as 0 and 1. Nothing on overflow or division by zero.
-  std::optional<std::int64_t> (*on_integers)(std::int64_t, std::int64_t);
-  double (*on_floats)(double, double);
+  Meaning meaning;
+  CForm in_c = {};
+  /// Set where conditions differ from programs.
+  std::optional<Meaning> in_conditions = {};
+  /// What programs then do otherwise, if a rule can go wrong by it.
+  std::string_view difference = {};
 
-  /// An integer beside a float is converted; but the integer 0 has no sign, so adding it changes nothing.
-  [[nodiscard]] std::optional<Scalar> operator()(std::span<const Scalar> operands) const;
+  [[nodiscard]] Meaning in(Dialect dialect) const;
+  /// An integer beside a float is converted. An operation on one operand is given it twice.
+  [[nodiscard]] Computed<Scalar> operator()(const Meaning& chosen, const Scalar& a, const Scalar& b) const;
 };
 
 [[nodiscard]] std::span<const ScalarOperation> scalar_operations();
-/// Null if there is none of that name.
-[[nodiscard]] const ScalarOperation* find_scalar_operation(term::Symbol name);
+/// Null if the dialect has none of that name.
+[[nodiscard]] const ScalarOperation* find_scalar_operation(term::Symbol name,
+                                                           Dialect dialect = Dialect::conditions);
 
 [[nodiscard]] std::optional<Scalar> scalar_of(const Term& literal);
 [[nodiscard]] Term literal_of(const Scalar& scalar);
