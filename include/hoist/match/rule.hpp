@@ -41,6 +41,8 @@ struct Function {
   std::function<const RuleSet*()> innermost_of;
   /// One of `standard_functions()`, and not a replacement under the same name.
   bool is_standard = false;
+  /// False if it reads the context only where that is a term's, and so serves a user's tree too.
+  bool needs_scope = true;
 };
 
 /// One clause of a `where`. In `value`, a call of one of the rule's functions is evaluated, innermost

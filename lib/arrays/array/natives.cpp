@@ -10,6 +10,7 @@
 #include "hoist/pack/registry.hpp"
 #include "hoist/term/binders.hpp"
 #include "separate.hpp"
+#include "type_guards.hpp"
 
 namespace hoist::array {
 namespace detail {
@@ -67,6 +68,7 @@ RewriteResult<Term> sink_reduction(const Term& term) {
       term::uses_variable(term[0][0][0][1], 1)) {
     return Failure();
   }
+  if (term[0].parameter_type() || map[0].parameter_type()) return Failure();
   const Term index = Term::fresh_local(map[0].symbol());
   const Term element = Term::fresh_local(term[0].symbol());
   const Term own = Term::call("get", {index, total});
@@ -81,8 +83,9 @@ RewriteResult<Term> sink_reduction(const Term& term) {
         "an element depends on other elements of the step before, so the loops cannot be exchanged",
         max_refusal_rank);
   }
-  const Term reduction = Term::call("reduceSeq", {term::close_lambda(element, term::close_lambda(step, body)),
-                                                  Term::call("get", {index, term[1]}), term[2]});
+  const Term reduction = Term::call(
+      "reduceSeq", {term::close_lambda(element, term::close_lambda(step, body, term[0][0].parameter_type())),
+                    Term::call("get", {index, term[1]}), term[2]});
   return Term::call("map", {term::close_lambda(index, reduction), map[1]});
 }
 
@@ -259,6 +262,7 @@ void register_natives(pack::Registry& registry) {
   registry.add_strategy("tile", {{ParameterKind::integer}, true}, tile);
   registry.add_strategy("refuse", {{ParameterKind::term, ParameterKind::integer}}, refuse);
 
+  register_type_guards(registry);
   registry.add_predicate("isLayout", is_layout);
   registry.add_predicate("isLayoutStep", is_layout_step);
   registry.add_predicate("isStored", [](const Term& term) { return calls(term, Primitive::to_mem); });

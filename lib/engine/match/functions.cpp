@@ -145,6 +145,13 @@ void define_structure(Table& table) {
   define(table, "arityOf", 1,
          [](Arguments term) { return Term::integer(static_cast<std::int64_t>(term[0].arity())); });
   define(table, "collect", 2, collect);
+  define_test(table, "convertsNothing", [](const Term& function) {
+    const Term& type = function.parameter_type();
+    return function.is(Kind::lambda) && (!type || type.name() == "int");
+  });
+  define_relation(table, "keepsTypeBeside", [](const Term& kept, const Term& other) {
+    return !kept.is(Kind::integer) || !other.is(Kind::real);
+  });
 }
 
 void define_sets(Table& table) {

@@ -70,7 +70,7 @@ class Preparation {
     prepared.direct = exact_arity && std::max(rule.left.size(), rule.right.size()) <= largest_shape &&
                       !laws_widen_match(rule);
     for (const auto& function : rule.functions) {
-      if (function->reads_context)
+      if (function->reads_context && function->needs_scope)
         refuse("its condition '" + std::string(function->name.name()) + "' reads a term's scope");
       prepared.properties.pure = prepared.properties.pure && function->pure;
     }

@@ -1,0 +1,88 @@
+#include "type_guards.hpp"
+
+#include <algorithm>
+
+#include "analysis.hpp"
+#include "hoist/core/context.hpp"
+#include "hoist/match/functions.hpp"
+#include "hoist/term/binders.hpp"
+
+namespace hoist::array::detail {
+namespace {
+
+/// What a term's numbers are by its look, in a program that has no type. Where two meet, the later wins. A
+/// variable may be `either` an integer or a float; of a `free` symbol the program claims nothing.
+enum class Look : std::uint8_t { integer, either, free, floating };
+
+bool is_size_variable(const Term& symbol, Context* context) {
+  bool found = false;
+  for (std::size_t level = 0; context != nullptr && level < context->depth(); ++level) {
+    const Term& type = context->ancestor<Term>(level).node.parameter_type();
+    if (type)
+      term::for_each_subterm(type,
+                             [&](const Term& part, std::uint32_t) { return !(found |= part == symbol); });
+  }
+  return found;
+}
+
+Look look_of(const Term& term, Context* context, int& budget) {
+  if (term.is(Term::Kind::integer) || calls(term, Primitive::length) || calls(term, Primitive::indices))
+    return Look::integer;
+  if (term.is(Term::Kind::real)) return Look::floating;
+  if (term.is(Term::Kind::variable) || --budget < 0) return Look::either;
+  const auto look = [&](const Term& part) { return look_of(part, context, budget); };
+  if (term.is(Term::Kind::let) || calls(term, Primitive::get)) return look(term[1]);
+  if (term.is(Term::Kind::apply)) return look(term[0]);
+  if (calls(term, Primitive::pair) || calls(term, Primitive::zip)) {
+    const Look first = look(term[0]);
+    return first == look(term[1]) ? first : Look::either;
+  }
+  std::string_view parameters;
+  if (term.is(Term::Kind::call)) {
+    const std::span<const Builtin> ways = builtins_named(term.symbol());
+    if (ways.empty()) return term.is_symbol() && is_size_variable(term, context) ? Look::integer : Look::free;
+    if (ways[0].operation != nullptr && ways[0].operation->meaning.on_integers == nullptr)
+      return Look::floating;
+    if (called_builtin(term) == nullptr) return Look::either;
+    parameters = called_builtin(term)->parameters;
+  }
+  Look widest = Look::integer;
+  for (std::size_t i = calls(term, Primitive::if_) ? 1 : 0; i < term.arity() && widest != Look::floating;
+       ++i) {
+    // Sizes give no elements, and an array that goes through a function may give others.
+    const char role = parameters.empty() ? 'x' : parameters[i];
+    const bool is_count = role == 'n' || (calls(term, Primitive::ifold) && i == 2);
+    if (!is_count && (role != 'a' || parameters[0] != 'f')) widest = std::max(widest, look(term[i]));
+  }
+  return widest;
+}
+
+bool keeps_type_beside(const Term& kept, const Term& other) {
+  if (other.is(Term::Kind::integer) || kept.is(Term::Kind::real)) return true;
+  Context* context = Context::current();
+  if (context != nullptr && context->parent<Term>() == nullptr) context = nullptr;
+  if (const std::optional<Type> own = array_type_here(Term::list({kept}))) {
+    const std::optional<Type> beside = array_type_here(Term::list({other}));
+    const Type& numbers = own->innermost();
+    if (beside) return numbers == Scalar::real || common_type(numbers, beside->innermost()) == numbers;
+  }
+  int budget = 500;
+  const Look own = look_of(kept, context, budget);
+  if (own >= Look::free) return true;
+  const Look beside = look_of(other, context, budget);
+  return beside == Look::integer || beside == Look::free;
+}
+
+}  // namespace
+
+void register_type_guards(pack::Registry& registry) {
+  registry.add_function(
+      {.name = term::Symbol("keepsTypeBeside"),
+       .min_arity = 2,
+       .max_arity = 2,
+       .reads_context = true,
+       .call = [](std::span<const Term> terms) { return pack::truth(keeps_type_beside(terms[0], terms[1])); },
+       .needs_scope = false});
+}
+
+}  // namespace hoist::array::detail
