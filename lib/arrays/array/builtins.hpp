@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hoist/array/detail/primitive.hpp"
+#include "hoist/array/natives.hpp"
 #include "hoist/term/term.hpp"
 
 namespace hoist::array::detail {
@@ -31,5 +32,8 @@ struct Builtin {
                                             bool ends_in_array);
 
 [[nodiscard]] std::vector<std::string> builtin_names();
+
+/// Replaces the standard `keepsTypeBeside` by one that knows the types of array programs.
+void register_type_guards(pack::Registry& registry);
 
 }  // namespace hoist::array::detail

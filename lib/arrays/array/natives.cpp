@@ -10,7 +10,6 @@
 #include "hoist/pack/registry.hpp"
 #include "hoist/term/binders.hpp"
 #include "separate.hpp"
-#include "type_guards.hpp"
 
 namespace hoist::array {
 namespace detail {

@@ -1,10 +1,9 @@
-#include "type_guards.hpp"
-
 #include <algorithm>
 
 #include "analysis.hpp"
 #include "hoist/core/context.hpp"
 #include "hoist/match/functions.hpp"
+#include "hoist/pack/registry.hpp"
 #include "hoist/term/binders.hpp"
 
 namespace hoist::array::detail {

@@ -121,6 +121,28 @@ constexpr auto operations = std::to_array<ScalarOperation>({
     test<std::logical_and<>>("and", Sort::logic, "&&"), test<std::logical_or<>>("or", Sort::logic, "||"),
     {"not", 1, Sort::logic, {[](Integer a, Integer) { return Result{1 - a}; }}, {"!"}},
 });
+
+constexpr auto derived = std::to_array<DerivedSymbol>({
+    {"id", "x", "fun x => x"},
+    {"generate", "nf", "fun n f => map(f, indices(n))"},
+    {"build", "nf", "fun n f => map(f, indices(n))"},
+    {"unzip", "a", "fun ps => pair(map(fun p => fst(p), ps), map(fun p => snd(p), ps))"},
+    {"sum", "a", "fun xs => reduce(add, 0, xs)"},
+    {"dot", "aa", "fun xs ys => reduce(add, 0, map(fun p => fst(p) * snd(p), zip(xs, ys)))"},
+    {"map2D", "fa", "fun f xs => map(fun row => map(f, row), xs)"},
+    {"pad2D", "na", "fun n xs => pad2D(n, n, n, n, xs)"},
+    {"pad2D", "nna", "fun l r xs => pad2D(l, r, l, r, xs)"},
+    {"pad2D", "nnnna", "fun t b l r xs => pad(t, b, map(fun row => pad(l, r, row), xs))"},
+    {"padConst2D", "nxa", "fun n v xs => padConst2D(n, n, n, n, v, xs)"},
+    {"padConst2D", "nnxa", "fun l r v xs => padConst2D(l, r, l, r, v, xs)"},
+    {"padConst2D", "nnnnxa",
+     "fun t b l r v xs => map(fun row => padConst(l, r, v, row), padConst(t, b, v, xs))"},
+    {"slide2D", "na", "fun k xs => slide2D(k, 1, k, 1, xs)"},
+    {"slide2D", "nna", "fun k s xs => slide2D(k, s, k, s, xs)"},
+    {"slide2D", "nnnna",
+     "fun h down w across xs => slide(h, down, xs) |> map(fun rows => "
+     "transpose(rows) |> slide(w, across) |> map(fun columns => transpose(columns)))"},
+});
 // clang-format on
 
 template <class Number>
@@ -159,6 +181,7 @@ Computed<Scalar> ScalarOperation::operator()(const Meaning& chosen, const Scalar
 }
 
 std::span<const ScalarOperation> scalar_operations() { return checked::operations; }
+std::span<const DerivedSymbol> derived_symbols() { return checked::derived; }
 
 const ScalarOperation* find_scalar_operation(term::Symbol name, Dialect dialect) {
   static const auto by_name = [] {

@@ -8,15 +8,8 @@ namespace {
 
 // `left == right`, as a pack would write `meaning left = right`. A schedule does not change a value.
 constexpr std::string_view standard_meanings_text = R"([
-  id(?x) == ?x,
   select(?c, ?a, ?b) == if(?c, ?a, ?b),
-
-  build(?n, ?f) == map(?f, indices(?n)),
-  generate(?n, ?f) == map(?f, indices(?n)),
   ifold(?f, ?z, ?n) == if(?n == 0, ?z, reduce(?f, ?z, indices(?n))),
-  sum(?xs) == reduce(add, 0, ?xs),
-  dot(?xs, ?ys) == sum(map(fun p => fst(p) * snd(p), zip(?xs, ?ys))),
-  unzip(?ps) == pair(map(fst, ?ps), map(snd, ?ps)),
   concat(?xs, ?ys) == join([?xs, ?ys]),
 
   window(?start, ?n, ?xs) == build(?n, fun i => get(?start + i, ?xs)),
@@ -30,18 +23,6 @@ constexpr std::string_view standard_meanings_text = R"([
     fun i => if(and(?l <= i, i < ?l + length(?xs)), get(i - ?l, ?xs), filled(?v, get(0, ?xs)))),
   extend(?n, ?xs) == pad(0, ?n - length(?xs), ?xs),
   transpose(?m) == build(length(get(0, ?m)), fun j => map(fun row => get(j, row), ?m)),
-
-  map2D(?f, ?m) == map(fun row => map(?f, row), ?m),
-  pad2D(?n, ?m) == pad2D(?n, ?n, ?n, ?n, ?m),
-  pad2D(?l, ?r, ?m) == pad2D(?l, ?r, ?l, ?r, ?m),
-  pad2D(?t, ?b, ?l, ?r, ?m) == pad(?t, ?b, map(fun row => pad(?l, ?r, row), ?m)),
-  padConst2D(?n, ?v, ?m) == padConst2D(?n, ?n, ?n, ?n, ?v, ?m),
-  padConst2D(?l, ?r, ?v, ?m) == padConst2D(?l, ?r, ?l, ?r, ?v, ?m),
-  padConst2D(?t, ?b, ?l, ?r, ?v, ?m) == padConst(?t, ?b, ?v, map(fun row => padConst(?l, ?r, ?v, row), ?m)),
-  slide2D(?n, ?m) == slide2D(?n, 1, ?n, 1, ?m),
-  slide2D(?n, ?step, ?m) == slide2D(?n, ?step, ?n, ?step, ?m),
-  slide2D(?h, ?down, ?w, ?across, ?m) ==
-    map(transpose, slide(?h, ?down, map(fun row => slide(?w, ?across, row), ?m))),
 
   mapSeq(?f, ?xs) == map(?f, ?xs),
   mapSeqUnroll(?f, ?xs) == map(?f, ?xs),
@@ -64,6 +45,11 @@ constexpr std::string_view standard_meanings_text = R"([
 }  // namespace
 
 void add_standard_meanings(SenseTable& table) {
+  for (const auto& [name, parameters, definition] : matching::derived_symbols()) {
+    Term body = term::parse(definition);
+    for (std::size_t i = 0; i < parameters.size(); ++i) body = Term(body[0]);
+    table[term::Symbol(name)].push_back({.arity = parameters.size(), .body = body.share()});
+  }
   const Term equations = term::parse_pattern(standard_meanings_text);
   for (const Term& equation : equations.children()) add_meaning(table, {equation[0], equation[1], {}}, true);
 }

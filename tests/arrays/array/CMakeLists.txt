@@ -1,4 +1,5 @@
-hoist_link(hoist_test_array hoist::builtin)
+hoist_link(hoist_test_array hoist::builtin hoist::verify)
+target_include_directories(hoist_test_array PRIVATE ${hoist_SOURCE_DIR}/lib/language/verify)
 if(HOIST_TOOLS)
   add_dependencies(hoist_test_array hoist)
 endif()

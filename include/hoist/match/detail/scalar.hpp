@@ -1,6 +1,6 @@
 #pragma once
 
-// The table of scalar symbols. Conditions, `hoist eval`, `--sound` and the C emitter all read it, and each
+// The table of standard symbols. Conditions, `hoist eval`, `--sound` and the C emitter all read it, and each
 // has a column. A further reader adds a column to `ScalarOperation`.
 
 #include <cstddef>
@@ -66,6 +66,15 @@ struct ScalarOperation {
   [[nodiscard]] Computed<Scalar> operator()(const Meaning& chosen, const Scalar& a, const Scalar& b) const;
 };
 
+/// A symbol that the array language defines in terms of others: a closed function of all its arguments.
+struct DerivedSymbol {
+  std::string_view name;
+  /// A letter for each argument: `f` function, `n` size, `a` array, `x` any data.
+  std::string_view parameters;
+  std::string_view definition;
+};
+
+[[nodiscard]] std::span<const DerivedSymbol> derived_symbols();
 [[nodiscard]] std::span<const ScalarOperation> scalar_operations();
 /// Null if the dialect has none of that name.
 [[nodiscard]] const ScalarOperation* find_scalar_operation(term::Symbol name,
