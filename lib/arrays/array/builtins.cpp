@@ -42,7 +42,8 @@ const std::unordered_map<term::Symbol, std::vector<Builtin>>& builtin_table() {
     std::unordered_map<term::Symbol, std::vector<Builtin>> by_name;
     for (const Builtin& builtin : all_builtins()) by_name[term::Symbol(builtin.name)].push_back(builtin);
     for (const auto& [name, parameters, definition] : pack::matching::derived_symbols()) {
-      by_name[term::Symbol(name)].push_back({.name = name, .parameters = parameters, .definition = term::parse(definition).share()});
+      by_name[term::Symbol(name)].push_back(
+          {.name = name, .parameters = parameters, .definition = term::parse(definition).share()});
     }
     // In the order of `Primitive`.
     constexpr std::array in_sizes{"add", "sub", "mul", "div", "mod", "ceilDiv", "min", "max", "neg"};

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <vector>
 
 #include "analysis.hpp"
 #include "hoist/core/context.hpp"
@@ -13,9 +14,11 @@ namespace {
 /// variable may be `either` an integer or a float; of a `free` symbol the program claims nothing.
 enum class Look : std::uint8_t { integer, either, free, floating };
 
-bool is_size_variable(const Term& symbol, Context* context) {
+bool is_size_variable(const Term& symbol) {
+  Context* context = Context::current();
+  if (context == nullptr || context->parent<Term>() == nullptr) return false;
   bool found = false;
-  for (std::size_t level = 0; context != nullptr && level < context->depth(); ++level) {
+  for (std::size_t level = 0; level < context->depth(); ++level) {
     const Term& type = context->ancestor<Term>(level).node.parameter_type();
     if (type)
       term::for_each_subterm(type,
@@ -24,12 +27,12 @@ bool is_size_variable(const Term& symbol, Context* context) {
   return found;
 }
 
-Look look_of(const Term& term, Context* context, int& budget) {
+Look look_of(const Term& term, int& budget) {
   if (term.is(Term::Kind::integer) || calls(term, Primitive::length) || calls(term, Primitive::indices))
     return Look::integer;
   if (term.is(Term::Kind::real)) return Look::floating;
   if (term.is(Term::Kind::variable) || --budget < 0) return Look::either;
-  const auto look = [&](const Term& part) { return look_of(part, context, budget); };
+  const auto look = [&](const Term& part) { return look_of(part, budget); };
   if (term.is(Term::Kind::let) || calls(term, Primitive::get)) return look(term[1]);
   if (term.is(Term::Kind::apply)) return look(term[0]);
   if (calls(term, Primitive::pair) || calls(term, Primitive::zip)) {
@@ -39,7 +42,7 @@ Look look_of(const Term& term, Context* context, int& budget) {
   std::string_view parameters;
   if (term.is(Term::Kind::call)) {
     const std::span<const Builtin> ways = builtins_named(term.symbol());
-    if (ways.empty()) return term.is_symbol() && is_size_variable(term, context) ? Look::integer : Look::free;
+    if (ways.empty()) return term.is_symbol() && is_size_variable(term) ? Look::integer : Look::free;
     if (ways[0].operation != nullptr && ways[0].operation->meaning.on_integers == nullptr)
       return Look::floating;
     if (called_builtin(term) == nullptr) return Look::either;
@@ -58,17 +61,19 @@ Look look_of(const Term& term, Context* context, int& budget) {
 
 bool keeps_type_beside(const Term& kept, const Term& other) {
   if (other.is(Term::Kind::integer) || kept.is(Term::Kind::real)) return true;
-  Context* context = Context::current();
-  if (context != nullptr && context->parent<Term>() == nullptr) context = nullptr;
-  if (const std::optional<Type> own = array_type_here(Term::list({kept}))) {
-    const std::optional<Type> beside = array_type_here(Term::list({other}));
-    const Type& numbers = own->innermost();
-    if (beside) return numbers == Scalar::real || common_type(numbers, beside->innermost()) == numbers;
+  const std::vector<Type> own_types = types_here(kept);
+  const std::vector<Type> other_types = types_here(other);
+  for (const Type& own : own_types) {
+    const Type& numbers = own.innermost();
+    for (const Type& beside : other_types) {
+      if (numbers != Scalar::real && common_type(numbers, beside.innermost()) != numbers) return false;
+    }
   }
+  if (!own_types.empty() && !other_types.empty()) return true;
   int budget = 500;
-  const Look own = look_of(kept, context, budget);
+  const Look own = look_of(kept, budget);
   if (own >= Look::free) return true;
-  const Look beside = look_of(other, context, budget);
+  const Look beside = look_of(other, budget);
   return beside == Look::integer || beside == Look::free;
 }
 

@@ -22,7 +22,8 @@ class ComparisonLinter {
     for (const Condition& condition : rule_.conditions) note_numbers(condition);
     for (const Condition& condition : rule_.conditions) {
       if (condition.pattern && is_literal(condition.pattern) && is_arithmetic(condition.value)) {
-        warn(rule_.place_of(condition.value, condition.place), "'=' matches", shown(condition.pattern) + " = " + evaluated(condition.value));
+        warn(rule_.place_of(condition.value, condition.place), "'=' matches",
+             shown(condition.pattern) + " = " + evaluated(condition.value));
       }
       term::for_each_subterm(condition.value, [&](const Term& part, std::uint32_t) {
         if (calls_standard(part, {"eq", "ne"})) lint_comparison(condition, part);
@@ -92,7 +93,8 @@ class ComparisonLinter {
     const Term& right = comparison[1];
     if (!needs_eval(left, right) && !needs_eval(right, left)) return;
     const std::string sign = comparison.name() == "eq" ? "==" : "!=";
-    warn(rule_.place_of(comparison, condition.place), "'" + sign + "' compares", evaluated(left) + " " + sign + " " + evaluated(right));
+    warn(rule_.place_of(comparison, condition.place), "'" + sign + "' compares",
+         evaluated(left) + " " + sign + " " + evaluated(right));
   }
 
   static std::string shown(const Term& term) {

@@ -42,7 +42,8 @@ std::string value_after(const std::string& strategy, const std::string& input) {
 /// Gives some numbers another type, and declares a type for some parameters.
 Term with_other_types(const Term& term, soundness::Random& random, std::size_t rarity) {
   static const Term types = parse("[f64, f64, f32, array(K, f64)]");
-  if (term.is(Term::Kind::integer) && random.one_in(4 * rarity)) return Term::real(static_cast<double>(term.as_integer()));
+  if (term.is(Term::Kind::integer) && random.one_in(4 * rarity))
+    return Term::real(static_cast<double>(term.as_integer()));
   if (term.is(Term::Kind::real) && random.one_in(rarity)) {
     return random.one_in(2) ? Term::integer(2) : Term::apply(parse("fun (x : f32) => x"), {term});
   }
@@ -70,15 +71,18 @@ bool is_kept(const Type& before, const Type& after) {
 }
 
 /// Whether the rule fired on a random, well-typed instance of its left side.
-bool check_instance(const hoist::pack::Definition& rule, const soundness::Meanings& meanings, soundness::Random& random) {
+bool check_instance(const hoist::pack::Definition& rule, const soundness::Meanings& meanings,
+                    soundness::Random& random) {
   const soundness::Schema schema = schema_of_pattern(rule, meanings, random, 1);
   const auto numbers = random.one_in(2) ? hoist::pack::Domain::integers : hoist::pack::Domain::reals;
   const std::uint64_t shape = random.next();
   soundness::Generator generator(schema.types, numbers, schema.constants, shape, random.next());
   const std::vector<Term> values = draw_values(schema, generator);
   const Term before = with_other_types(fill_in(schema.before, schema, values), random, 1 + random.below(8));
-  const hoist::pack::Matcher matcher(packs().instantiate(rule, std::span(values).first(rule.parameters.size())));
-  const auto after = hoist::rule<Term>("instance", [&](const Term& term) { return matcher.apply(term); })(before);
+  const hoist::pack::Matcher matcher(
+      packs().instantiate(rule, std::span(values).first(rule.parameters.size())));
+  const auto after =
+      hoist::rule<Term>("instance", [&](const Term& term) { return matcher.apply(term); })(before);
   const auto known = after ? signature_of(before) : std::nullopt;
   if (!known) return false;
   CAPTURE(before);
@@ -118,15 +122,16 @@ TEST_CASE("types: a division of floats stays one") {
   CHECK(value_after("fastGradient",
                     "gradient(fun v => sum(build(length(v), fun i => get(i, v) * (1.0 * i / length(v)))),"
                     " [1.0, 1.0, 1.0, 1.0])") == "[0.0, 0.25, 0.5, 0.75]");
-  CHECK(value_after("simplify", "let half = fun x => x * 1.0 / 2 in pair(half(1), half(1.0))") == "pair(0.5, 0.5)");
+  CHECK(value_after("simplify", "let half = fun x => x * 1.0 / 2 in pair(half(1), half(1.0))") ==
+        "pair(0.5, 0.5)");
   CHECK(value_after("simplifyReals", "map(fun x => (x - x + 1) / 2, [1.5])") == "[0.5]");
   CHECK(value_after("BENF", "(fun (x : f64) => x / 2)(1)") == "0.5");
   CHECK(value_after("toFsmooth", "sum([1, 2]) / 2") == "1");
 }
 
 TEST_CASE("types: an integer is known in a program that has free symbols too") {
-  for (const char* program : {"build(n, fun i => i * 1.0 / 2)", "1.0 * length(xs) / 2", "fun x => (x - 0.0) / 2",
-                              "fun (xs : [N]f32) => f(1 / (N * 1.0))"}) {
+  for (const char* program : {"build(n, fun i => i * 1.0 / 2)", "1.0 * length(xs) / 2",
+                              "fun x => (x - 0.0) / 2", "fun (xs : [N]f32) => f(1 / (N * 1.0))"}) {
     CHECK(rewritten("simplify", program) == parse(program));
   }
 }
@@ -134,17 +139,23 @@ TEST_CASE("types: an integer is known in a program that has free symbols too") {
 TEST_CASE("types: a float still loses its identities") {
   CHECK(rewritten("simplify", "fun (xs : [N]f32) => map(fun x => x * 1.0 - 0.0, xs)") ==
         parse("fun (xs : [N]f32) => map(fun x => x, xs)"));
-  CHECK(rewritten("simplify", "fun i => sin(i) / 1.0 + get(i, a) * 1.0") == parse("fun i => sin(i) + get(i, a)"));
+  CHECK(rewritten("simplify", "fun i => sin(i) / 1.0 + get(i, a) * 1.0") ==
+        parse("fun i => sin(i) + get(i, a)"));
 }
 
 TEST_CASE("types: a function with declared types can be differentiated") {
-  CHECK(value_after("fastGradient", "gradient(fun (v : [N]f64) => sum(map(fun (y : f64) => y * y, v)), [1.0, 2.5])") == "[2.0, 5.0]");
-  CHECK(value_after("fastGradient", "derivative(fun x => (fun (k : f64) (y : f64) => k / 2 * y)(1, 3 * x), 1.0)") == "1.5");
+  CHECK(value_after("fastGradient",
+                    "gradient(fun (v : [N]f64) => sum(map(fun (y : f64) => y * y, v)), [1.0, 2.5])") ==
+        "[2.0, 5.0]");
+  CHECK(value_after("fastGradient",
+                    "derivative(fun x => (fun (k : f64) (y : f64) => k / 2 * y)(1, 3 * x), 1.0)") == "1.5");
 }
 
 TEST_CASE("types: an exchange of loops does not drop a declared type") {
-  CHECK(rewritten("sinkReduction",
-                  "reduceSeq(fun (s : [2]f64) k => map(fun i => get(i, s) / 2, indices(2)), [1, 2], indices(3))") == parse("fails"));
+  CHECK(rewritten(
+            "sinkReduction",
+            "reduceSeq(fun (s : [2]f64) k => map(fun i => get(i, s) / 2, indices(2)), [1, 2], indices(3))") ==
+        parse("fails"));
 }
 
 }  // namespace kept_types_test

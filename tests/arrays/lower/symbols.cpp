@@ -87,7 +87,8 @@ std::string shown(const Term& value) { return value ? hoist::term::print(value) 
 
 bool adds_integer_zero(const ScalarOperation& operation, const Operands& operands) {
   return operation.in(Dialect::conditions).ignores_integer_zero &&
-         std::ranges::count(operands, Term::integer(0)) == 1 && std::ranges::count(operands, Term::real(-0.0)) == 1;
+         std::ranges::count(operands, Term::integer(0)) == 1 &&
+         std::ranges::count(operands, Term::real(-0.0)) == 1;
 }
 
 /// Doubles cannot hold every integer, so C gives back the remainder by this prime.
@@ -119,13 +120,14 @@ class Batch {
   void add_case(const Operands& operands, Case expectation) {
     columns_[0].push_back(static_cast<double>(expressions_.size() - 1));
     for (const Term* value : {&operands.front(), &operands.back()}) {
-      const std::int64_t whole = value->is(Term::Kind::integer) ? value->as_integer()
-                                                                : *value == hoist::pack::truth(true);
+      const std::int64_t whole =
+          value->is(Term::Kind::integer) ? value->as_integer() : *value == hoist::pack::truth(true);
       const std::int64_t low = whole % 65536;
       columns_[1].insert(columns_[1].end(), {static_cast<double>(whole - low), static_cast<double>(low)});
       columns_[2].push_back(std::abs(static_cast<double>(whole)) < 1e9 ? static_cast<double>(whole) : 0);
       for (const std::size_t column : {3U, 4U}) {
-        columns_[column].push_back(value->is(Term::Kind::real) && (column == 3 || !is_huge(*value)) ? value->as_real() : 0);
+        columns_[column].push_back(
+            value->is(Term::Kind::real) && (column == 3 || !is_huge(*value)) ? value->as_real() : 0);
       }
     }
     cases.push_back(std::move(expectation));
@@ -134,18 +136,22 @@ class Batch {
   [[nodiscard]] std::vector<double> run() const {
     const Term program = hoist::term::parse(
         "fun (which : [N]int) (ints : [N][2][2]int) (i32s : [N][2]i32) (f64s : [N][2]f64) (f32s : [N][2]f32)"
-        " (one : f64) => mapSeq(fun k => " + choice(0, expressions_.size()) + ", indices(N))");
+        " (one : f64) => mapSeq(fun k => " +
+        choice(0, expressions_.size()) + ", indices(N))");
     const std::int64_t rows = std::ssize(cases);
     const std::vector<programs::Input> inputs{
-        {"which", {{rows}, columns_[0]}},   {"ints", {{rows, 2, 2}, columns_[1]}}, {"i32s", {{rows, 2}, columns_[2]}},
-        {"f64s", {{rows, 2}, columns_[3]}}, {"f32s", {{rows, 2}, columns_[4]}},    {"one", {{}, {1.0}}}};
+        {"which", {{rows}, columns_[0]}},   {"ints", {{rows, 2, 2}, columns_[1]}},
+        {"i32s", {{rows, 2}, columns_[2]}}, {"f64s", {{rows, 2}, columns_[3]}},
+        {"f32s", {{rows, 2}, columns_[4]}}, {"one", {{}, {1.0}}}};
     return hoist::lower::Executable(hoist::lower::to_loops(program, "symbols"), {"-O1"}).run(inputs).values;
   }
 
   std::vector<Case> cases;
 
  private:
-  static bool is_huge(const Term& real) { return std::isfinite(real.as_real()) && std::abs(real.as_real()) > 1e30; }
+  static bool is_huge(const Term& real) {
+    return std::isfinite(real.as_real()) && std::abs(real.as_real()) > 1e30;
+  }
 
   static std::string operand(const std::string& type, const std::string& position) {
     const std::string element = "get(" + position + ", get(k, " + (type == "bool" ? "i32" : type) + "s))";
@@ -183,7 +189,9 @@ TEST_CASE("symbols: conditions, the interpreter and the soundness check differ o
         CHECK(condition == shown(operation.in(Dialect::conditions) ? as_condition.value : Term()));
         if (as_program.overflows || adds_integer_zero(operation, operands)) return;
         CHECK(interpreted == shown(operation.in(Dialect::programs) ? as_program.value : Term()));
-        if (!operation.in(Dialect::conditions) || !operation.in(Dialect::programs) || condition == interpreted) return;
+        if (!operation.in(Dialect::conditions) || !operation.in(Dialect::programs) ||
+            condition == interpreted)
+          return;
         ++differences;
         CHECK(as_condition.sees_difference);
       });
@@ -198,9 +206,9 @@ TEST_CASE("symbols: generated C gives what the interpreter gives") {
   for (const ScalarOperation& operation : hoist::pack::matching::scalar_operations()) {
     const std::size_t earlier_cases = batch.cases.size();
     for (const Types& types : operand_types) {
-      const Term function = hoist::term::parse(
-          "fun (a : " + types.first + ") (b : " + types.second + ") => `" + std::string(operation.name) +
-          (operation.arity == 2 ? "`(a, b)" : "`(a)"));
+      const Term function =
+          hoist::term::parse("fun (a : " + types.first + ") (b : " + types.second + ") => `" +
+                             std::string(operation.name) + (operation.arity == 2 ? "`(a, b)" : "`(a)"));
       bool is_added = false;
       for_each_case(operation, types, [&](const Operands& operands) {
         const Term call = call_of(operation, operands);
@@ -211,13 +219,16 @@ TEST_CASE("symbols: generated C gives what the interpreter gives") {
         if (!value || overflows) return;
         if (!std::exchange(is_added, true)) batch.add_expression(operation, types, value);
         // It also leaves open which of two zeros is the lesser. Its functions on floats round by themselves.
-        const bool picks_zero = operation.in_c.on_integers == operation.name && as_output(operands.front()) == 0;
+        const bool picks_zero =
+            operation.in_c.on_integers == operation.name && as_output(operands.front()) == 0;
         const bool is_single = types.first == "f32";
         const double tolerance = is_single ? 3e-7 : operation.meaning.on_integers == nullptr ? 1e-15 : 0;
-        batch.add_case(operands, {shown(call) + " in " + types.first, as_output(value), tolerance, !picks_zero});
+        batch.add_case(operands,
+                       {shown(call) + " in " + types.first, as_output(value), tolerance, !picks_zero});
       });
     }
-    CHECK_MESSAGE((batch.cases.size() > earlier_cases) == static_cast<bool>(operation.in(Dialect::programs)), operation.name);
+    CHECK_MESSAGE((batch.cases.size() > earlier_cases) == static_cast<bool>(operation.in(Dialect::programs)),
+                  operation.name);
   }
   const std::vector<double> results = batch.run();
   REQUIRE(results.size() == batch.cases.size());
@@ -226,8 +237,11 @@ TEST_CASE("symbols: generated C gives what the interpreter gives") {
     const double got = results[row];
     const bool agrees = std::isnan(expected) ? std::isnan(got)
                         : got == expected    ? !has_sign || std::signbit(got) == std::signbit(expected)
-                                             : std::isfinite(expected) && std::abs(got - expected) <= tolerance * std::abs(expected) + (tolerance > 1e-9 ? 1e-44 : 0);
-    const std::string message = text + " is " + shown(Term::real(expected)) + ", and in C " + shown(Term::real(got));
+                                             : std::isfinite(expected) && std::abs(got - expected) <=
+                                                                           tolerance * std::abs(expected) +
+                                                                               (tolerance > 1e-9 ? 1e-44 : 0);
+    const std::string message =
+        text + " is " + shown(Term::real(expected)) + ", and in C " + shown(Term::real(got));
     CHECK_MESSAGE(agrees, message);
   }
 }

@@ -96,18 +96,18 @@ TEST_CASE("sound: right rules pass") {
 TEST_CASE("sound: a rule that holds in conditions but not in programs is refuted") {
   const std::string numbers = " where isNumber(?a), isNumber(?b), ?c = eval";
   expect("refuted", {
-    "rule r: pow(?a, ?b) => ?c" + numbers + "(pow(?a, ?b))",
-    "rule r: min(?a, ?b) => ?c" + numbers + "(min(?a, ?b))",
-    "rule r: floor(?x) => ?x for integers",
-    "rule r: pow(?x, -1) => 1 / ?x for integers",
-    "rule r: ?x % 1 => 0",
-  });
+                        "rule r: pow(?a, ?b) => ?c" + numbers + "(pow(?a, ?b))",
+                        "rule r: min(?a, ?b) => ?c" + numbers + "(min(?a, ?b))",
+                        "rule r: floor(?x) => ?x for integers",
+                        "rule r: pow(?x, -1) => 1 / ?x for integers",
+                        "rule r: ?x % 1 => 0",
+                    });
   expect("passed", {
-    "rule r: pow(?a, ?b) => ?c" + numbers + "(pow(1.0 * ?a, ?b))",
-    "rule r: max(?x, ?y) => max(?y, ?x)",
-    "rule r: pow(?x, 0) => 1 for reals",
-    "meaning shl(?x, ?k) = ?x * pow(2, ?k)\nrule r: ?x * 8 => shl(?x, 3) for integers",
-  });
+                       "rule r: pow(?a, ?b) => ?c" + numbers + "(pow(1.0 * ?a, ?b))",
+                       "rule r: max(?x, ?y) => max(?y, ?x)",
+                       "rule r: pow(?x, 0) => 1 for reals",
+                       "meaning shl(?x, ?k) = ?x * pow(2, ?k)\nrule r: ?x * 8 => shl(?x, 3) for integers",
+                   });
   CHECK(Checked("rule r: floor(?x) => ?x for integers").verdict.fix.find("is a float") != std::string::npos);
 }
 
