@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <stdexcept>
 #include <utility>
 
 #include "elaborator.hpp"
@@ -121,9 +122,13 @@ const Expr* Elaborator::scalar_operation(const Builtin& builtin, std::vector<con
                              .type = type,
                              .operands = std::move(operands),
                              .operation = builtin.operation});
-  const std::optional<Size> size =
-      operation == Primitive::ceil_div ? known_size(*result, Conditions::established) : std::nullopt;
-  return size && size->is_never_negative() ? size_value(*size) : result;
+  if (operation != Primitive::ceil_div) return result;
+  try {
+    const std::optional<Size> size = known_size(*result, Conditions::established);
+    return size && size->is_never_negative() ? size_value(*size) : result;
+  } catch (const std::overflow_error&) {
+    return result;  // too large for a size, but still an integer
+  }
 }
 
 const Expr* Elaborator::lanewise_operation(const Builtin& builtin, std::vector<const Expr*> operands,

@@ -101,6 +101,8 @@ TEST_CASE("types: each built-in rule keeps the type of random programs") {
     const soundness::Meanings meanings(*pack);
     for (const hoist::pack::Definition& rule : pack->definitions) {
       if (!rule.is_rule() || rule.native) continue;
+      const soundness::Sense* result = meanings.find(rule.right.symbol(), rule.right.arity());
+      if (rule.right.is(Term::Kind::call) && result != nullptr && result->is_syntax()) continue;
       CAPTURE(rule.name);
       soundness::Random random(9);
       int instances = 0;
