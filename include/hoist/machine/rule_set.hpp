@@ -1,12 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "hoist/core.hpp"
 #include "hoist/match/rule.hpp"
+#include "hoist/match/subject.hpp"
 #include "hoist/term/traversal.hpp"
 
 namespace hoist::pack {
@@ -40,6 +42,19 @@ class RuleSet {
   /// Whether an untraced `innermost()` runs on the machine for first-order rules (see docs/engine.md).
   [[nodiscard]] bool suits_machine() const;
 
+  struct Applied {
+    /// The index of its entry.
+    std::size_t rule;
+    Subject::Node result;
+  };
+  /// The first rule that applies at a node of a program that is no `Term`. Spends no fuel and records no
+  /// step.
+  [[nodiscard]] std::optional<Applied> apply(Subject& subject, Subject::Node node) const;
+  /// As `hoist::depth_at`, for such a node.
+  [[nodiscard]] Depth depth_at(Subject& subject, Subject::Node node) const;
+
+  [[nodiscard]] Properties properties() const;
+  [[nodiscard]] std::span<const Name> names() const;
   [[nodiscard]] std::span<const Entry> entries() const;
 
   /// The same rules, without keeping them alive: for a function that their own conditions call.
@@ -52,4 +67,29 @@ class RuleSet {
   std::shared_ptr<const Compiled> compiled_;
 };
 
+namespace detail {
+
+template <class P>
+Outcome<P> step_inside(std::span<const std::string> strategies, Name rule, const P& before, P& after,
+                       Context& context) {
+  if (strategies.empty()) return context.step(rule, before, std::move(after));
+  NamedSection section(context, Name(strategies.front()));
+  Outcome<P> outcome = step_inside(strategies.subspan(1), rule, before, after, context);
+  section.leave(outcome.status());
+  return outcome;
+}
+
+/// Tells observers what the choice that was written would have told them. `rule` is past the last if all
+/// failed.
+template <class P>
+[[gnu::noinline]] Outcome<P> report_choice(std::span<const RuleSet::Entry> entries,
+                                           std::span<const Name> names, std::size_t rule, const P& before,
+                                           P* after, Context& context) {
+  for (std::size_t missed = 0; context.wants_misses() && missed < rule; ++missed)
+    static_cast<void>(context.miss(names[missed], before));
+  if (rule == names.size()) return Status::failed;
+  return step_inside(entries[rule].strategies, names[rule], before, *after, context);
+}
+
+}  // namespace detail
 }  // namespace hoist::pack

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "hoist/core/traversal.hpp"
+#include "hoist/match/rule.hpp"
 #include "hoist/term/term.hpp"
 
 namespace hoist::pack {
@@ -28,16 +29,21 @@ struct Word {
   std::size_t arity;
 };
 
-/// The word for the root of a term, or the number of words.
-[[nodiscard]] std::size_t find_word(std::span<const Word> words, const Term& term);
+/// The word for the root of a term over `arity` children, or the number of words.
+[[nodiscard]] std::size_t find_word(std::span<const Word> words, const Term& term, std::size_t arity);
+
+/// Whether a tree with these words can hold what the rule's left side needs. Throws `support::InputError` if
+/// it can, but the rule cannot rewrite it.
+[[nodiscard]] bool may_match(const Rule& rule, std::span<const Word> words);
 
 template <class P>
-class Translation;
+class TreeSubject;
 
 }  // namespace detail
 
 /// Says what the nodes of your own tree are called in packs. Each entry names a `Traversal::head`.
-/// A node with no entry matches only a pattern variable; traversals still go into it.
+/// A node with no entry matches only a pattern variable; traversals still go into it. A node that fits
+/// several entries matches the patterns of each.
 ///
 ///     pack::Mapping<Expr> mapping;
 ///     mapping.symbol("add", Kind::add, 2, [](std::span<Expr> c) { return make_add(c[0], c[1]); })
@@ -83,7 +89,7 @@ class Mapping {
   }
 
  private:
-  friend class detail::Translation<P>;
+  friend class detail::TreeSubject<P>;
 
   struct Entry {
     Head head;

@@ -12,96 +12,55 @@
 #include <utility>
 #include <vector>
 
-#include "hoist/match/mapping.hpp"
+#include "hoist/core/detail/folder.hpp"
+#include "hoist/match/detail/tree_subject.hpp"
 #include "hoist/pack/builder.hpp"
-#include "hoist/pack/detail/translation.hpp"
 #include "hoist/pack/library.hpp"
 
 namespace hoist::pack {
 namespace detail {
 
-/// A pack's choice of rules, sorted by the head that they need.
+/// A pack's choice of rules, less those that no node of the tree can match.
 template <class P>
 class TreeRules : public StrategyBase<TreeRules<P>, P> {
  public:
-  TreeRules(const Mapping<P>& mapping, const Plan& plan) : mapping_(&mapping), plan_(&plan) {
-    for (const RuleSet::Entry& entry : plan.entries) {
-      std::optional<TreeRule> rule = prepare(entry.rule, Translation<P>::words(mapping));
-      if (!rule) continue;
-      properties_ = properties_ | rule->properties;
-      if (rule->root_word == Shape::none) {
-        for (auto& group : by_head_) add(group.second, *rule);
-        add(for_other_heads_, *rule);
-      } else {
-        add(group_for(Translation<P>::head(mapping, rule->root_word)), *rule);
-      }
-      rules_.emplace_back(std::move(*rule), &entry);
-    }
-  }
+  TreeRules(const Mapping<P>& mapping, const Plan& plan)
+      : mapping_(&mapping), plan_(&plan), rules_(usable(mapping, plan)) {}
 
   Outcome<P> apply(const P& node, Context& context) const {
-    Traversal<P>& traversal = hoist::detail::traversal_of<P>(context);
-    const Group& group = group_of(traversal, node);
-    if (group.rules.empty()) return Status::failed;
-    Translation<P> translation(*mapping_, traversal);
-    for (const std::size_t index : group.rules) {
-      const TreeRule& rule = rules_[index].first;
-      if (std::optional<P> result = translation.apply(rule, node)) {
-        return step_inside(rules_[index].second->strategies, rule.name, node, *result, context);
-      }
-      if (translation.take_refusal()) context.explain(rule.name, "the mapping cannot build its result");
-      if (context.miss(rule.name, node) == Status::stopped) return Status::stopped;
-    }
-    return Status::failed;
+    TreeSubject<P> subject(*mapping_, hoist::detail::traversal_of<P>(context));
+    const std::optional<RuleSet::Applied> applied = rules_.apply(subject, subject.at(node));
+    if (context.stopped()) return Status::stopped;
+    if (!applied)
+      return context.observed() ? report_choice<P>(rules_.entries(), rules_.names(), rules_.names().size(),
+                                                   node, nullptr, context)
+                                : Status::failed;
+    P result = subject.handle(applied->result);
+    return report_choice(rules_.entries(), rules_.names(), applied->rule, node, &result, context);
   }
-  [[nodiscard]] Properties properties() const { return properties_; }
+
+  /// What reads a term's ancestors finds none in a tree.
+  [[nodiscard]] Properties properties() const {
+    return {rules_.properties().pure, false, rules_.properties().depth};
+  }
   [[nodiscard]] Depth depth_at(const P& node) const {
-    return group_of(hoist::detail::traversal_of<P>(*Context::current()), node).depth;
+    TreeSubject<P> subject(*mapping_, hoist::detail::traversal_of<P>(*Context::current()));
+    return rules_.depth_at(subject, subject.at(node));
   }
   void describe(Description& out) const { out.infix(plan_->text, "", "", plan_->binding); }
 
  private:
-  using Head = typename Mapping<P>::Head;
-
-  struct Group {
-    std::vector<std::size_t> rules;
-    Depth depth = 0;
-  };
-
-  void add(Group& group, const TreeRule& rule) const {
-    group.rules.push_back(rules_.size());
-    if (rule.properties.depth > group.depth) group.depth = rule.properties.depth;
-  }
-  Group& group_for(const Head& head) {
-    for (auto& group : by_head_) {
-      if (group.first == head) return group.second;
-    }
-    return by_head_.emplace_back(head, for_other_heads_).second;
-  }
-  const Group& group_of(Traversal<P>& traversal, const P& node) const {
-    const Head head = traversal.head(node);
-    for (const auto& group : by_head_) {
-      if (group.first == head) return group.second;
-    }
-    return for_other_heads_;
-  }
-
-  /// Observers hear the named strategies that were flattened away around the rule.
-  static Outcome<P> step_inside(std::span<const std::string> strategies, Name rule, const P& before, P& after,
-                                Context& context) {
-    if (strategies.empty() || !context.observed()) return context.step(rule, before, std::move(after));
-    NamedSection section(context, Name(strategies.front()));
-    Outcome<P> outcome = step_inside(strategies.subspan(1), rule, before, after, context);
-    section.leave(outcome.status());
-    return outcome;
+  static std::vector<RuleSet::Entry> usable(const Mapping<P>& mapping, const Plan& plan) {
+    std::vector<RuleSet::Entry> entries = plan.entries;
+    std::erase_if(entries, [&](const RuleSet::Entry& entry) {
+      return !may_match(*entry.rule, TreeSubject<P>::words(mapping));
+    });
+    return entries;
   }
 
   const Mapping<P>* mapping_;
   const Plan* plan_;
-  Properties properties_{true, false, 0};
-  std::vector<std::pair<TreeRule, const RuleSet::Entry*>> rules_;
-  std::vector<std::pair<Head, Group>> by_head_;
-  Group for_other_heads_;
+  RuleSet rules_;
 };
 
 template <class P>
@@ -142,9 +101,9 @@ class TreeBuilder final : public Builder<P> {
 ///
 ///     Strategy<Expr> simplify = pack::embed(library, "innermost(rules)", mapping);
 ///
-/// Patterns are matched on your nodes, and right sides are built of them. Only a subtree that a condition
-/// reads is also seen as a term, and so is the redex of a rule with laws, runs, `?f(x)` or a side of over
-/// 1,000 nodes. A rule whose left side has a symbol that the mapping lacks never applies.
+/// Patterns are matched on your nodes, and right sides are built of them. Only a subtree that a condition's
+/// function reads is also seen as a term. A rule whose left side has a symbol that the mapping lacks never
+/// applies.
 ///
 /// Throws `support::InputError` for a right side that the mapping cannot build, and for what only a `Term`
 /// has: native rules, `body`, `function`, `argument`, and costs other than `size`.

@@ -8,10 +8,9 @@
 
 #include "bytecode.hpp"
 #include "hoist/machine/rule_set.hpp"
+#include "hoist/match/detail/attempt.hpp"
 #include "hoist/match/detail/decision_tree.hpp"
-#include "hoist/match/detail/flat_rule.hpp"
 #include "hoist/match/detail/packed_tree.hpp"
-#include "hoist/match/matcher.hpp"
 #include "program.hpp"
 
 namespace hoist::pack {
@@ -40,16 +39,9 @@ class Lazy {
 
 /// What it takes to apply the rules once.
 struct StepCode {
-  struct Finish {
-    Name name;
-    /// A rule has one or the other.
-    std::optional<FlatRule> flat;
-    std::unique_ptr<const Matcher> matcher;
-  };
-
   DecisionTree tree;
   PackedTree packed;
-  std::vector<Finish> rules;
+  std::vector<matching::IndexedRule> rules;
 };
 
 /// What it takes to run them on the machine. Empty if they do not suit it.
@@ -75,6 +67,10 @@ struct RuleSet::Compiled {
   [[nodiscard]] const engine::MachineCode& machine_code() const;
   /// Needs `options.native`.
   [[nodiscard]] const engine::LoadedModule& native_module() const;
+
+  [[nodiscard]] Depth depth_for(std::uint32_t head) const {
+    return head < depth_of_head.size() ? depth_of_head[head] : depth_of_any_head;
+  }
 
   std::vector<Entry> entries;
   Options options;

@@ -36,25 +36,20 @@ RuleSet::Compiled::Compiled(std::vector<Entry> all_entries, Options given_option
 }
 
 std::unique_ptr<const engine::StepCode> RuleSet::Compiled::make_step_code() const {
-  std::vector<engine::StepCode::Finish> finishes(entries.size());
+  std::vector<matching::IndexedRule> rules;
   std::vector<bool> is_certain;
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    const Rule& rule = *entries[i].rule;
-    const engine::Skeleton& skeleton = skeletons[i];
-    finishes[i].name = names[i];
-    if (engine::FlatRule::can_hold(rule, skeleton)) {
-      finishes[i].flat.emplace(rule, skeleton, positions);
-    } else {
-      finishes[i].matcher = std::make_unique<Matcher>(entries[i].rule);
-    }
-    is_certain.push_back(finishes[i].flat && skeleton.repeats.empty() && rule.conditions.empty());
-  }
+  rules.reserve(entries.size());
   std::unique_ptr<const engine::StepCode> code;
   engine::on_large_stack([&] {
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      const Rule& rule = *entries[i].rule;
+      rules.emplace_back(rule, skeletons[i], positions);
+      is_certain.push_back(skeletons[i].is_exact && skeletons[i].repeats.empty() && rule.conditions.empty());
+    }
     engine::DecisionTree tree(skeletons, is_certain, positions);
     engine::PackedTree packed(tree);
     code = std::make_unique<engine::StepCode>(
-        engine::StepCode{std::move(tree), std::move(packed), std::move(finishes)});
+        engine::StepCode{std::move(tree), std::move(packed), std::move(rules)});
   });
   return code;
 }
@@ -107,9 +102,11 @@ class RuleAttempt {
       code_.packed.match(children_, [this](std::uint32_t rule) { return try_rule(rule); });
     }
     if (context_.stopped()) return Status::stopped;
-    if (context_.observed()) return report();
+    if (context_.observed())
+      return detail::report_choice(rules_.entries, rules_.names, result_ ? rule_ : rules_.names.size(),
+                                   subject_, &result_, context_);
     if (!result_) return Status::failed;
-    return context_.step(code_.rules[rule_].name, subject_, std::move(result_));
+    return context_.step(rules_.names[rule_], subject_, std::move(result_));
   }
 
  private:
@@ -126,35 +123,12 @@ class RuleAttempt {
   /// True ends the search.
   bool try_rule(std::uint32_t rule) {
     rule_ = rule;
-    const engine::StepCode::Finish& finish = code_.rules[rule];
     // The steps of a strategy in a condition are no part of the program's.
     const Mute mute(context_);
-    if (finish.flat) {
-      result_ = finish.flat->apply(children_);
-    } else {
-      result_ = finish.matcher->apply(subject_).value_or(Term());
-    }
+    result_ = code_.rules[rule].apply(children_);
     if (!context_.stopped()) return static_cast<bool>(result_);
-    static_cast<void>(context_.miss(finish.name, subject_));  // so that the stop names this rule
+    static_cast<void>(context_.miss(rules_.names[rule], subject_));  // so that the stop names this rule
     return true;
-  }
-
-  /// Tells observers what the choice that was written would have told them.
-  [[gnu::noinline]] Outcome<Term> report() {
-    const std::size_t missed = result_ ? rule_ : rules_.names.size();
-    for (std::size_t rule = 0; context_.wants_misses() && rule < missed; ++rule) {
-      static_cast<void>(context_.miss(rules_.names[rule], subject_));
-    }
-    if (!result_) return Status::failed;
-    return step_inside(rules_.entries[rule_].strategies);
-  }
-
-  Outcome<Term> step_inside(std::span<const std::string> strategies) {
-    if (strategies.empty()) return context_.step(rules_.names[rule_], subject_, std::move(result_));
-    NamedSection section(context_, Name(strategies.front()));
-    Outcome<Term> outcome = step_inside(strategies.subspan(1));
-    section.leave(outcome.status());
-    return outcome;
   }
 
   const RuleSet::Compiled& rules_;
@@ -171,7 +145,8 @@ class RulesOnce : public StrategyBase<RulesOnce, Term> {
   explicit RulesOnce(std::shared_ptr<const RuleSet::Compiled> rules) : rules_(std::move(rules)) {}
 
   Outcome<Term> apply(const Term& term, Context& context) const {
-    if (depth_for_head(term) == 0 && !context.observed() && !context.stopped()) return Status::failed;
+    if (rules_->depth_for(term.head()) == 0 && !context.observed() && !context.stopped())
+      return Status::failed;
     return with_position_table(*rules_, term, [&](const Term** children) {
       return RuleAttempt(*rules_, term, context, children).run();
     });
@@ -180,7 +155,7 @@ class RulesOnce : public StrategyBase<RulesOnce, Term> {
   [[nodiscard]] Properties properties() const { return rules_->properties; }
 
   [[nodiscard]] Depth depth_at(const Term& term) const {
-    if (const Depth depth = depth_for_head(term); depth != unbounded) return depth;
+    if (const Depth depth = rules_->depth_for(term.head()); depth != unbounded) return depth;
     const auto is_unbounded = [&](std::uint32_t rule) { return rules_->skeletons[rule].depth == unbounded; };
     const bool may_look_deeper = with_position_table(*rules_, term, [&](const Term** children) {
       return rules_->step_code().packed.match(children, is_unbounded);
@@ -196,11 +171,6 @@ class RulesOnce : public StrategyBase<RulesOnce, Term> {
   }
 
  private:
-  [[nodiscard]] Depth depth_for_head(const Term& term) const {
-    const std::vector<Depth>& depths = rules_->depth_of_head;
-    return term.head() < depths.size() ? depths[term.head()] : rules_->depth_of_any_head;
-  }
-
   struct Names {
     std::span<const Name> names;
 
@@ -218,9 +188,7 @@ class RulesInnermost : public StrategyBase<RulesInnermost, Term> {
       : step_by_step_(hoist::innermost(RulesOnce(rules))), rules_(std::move(rules)) {}
 
   Outcome<Term> apply(const Term& term, Context& context) const {
-    if (context.observed() || !rules_->machine_code().program) {
-      return with_stack_room([&] { return step_by_step_.apply(term, context); });
-    }
+    if (context.observed() || !rules_->machine_code().program) return step_by_step(term, context);
     Term normal;
     const auto normalise = [&] { normal = engine::Machine(*rules_, context).normalise(term); };
     if (rules_->options.native) {
@@ -228,7 +196,7 @@ class RulesInnermost : public StrategyBase<RulesInnermost, Term> {
     } else {
       normalise();
     }
-    if (!normal) return Status::stopped;
+    if (!normal) return context.stopped() ? Status::stopped : step_by_step(term, context);
     // A term is its own normal form only if no rule applies to it.
     if (normal == term) return Status::unchanged;
     return Outcome<Term>(std::move(normal));
@@ -238,6 +206,10 @@ class RulesInnermost : public StrategyBase<RulesInnermost, Term> {
   void describe(Description& out) const { step_by_step_.describe(out); }
 
  private:
+  Outcome<Term> step_by_step(const Term& term, Context& context) const {
+    return with_stack_room([&] { return step_by_step_.apply(term, context); });
+  }
+
   Strategy<Term> step_by_step_;
   std::shared_ptr<const RuleSet::Compiled> rules_;
 };

@@ -22,6 +22,7 @@ std::optional<Value> Machine::copy_in(const Term& root) {
     }
     Frame& frame = frames.back();
     const Term& term = *frame.term;
+    if (term.has_attributes()) return std::nullopt;
     if (frame.next_child < term.arity()) {
       const Term& child = term[frame.next_child++];
       const bool is_shared = child.arity() != 0 && child.is_shared();

@@ -1,66 +1,96 @@
 #include "hoist/match/detail/builder.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <unordered_map>
 
-#include "hoist/core/context.hpp"
-#include "hoist/match/detail/pattern.hpp"
-#include "hoist/match/detail/scratch.hpp"
-#include "hoist/match/detail/theory.hpp"
-#include "hoist/term/binders.hpp"
-
 namespace hoist::pack::matching {
+namespace {
 
-class Builder::Compiler {
+class BuilderCompiler {
  public:
-  Compiler(std::vector<Step>& steps, const Variables& variables, const support::Place& place,
-           const Rule* calling)
-      : steps_(steps), variables_(variables), place_(place), calling_(calling) {}
+  BuilderCompiler(const Rule& rule, Variables& variables, const support::Place& place, Pattern* left)
+      : rule_(rule), variables_(variables), place_(place), steps_(builder_.steps) {
+    builder_.is_right_side = left != nullptr;
+    if (left != nullptr) note_parts_of(*left);
+  }
 
-  void compile(const Term& source) {
-    if (source.is(term::Kind::meta_run)) refuse_run(source, place_);
+  Builder compile(const Term& source) {
+    if (source.is(term::Kind::meta_run)) refuse_run(source, place_of(source));
     open(source, 0, false);
     while (!frames_.empty()) {
-      Step& step = frames_.back().step;
-      const std::size_t next = step.operands.size();
+      Frame& frame = frames_.back();
+      const Step& step = frame.step;
+      const std::size_t next = frame.children_done;
       if (next == step.source.arity()) {
         close();
         continue;
       }
       const Term& child = step.source[next];
-      if (child.is(term::Kind::meta_run) && !takes_run(step.source, next)) refuse_run(child, place_);
+      if (child.is(term::Kind::meta_run) && !takes_run(step.source, next)) refuse_run(child, place_of(child));
       if (step.source.binds(next)) binder_frames_.push_back(frames_.size() - 1);
-      open(child, step.depth + (step.source.binds(next) ? 1 : 0), step.quoted || is_strategy(step.function));
+      open(child, step.depth + (step.source.binds(next) ? 1 : 0), frame.quoted || is_strategy(step.function));
     }
+    std::uint32_t height = 0;
+    for (const Step& step : steps_) {
+      height += (step.action == Action::run ? 0 : 1) - step.count;
+      builder_.stack_height = std::max(builder_.stack_height, height);
+    }
+    steps_.shrink_to_fit();
+    return std::move(builder_);
   }
 
  private:
+  using Step = Builder::Step;
+  using Action = Builder::Action;
+
+  /// A rule's own terms are counted atomically, so a right side makes its small constants anew.
+  static constexpr std::uint32_t largest_made_anew = 32;
+
   struct Frame {
     Step step;
     /// How many steps there were before it.
     std::size_t first = 0;
+    /// It lies in the argument of a strategy, where only other strategies are called.
+    bool quoted = false;
+    bool is_constant = true;
+    std::size_t children_done = 0;
+  };
+
+  struct Built {
+    std::size_t step;
+    bool quoted;
   };
 
   static bool is_strategy(const Function* function) { return function != nullptr && function->innermost_of; }
 
+  [[nodiscard]] support::Place place_of(const Term& part) const { return rule_.place_of(part, place_); }
+
+  void note_parts_of(Pattern& pattern) {
+    if (pattern.form != Pattern::Form::node || pattern.is_binder()) return;
+    for (Pattern& child : pattern.children) {
+      if (child.source.is(term::Kind::call)) matched_.emplace(child.source, &child);
+      note_parts_of(child);
+    }
+  }
+
   void open(const Term& source, std::uint32_t depth, bool quoted) {
-    check_parameter_type(source, place_);
+    if (source.parameter_type()) check_parameter_type(source, place_of(source.parameter_type()));
     if (source.is(term::Kind::meta)) name_binders(source, depth);
     const auto [first, last] = built_.equal_range(source);
     for (auto entry = first; entry != last; ++entry) {
-      const Step& twin = steps_[entry->second];
-      if (twin.depth == depth && twin.quoted == quoted) return deliver(entry->second);
+      Step& twin = steps_[entry->second.step];
+      if (twin.depth != depth || entry->second.quoted != quoted) continue;
+      if (twin.save == no_slot) twin.save = builder_.saved_count++;
+      return deliver({.action = Action::saved, .slot = twin.save, .source = source}, false);
     }
-    const Function* function = calling_ != nullptr ? calling_->function_of(source) : nullptr;
+    const Function* function = builder_.is_right_side ? nullptr : rule_.function_of(source);
     if (quoted && !is_strategy(function)) function = nullptr;
-    frames_.push_back(
-        {{.source = source, .depth = depth, .function = function, .quoted = quoted}, steps_.size()});
+    frames_.push_back({{.depth = depth, .source = source, .function = function}, steps_.size(), quoted});
   }
 
   /// In `fun y => ?b[y]`, `y` takes the place of the variable that `?b` was matched under.
   void name_binders(const Term& use, std::uint32_t depth) {
-    const Variable& variable = variables_[variables_.find(use, place_)];
+    const Variable& variable = variables_[variables_.find(use, place_of(use))];
     for (std::size_t i = 0; i < use.arity(); ++i) {
       if (!use[i].is(term::Kind::variable) || use[i].index() >= depth) continue;
       Step& binder = frames_[binder_frames_[depth - 1 - use[i].index()]].step;
@@ -73,120 +103,84 @@ class Builder::Compiler {
     Frame frame = std::move(frames_.back());
     frames_.pop_back();
     Step& step = frame.step;
-    const auto has = [&](auto accepts) {
-      return std::ranges::any_of(step.operands, [&](std::uint32_t i) { return accepts(steps_[i].action); });
-    };
-    step.has_run = has([](Step::Action action) { return action == Step::Action::run; });
-    if (step.source.is(term::Kind::meta) || step.source.is(term::Kind::meta_run)) {
-      step.action = step.source.is(term::Kind::meta) ? Step::Action::variable : Step::Action::run;
-      step.slot = variables_.find(step.source, place_);
-    } else if (step.function != nullptr) {
-      step.action = Step::Action::call;
-    } else if (has([](Step::Action action) { return action != Step::Action::constant; })) {
-      step.action = Step::Action::node;
-    } else {
-      // The parts of a constant need no steps of their own.
+    step.action = action_of(frame);
+    const bool is_variable = step.source.is(term::Kind::meta) || step.source.is(term::Kind::meta_run);
+    const bool is_constant = frame.is_constant && !is_variable && step.function == nullptr;
+    if (is_variable) {
+      step.slot = variables_.find(step.source, place_of(step.source));
+      variables_[step.slot].is_read |= !builder_.is_right_side;
+    } else if (step.action == Action::constant) {
       steps_.resize(frame.first);
-      step.operands.clear();
+      step.count = 0;
+    } else if (step.action == Action::symbol) {
+      step.symbol = step.source.symbol();
+      step.slot = slot_of_twin_on_left(step.source);
     }
-    const auto index = static_cast<std::uint32_t>(steps_.size());
     impure_ = impure_ || (step.function != nullptr && !step.function->pure);
-    if (step.action != Step::Action::constant && !impure_) built_.emplace(step.source, index);
+    if (!is_constant && !impure_ && step.action != Action::variable && step.action != Action::run)
+      built_.emplace(step.source, Built{steps_.size(), frame.quoted});
+    deliver(std::move(step), is_constant);
+  }
+
+  [[nodiscard]] Action action_of(const Frame& frame) const {
+    const Step& step = frame.step;
+    const Term& source = step.source;
+    if (source.is(term::Kind::meta_run)) return Action::run;
+    if (source.is(term::Kind::meta))
+      return step.depth == 0 && source.arity() == 0 ? Action::variable : Action::placed;
+    if (step.function != nullptr) return Action::function;
+    const bool is_anew = builder_.is_right_side && source.size() <= largest_made_anew;
+    if (!source.has_attributes() && (is_anew || !frame.is_constant)) {
+      if (source.is(term::Kind::integer)) return Action::integer;
+      if (source.is(term::Kind::call) && step.runs.empty()) return Action::symbol;
+    }
+    return frame.is_constant ? Action::constant : Action::node;
+  }
+
+  std::uint32_t slot_of_twin_on_left(const Term& source) {
+    const auto found = matched_.find(source);
+    if (found == matched_.end()) return no_slot;
+    if (found->second->twin == no_slot) found->second->twin = variables_.declare_unnamed();
+    return found->second->twin;
+  }
+
+  void deliver(Step step, bool is_constant) {
+    builder_.has_runs = builder_.has_runs || step.action == Action::run;
+    if (!frames_.empty()) {
+      Frame& parent = frames_.back();
+      if (parent.step.source.binds(parent.children_done++)) binder_frames_.pop_back();
+      parent.is_constant = parent.is_constant && is_constant;
+      if (step.action == Action::run) {
+        parent.step.runs.push_back(step.slot);
+      } else {
+        ++parent.step.count;
+      }
+    }
     steps_.push_back(std::move(step));
-    deliver(index);
   }
 
-  void deliver(std::uint32_t index) {
-    if (frames_.empty()) return;
-    Step& parent = frames_.back().step;
-    if (parent.source.binds(parent.operands.size())) binder_frames_.pop_back();
-    parent.operands.push_back(index);
-  }
-
-  std::vector<Step>& steps_;
-  const Variables& variables_;
+  const Rule& rule_;
+  Variables& variables_;
   const support::Place& place_;
-  const Rule* calling_;
+  Builder builder_;
+  std::vector<Step>& steps_;
   std::vector<Frame> frames_;
   std::vector<std::size_t> binder_frames_;
-  std::unordered_multimap<Term, std::uint32_t> built_;
+  std::unordered_multimap<Term, Built> built_;
+  std::unordered_map<Term, Pattern*> matched_;
   /// Two calls of an impure function, and the terms around them, stay two.
   bool impure_ = false;
 };
 
-Builder::Builder(const Term& source, const Variables& variables, const support::Place& place,
-                 const Rule* calling) {
-  Compiler(steps_, variables, place, calling).compile(source);
+}  // namespace
+
+Builder Builder::of_condition(const Rule& rule, const Term& source, Variables& variables,
+                              const support::Place& place) {
+  return BuilderCompiler(rule, variables, place, nullptr).compile(source);
 }
 
-Term Builder::build(std::span<const Binding> bindings, std::span<const Term* const> binders) const {
-  const Scratch<Term, 12> results(steps_.size());
-  for (std::size_t i = 0; i < steps_.size(); ++i) {
-    const Step& step = steps_[i];
-    if (step.action == Step::Action::run) continue;
-    if (step.has_run) {
-      std::vector<Term> operands = splice(step, results.all(), bindings);
-      results[i] = combine(step, operands, bindings, binders);
-    } else {
-      const Scratch<Term, 4> operands(step.operands.size());
-      for (std::size_t j = 0; j < step.operands.size(); ++j) operands[j] = results[step.operands[j]];
-      results[i] = combine(step, operands.all(), bindings, binders);
-    }
-    if (!results[i]) return {};
-  }
-  return std::move(results.all().back());
-}
-
-std::vector<Term> Builder::splice(const Step& step, std::span<const Term> results,
-                                  std::span<const Binding> bindings) const {
-  std::size_t count = 0;
-  for (const std::uint32_t index : step.operands) {
-    count += steps_[index].action == Step::Action::run ? bindings[steps_[index].slot].run.size() : 1;
-  }
-  if (count > most_children) {
-    if (Context* context = Context::current()) {
-      context->stop(StopReason::size,
-                    "a node would have more than " + std::to_string(most_children) + " children");
-    }
-    throw GaveUp();
-  }
-  std::vector<Term> operands;
-  operands.reserve(count);
-  for (const std::uint32_t index : step.operands) {
-    const Step& operand = steps_[index];
-    if (operand.action != Step::Action::run) {
-      operands.push_back(results[index]);
-      continue;
-    }
-    for (const Term& element : bindings[operand.slot].run) {
-      operands.push_back(term::shift(element, operand.depth));
-    }
-  }
-  return operands;
-}
-
-Term Builder::combine(const Step& step, std::span<Term> operands, std::span<const Binding> bindings,
-                      std::span<const Term* const> binders) {
-  switch (step.action) {
-    case Step::Action::variable:
-      return place(bindings[step.slot].value, operands, step.depth);
-    case Step::Action::call:
-      // A run may have changed the number of arguments.
-      if (operands.size() < step.function->min_arity || operands.size() > step.function->max_arity) return {};
-      return step.function->call(operands).value_or(Term());
-    case Step::Action::node:
-      break;
-    default:
-      return step.source;
-  }
-  if (!step.inherits) return step.source.rebuild(operands);
-  const Term& original = *binders[step.slot];
-  if (step.source.is(term::Kind::let)) {
-    return Term::let(original.symbol(), std::move(operands[0]), std::move(operands[1]));
-  }
-  const Term& written_type = step.source.parameter_type();
-  return Term::lambda(original.symbol(), std::move(operands[0]),
-                      written_type ? written_type : original.parameter_type());
+Builder Builder::of_right_side(const Rule& rule, Pattern& left, Variables& variables) {
+  return BuilderCompiler(rule, variables, rule.place, &left).compile(rule.right);
 }
 
 }  // namespace hoist::pack::matching

@@ -1,4 +1,4 @@
-#include "hoist/match/detail/explanation.hpp"
+#include "explanation.hpp"
 
 #include <algorithm>
 #include <string>

@@ -1,6 +1,7 @@
 #include "hoist/match/matcher.hpp"
 
-#include "hoist/match/detail/search.hpp"
+#include "hoist/match/detail/attempt.hpp"
+#include "search.hpp"
 
 namespace hoist::pack {
 
@@ -15,31 +16,23 @@ Matcher::Matcher(std::shared_ptr<const Rule> rule) {
 }
 
 std::optional<Term> Matcher::apply(const Term& term) const {
-  if (!matching::may_match(*compiled_, term)) return std::nullopt;
-  std::optional<Term> result;
-  try {
-    matching::Search search(*compiled_);
-    search.run(term, [&] {
-      result = search.result();
-      return true;
-    });
-  } catch (const matching::GaveUp&) {
-    return std::nullopt;
-  }
-  return result;
+  Term result = matching::apply(*compiled_, term);
+  return result ? std::optional(std::move(result)) : std::nullopt;
 }
 
 void Matcher::for_each_match(const Term& term, const std::function<bool(const Match&)>& visit) const {
-  matching::Search search(*compiled_);
+  matching::TermNodes nodes;
+  matching::Search search(*compiled_, nodes);
   const auto report = [&] {
     Match match{{}, search.result()};
     for (std::size_t slot = 0; slot < compiled_->variables.size(); ++slot) {
-      match.bindings.emplace(compiled_->variables[slot].name.name(), search.value_of(slot));
+      const term::Symbol name = compiled_->variables[slot].name;
+      if (!name.empty()) match.bindings.emplace(name.name(), search.value_of(slot));
     }
     return !visit(match);
   };
   try {
-    search.run(term, report, true);
+    search.find_all(term, report);
   } catch (const matching::GaveUp&) {
     return;
   }

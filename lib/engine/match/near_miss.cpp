@@ -5,10 +5,10 @@
 #include <functional>
 #include <unordered_set>
 
+#include "explanation.hpp"
 #include "hoist/core.hpp"
-#include "hoist/match/detail/explanation.hpp"
-#include "hoist/match/detail/search.hpp"
 #include "hoist/term/traversal.hpp"
+#include "search.hpp"
 
 namespace hoist::pack {
 namespace {
@@ -91,7 +91,8 @@ class MissFinder {
     if (common == 0 && !matching::may_match(rule_, subterm)) return;
     matching::Obstacle obstacle;
     try {
-      if (matching::Search(rule_, &obstacle).run(subterm, [] { return true; })) {
+      matching::TermNodes nodes;
+      if (matching::Search(rule_, nodes, &obstacle).find(subterm, [] { return true; })) {
         if (found_.match_count++ < options_.max_matches) found_.matches.push_back(site_of(subterm));
         return;
       }

@@ -56,7 +56,7 @@ bool takes_run(const Term& parent, std::size_t index) {
 }
 
 void check_parameter_type(const Term& term, const support::Place& place) {
-  if (!term.parameter_type() || is_ground(term.parameter_type())) return;
+  if (is_ground(term.parameter_type())) return;
   throw support::InputError(place, "a parameter's type cannot hold a pattern variable",
                             "leave the type out: `fun x => ?b[x]` matches any type, and keeps it");
 }
@@ -79,14 +79,14 @@ bool PatternCompiler::is_compared_whole(const Term& source) const {
 }
 
 Pattern PatternCompiler::part(const Term& source, bool may_be_run) {
-  if (++parts_ > max_parts) {
+  if (++parts_ > most_parts_) {
     throw support::InputError(
         place_, "the patterns of this rule have more than " + std::to_string(max_parts) + " parts",
         "split it into smaller rules");
   }
   Pattern pattern{.source = source, .binders = open_binders_};
   const Laws* laws = source.is(term::Kind::call) ? rule_.laws_of(source.symbol()) : nullptr;
-  if (is_run_variable(source) && !may_be_run) refuse_run(source, place_);
+  if (is_run_variable(source) && !may_be_run) refuse_run(source, place_of(source));
   if (is_run_variable(source) || source.is(term::Kind::meta)) {
     compile_variable(pattern);
   } else if (laws != nullptr && is_binary_operation(source, *laws) && !is_compared_whole(source)) {
@@ -94,6 +94,22 @@ Pattern PatternCompiler::part(const Term& source, bool may_be_run) {
     compile_operation(pattern);
   } else if (!is_compared_whole(source)) {
     compile_node(pattern);
+    if (laws != nullptr && pattern.has_run) pattern.laws = laws;
+  }
+  if (pattern.laws != nullptr) {
+    pattern.form = Pattern::Form::operation;
+    pattern.has_choice = true;
+  }
+  for (const Pattern& child : pattern.children) {
+    constexpr std::size_t most_held = 8;
+    for (const std::uint32_t slot : child.held_variables) {
+      if (pattern.held_variables.size() < most_held) pattern.held_variables.push_back(slot);
+    }
+    if (pattern.laws == nullptr) continue;
+    if (child.laws == pattern.laws && laws->associative) pattern.written_units += child.written_units;
+    if (laws->unit && child.source == laws->unit) ++pattern.written_units;
+    pattern.spells_unit =
+        pattern.spells_unit || child.spells_unit || (child.laws != laws && child.written_units > 0);
   }
   return pattern;
 }
@@ -101,13 +117,16 @@ Pattern PatternCompiler::part(const Term& source, bool may_be_run) {
 void PatternCompiler::compile_variable(Pattern& pattern) {
   const std::size_t known = variables_.size();
   pattern.form = is_run_variable(pattern.source) ? Pattern::Form::run : Pattern::Form::variable;
-  pattern.slot = variables_.declare(pattern.source, place_);
+  pattern.slot = variables_.declare(pattern.source, place_of(pattern.source));
+  ++variables_[pattern.slot].occurrences;
+  if (pattern.form == Pattern::Form::variable && pattern.source.arity() == 0)
+    pattern.held_variables = {pattern.slot};
   const std::span<const Term> parameters = pattern.source.children();
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const Term& parameter = parameters[i];
     if (!parameter.is(term::Kind::variable) || parameter.index() >= pattern.depth() ||
         std::ranges::count(parameters, parameter) != 1) {
-      throw support::InputError(place_,
+      throw support::InputError(place_of(parameter),
                                 "in a pattern, the brackets of `?" + std::string(pattern.source.name()) +
                                     "[…]` list distinct variables that the pattern binds",
                                 "for a call, write parentheses");
@@ -120,29 +139,20 @@ void PatternCompiler::compile_variable(Pattern& pattern) {
 
 void PatternCompiler::compile_operation(Pattern& pattern) {
   const Laws& laws = *pattern.laws;
-  pattern.form = Pattern::Form::operation;
-  pattern.has_choice = true;
   for (std::vector<const Term*> pending{&pattern.source[1], &pattern.source[0]}; !pending.empty();) {
     const Term& operand = *pending.back();
     pending.pop_back();
     if (laws.associative && is_binary_operation(operand, laws)) {
       pending.insert(pending.end(), {&operand[1], &operand[0]});
     } else {
-      if (laws.unit && operand == laws.unit) ++pattern.written_units;
       pattern.children.push_back(part(operand, false));
     }
   }
-  if (!laws.commutative) return;
-  // The choosiest first. The last variable takes what is left, so it should be the one that may use binders.
-  std::ranges::stable_sort(pattern.children, {}, [](const Pattern& operand) -> std::size_t {
-    if (operand.form == Pattern::Form::variable) return 3 + operand.source.arity();
-    return operand.form == Pattern::Form::ground ? 0 : 1 + static_cast<std::size_t>(operand.has_choice);
-  });
 }
 
 void PatternCompiler::compile_node(Pattern& pattern) {
   const Term& source = pattern.source;
-  check_parameter_type(source, place_);
+  if (source.parameter_type()) check_parameter_type(source, place_of(source.parameter_type()));
   const bool variable_head = source.is(term::Kind::apply) && source[0].is(term::Kind::meta);
   pattern.form = variable_head ? Pattern::Form::application : Pattern::Form::node;
   if (pattern.is_binder()) pattern.slot = binder_count_++;
@@ -157,7 +167,8 @@ void PatternCompiler::compile_node(Pattern& pattern) {
   }
   pattern.has_run = runs > 0;
   // What the plain children bind narrows the choices in the others.
-  if (!pattern.has_run) std::ranges::stable_sort(pattern.children, {}, &Pattern::has_choice);
+  if (!pattern.has_run && !variable_head)
+    std::ranges::stable_sort(pattern.children, {}, &Pattern::has_choice);
 }
 
 }  // namespace hoist::pack::matching

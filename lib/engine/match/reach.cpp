@@ -1,27 +1,12 @@
-#include "hoist/match/detail/reach.hpp"
-
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "hoist/match/detail/leaf_tests.hpp"
+#include "hoist/match/detail/compiled_rule.hpp"
 #include "hoist/term/binders.hpp"
 
-namespace hoist::pack::engine {
+namespace hoist::pack::matching {
 namespace {
-
-bool is_fixed_leaf(const Term& term) {
-  return term.arity() == 0 && !term.is(term::Kind::meta) && !term.is(term::Kind::meta_run);
-}
-
-/// Whether a test holds only if its first argument is a leaf.
-bool demands_leaf(const Rule& rule, const Term& test) {
-  const std::string_view name = rule.standard_name(test);
-  if (name == "eq") return is_fixed_leaf(test[1]) && rule.function_of(test[1]) == nullptr;
-  if (name == "isMember")
-    return test[1].is(term::Kind::list) && std::ranges::all_of(test[1].children(), is_fixed_leaf);
-  return matching::is_leaf_test(name);
-}
 
 void add_variables(const Term& pattern, std::unordered_set<term::Symbol>& names) {
   term::for_each_subterm(pattern, [&](const Term& part, std::uint32_t) {
@@ -70,4 +55,4 @@ Depth reach_of(const Rule& rule) {
   return reach;
 }
 
-}  // namespace hoist::pack::engine
+}  // namespace hoist::pack::matching

@@ -1,45 +1,35 @@
-#include "hoist/match/detail/search.hpp"
+#include "search.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <unordered_map>
 
-#include "hoist/match/detail/operand_search.hpp"
-#include "hoist/match/functions.hpp"
-#include "hoist/term/binders.hpp"
+#include "hoist/core/context.hpp"
+#include "operand_search.hpp"
 
 namespace hoist::pack::matching {
 namespace {
 
-using MissReason = NearMiss::Reason;
-
-bool root_agrees(const Pattern& pattern, const Term& subject) {
-  if (pattern.form == Pattern::Form::application && subject.is(term::Kind::call)) {
-    return pattern.has_run || subject.arity() + 1 == pattern.children.size();
-  }
-  if (subject.head() != pattern.source.head()) return false;
+template <class Nodes>
+bool root_agrees(const Pattern& pattern, const typename Nodes::Node& subject, Nodes& nodes) {
+  if (pattern.form == Pattern::Form::application && nodes.kind(subject) == term::Kind::call)
+    return pattern.has_run || nodes.arity(subject) + 1 == pattern.children.size();
+  if (!nodes.answers_to(subject, pattern.source)) return false;
   // A pattern's binder that declares no type accepts any.
-  const Term& type = pattern.source.parameter_type();
-  return (pattern.has_run || subject.arity() == pattern.children.size()) &&
-         (!type || type == subject.parameter_type());
+  const bool declares_type = pattern.is_binder() && pattern.source.parameter_type();
+  return (pattern.has_run || nodes.arity(subject) == pattern.children.size()) &&
+         (!declares_type || pattern.source.parameter_type() == Nodes::term(subject)->parameter_type());
 }
 
 bool symbols_agree(const CompiledRule& rule, const Pattern& pattern, const Term& subject) {
-  switch (pattern.form) {
-    case Pattern::Form::variable:
-    case Pattern::Form::run:
-      return true;
-    case Pattern::Form::ground:
-      return subject.head() == pattern.source.head();
-    case Pattern::Form::operation:
-      return subject.is(pattern.laws->symbol, 2);
-    default:
-      break;
-  }
-  if (!root_agrees(pattern, subject)) return false;
+  if (pattern.form == Pattern::Form::ground) return subject.head() == pattern.source.head();
+  if (pattern.form == Pattern::Form::operation) return subject.is(pattern.laws->symbol);
+  if (pattern.form != Pattern::Form::node && pattern.form != Pattern::Form::application) return true;
+  TermNodes nodes;
+  if (!root_agrees(pattern, subject, nodes)) return false;
   if (pattern.has_run || rule.has_units) return true;
-  const std::uint32_t missing_head = subject.head() == pattern.source.head() ? 0 : 1;
+  const std::uint32_t missing_head = subject.head() != pattern.source.head() ? 1 : 0;
   return std::ranges::all_of(pattern.children, [&](const Pattern& child) {
-    return child.form == Pattern::Form::variable ||
+    return child.position < missing_head ||
            symbols_agree(rule, child, subject[child.position - missing_head]);
   });
 }
@@ -59,121 +49,27 @@ Term lift_out(const Pattern& variable, const Term& subject) {
   });
 }
 
+/// For each rule, the last long sum on which it failed. A traversal goes on to the parts of that sum, and
+/// would otherwise take time in proportion to each of them to learn the same.
+template <class Nodes>
+struct FailedSums {
+  static constexpr std::size_t shortest = 16;
+
+  struct Sum {
+    std::shared_ptr<const void> kept;
+    /// Sorted.
+    std::vector<std::uint64_t> parts;
+  };
+  std::unordered_map<std::uint64_t, Sum> by_rule;
+};
+
 }  // namespace
 
 bool may_match(const CompiledRule& rule, const Term& subject) {
   return symbols_agree(rule, rule.left, subject);
 }
 
-Search::Search(const CompiledRule& rule, Obstacle* obstacle)
-    : rule_(rule),
-      theory_(rule.rule),
-      bindings_(rule.variables.size()),
-      binders_(rule.binder_count),
-      obstacle_(obstacle) {}
-
-bool Search::run(const Term& subject, Next found, bool in_one_pass) {
-  const auto conditions = [&] { return check_conditions(0, found); };
-  groups_allowed_ = in_one_pass;
-  if (match(rule_.left, subject, conditions)) return true;
-  groups_allowed_ = true;
-  return groups_skipped_ && match(rule_.left, subject, conditions);
-}
-
-Term Search::result() {
-  Term built = rule_.right.build(bindings_.all(), binders_.all());
-  if (std::ranges::count(root_taken_, 0) == 0) return built;
-  const Laws& laws = *rule_.left.laws;
-  std::vector<const Term*> operands;
-  bool placed = laws.unit && built == laws.unit;
-  for (std::size_t i = 0; i < root_operands_.size(); ++i) {
-    if (root_taken_[i] == 0) {
-      operands.push_back(root_operands_[i]);
-    } else if (!std::exchange(placed, true)) {
-      operands.push_back(&built);
-    }
-  }
-  return theory_.join_result(laws, operands);
-}
-
-Term Search::value_of(std::size_t slot) const {
-  const Binding& binding = bindings_[slot];
-  if (!binding.bound) return {};
-  const Variable& variable = rule_.variables[slot];
-  if (variable.is_run) return Term::list(binding.run);
-  Term value = binding.value;
-  for (std::size_t i = variable.binders.size(); i-- > 0;) {
-    const Term* binder = binders_[variable.binders[i]];
-    value = Term::lambda(binder != nullptr ? binder->symbol() : term::Symbol("x"), std::move(value));
-  }
-  return value;
-}
-
-bool Search::match(const Pattern& pattern, const Term& subject, Next next) {
-  const Progress entered(*this);
-  if (pattern.form == Pattern::Form::variable) return bind(pattern, subject, next);
-  const bool is_root = &pattern == &rule_.left;
-  if (pattern.form == Pattern::Form::operation) return match_operands(*this, pattern, subject, is_root, next);
-  if (pattern.form == Pattern::Form::ground) {
-    const bool equal =
-        (!is_root || subject.head() == pattern.source.head()) && theory_.equal(pattern.source, subject);
-    return equal ? next() : fail(MissReason::shape, &pattern, subject);
-  }
-  if (match_node(pattern, subject, next)) return true;
-  if (!rule_.has_units || is_root) return false;
-  const Term& bare = theory_.without_units(subject);
-  return &bare != &subject && match_node(pattern, bare, next);
-}
-
-bool Search::match_node(const Pattern& pattern, const Term& subject, Next next) {
-  if (!root_agrees(pattern, subject)) return fail(MissReason::shape, &pattern, subject);
-  if (pattern.is_binder()) binders_[pattern.slot] = &subject;
-  Arguments arguments{nullptr, subject.children()};
-  Term symbol;
-  if (subject.head() != pattern.source.head()) {
-    symbol = Term::call(subject.symbol());
-    arguments.head = &symbol;
-  }
-  const bool done = pattern.has_run ? match_with_runs(pattern, subject, arguments, 0, 0, next)
-                                    : match_children(pattern, arguments, 0, next);
-  if (pattern.is_binder()) binders_[pattern.slot] = nullptr;
-  return done;
-}
-
-bool Search::match_children(const Pattern& pattern, const Arguments& arguments, std::size_t child,
-                            Next next) {
-  if (child == pattern.children.size()) return next();
-  const Pattern& part = pattern.children[child];
-  return match(part, arguments[part.position],
-               [&] { return match_children(pattern, arguments, child + 1, next); });
-}
-
-bool Search::match_with_runs(const Pattern& pattern, const Term& subject, const Arguments& arguments,
-                             std::size_t child, std::size_t taken, Next next) {
-  const std::size_t left = arguments.size() - taken;
-  if (child == pattern.children.size()) return next();
-  const auto later = std::span(pattern.children).subspan(child + 1);
-  const auto runs = static_cast<std::size_t>(std::ranges::count(later, Pattern::Form::run, &Pattern::form));
-  const std::size_t needed = later.size() - runs;
-  const Pattern& part = pattern.children[child];
-  const auto go_on = [&](std::size_t length) {
-    return
-        [&, length] { return match_with_runs(pattern, subject, arguments, child + 1, taken + length, next); };
-  };
-  if (part.form != Pattern::Form::run) {
-    if (left <= needed) return fail(MissReason::shape, &pattern, subject);
-    return match(part, arguments[taken], go_on(1));
-  }
-  if (left < needed) return fail(MissReason::shape, &pattern, subject);
-  // The last run takes all that the other parts leave.
-  for (std::size_t length = runs == 0 ? left - needed : 0; length <= left - needed; ++length) {
-    theory_.spend(1);
-    if (bind_run(part, arguments.rest.last(left).first(length), go_on(length))) return true;
-  }
-  return false;
-}
-
-bool Search::in_scope(const Pattern& variable, const Term& subject) {
+bool in_scope(const Pattern& variable, const Term& subject) {
   const std::span<const Term> parameters = variable.source.children();
   for (std::uint32_t index = 0; index < std::min(variable.depth(), subject.loose()); ++index) {
     const bool listed = std::ranges::find(parameters, index, &Term::index) != parameters.end();
@@ -182,88 +78,306 @@ bool Search::in_scope(const Pattern& variable, const Term& subject) {
   return true;
 }
 
-bool Search::bind(const Pattern& variable, const Term& subject, Next next) {
-  const bool under_binder = variable.depth() != 0;
-  if (under_binder && !in_scope(variable, subject)) return fail(MissReason::scope, &variable, subject);
-  Term value = under_binder ? lift_out(variable, subject) : subject;
-  Binding& binding = bindings_[variable.slot];
-  if (binding.bound) {
-    return theory_.equal(binding.value, value) ? next() : fail(MissReason::clash, &variable, subject);
+void check_run_total(std::size_t total) {
+  constexpr std::size_t most_children = std::size_t{1} << 27U;
+  if (total <= most_children) return;
+  if (Context* context = Context::current())
+    context->stop(StopReason::size,
+                  "a node would have more than " + std::to_string(most_children) + " children");
+  throw GaveUp();
+}
+
+template <class Nodes>
+auto Search<Nodes>::apply(const Node& subject) -> Node {
+  const Term* term = Nodes::term(subject);
+  const bool may_be_long =
+      rule_.fails_on_parts_of_sum && (term == nullptr || term->size() > FailedSums<Nodes>::shortest);
+  Context* context = may_be_long ? Context::current() : nullptr;
+  if (context != nullptr) {
+    const auto& failed = context->local<FailedSums<Nodes>>().by_rule;
+    const auto sum = failed.find(rule_.serial);
+    if (sum != failed.end() && std::ranges::binary_search(sum->second.parts, nodes_.identity(subject)))
+      return {};
   }
-  binding = {.value = std::move(value), .bound = true};
-  const bool done = next();
-  binding = {};
+  Node built;
+  const bool found = find(subject, [&] {
+    built = result();
+    return true;
+  });
+  if (!found && context != nullptr && !context->stopped() &&
+      plain_root_operands_ >= FailedSums<Nodes>::shortest)
+    remember_failure(subject);
+  return built;
+}
+
+template <class Nodes>
+void Search<Nodes>::remember_failure(const Node& sum) {
+  typename FailedSums<Nodes>::Sum failed{nodes_.keep(sum), {}};
+  if (!failed.kept) return;
+  for (std::vector<Held> pending{sum}; !pending.empty();) {
+    const Held part = std::move(pending.back());
+    pending.pop_back();
+    if (!nodes_.is_sum(part, *rule_.left.laws)) continue;
+    failed.parts.push_back(nodes_.identity(part));
+    pending.insert(pending.end(), {nodes_.child(part, 0), nodes_.child(part, 1)});
+  }
+  std::ranges::sort(failed.parts);
+  Context::current()->local<FailedSums<Nodes>>().by_rule[rule_.serial] = std::move(failed);
+}
+
+template <class Nodes>
+bool Search<Nodes>::find(const Node& subject, Next found) {
+  const auto conditions = [&] { return check_conditions(0, found); };
+  if (match_whole(rule_.left, subject, conditions)) return true;
+  groups_allowed_ = true;
+  return std::exchange(groups_skipped_, false) && match_whole(rule_.left, subject, conditions);
+}
+
+template <class Nodes>
+bool Search<Nodes>::find_all(const Node& subject, Next found) {
+  wants_all_ = groups_allowed_ = true;
+  return find(subject, found);
+}
+
+template <class Nodes>
+auto Search<Nodes>::finish() -> Node {
+  if (rule_.conditions.empty()) return build(rule_.right);
+  Node built;
+  groups_allowed_ = true;
+  check_conditions(0, [&] {
+    built = build(rule_.right);
+    return true;
+  });
+  return built;
+}
+
+template <class Nodes>
+auto Search<Nodes>::result() -> Node {
+  Node built = build(rule_.right);
+  return built && root_sum_ != nullptr ? root_sum_->with_operands_left(std::move(built)) : built;
+}
+
+template <class Nodes>
+Term Search<Nodes>::value_of(std::size_t slot) {
+  const Binding<Node>& binding = bindings_[slot];
+  if (!binding.bound) return {};
+  const Variable& variable = rule_.variables[slot];
+  std::vector<Term> values;
+  for (const Node& element : binding.run()) values.push_back(nodes_.view(element));
+  if (variable.is_run) return Term::list(values);
+  Term value = values.front();
+  for (std::size_t i = variable.binders.size(); i-- > 0;) {
+    const Term* binder = binders_[variable.binders[i]];
+    value = Term::lambda(binder != nullptr ? binder->symbol() : term::Symbol("x"), std::move(value));
+  }
+  return value;
+}
+
+template <class Nodes>
+bool Search<Nodes>::match_whole(const Pattern& pattern, const Node& subject, Next next) {
+  if (!pattern.has_choice) return match(pattern, subject, next);
+  return match(pattern, subject, [&] { return settle_waiting_sums(next); });
+}
+
+template <class Nodes>
+bool Search<Nodes>::settle_waiting_sums(Next next) {
+  if (waiting_.empty()) return next();
+  OperandSearch<Nodes>* sum = waiting_.front();
+  waiting_.erase(waiting_.begin());
+  const bool done = sum->resume([&] { return settle_waiting_sums(next); });
+  waiting_.insert(waiting_.begin(), sum);
   return done;
 }
 
-bool Search::bind_run(const Pattern& run, std::span<const Term> elements, Next next) {
+template <class Nodes>
+bool Search<Nodes>::match(const Pattern& pattern, const Node& subject, Next next) {
   const Progress entered(*this);
-  const auto refuse = [&](MissReason reason) {
-    return obstacle_ != nullptr && fail(reason, &run, Term::list(elements));
+  if (pattern.form == Pattern::Form::variable) return match_variable(pattern, subject, next);
+  std::optional<hoist::detail::Override<const Node*>> twin;
+  if (pattern.twin != no_slot) twin.emplace(bindings_[pattern.twin].first, &subject);
+  return nodes_.any_member(subject, [&](const Node& member) { return match_member(pattern, member, next); });
+}
+
+template <class Nodes>
+bool Search<Nodes>::match_member(const Pattern& pattern, const Node& subject, Next next) {
+  const bool is_root = &pattern == &rule_.left;
+  if (pattern.form == Pattern::Form::operation) {
+    // Laws hold for two arguments: with any other number, a run meets them as they are written.
+    if (pattern.has_run && nodes_.arity(subject) != 2 && nodes_.answers_to(subject, pattern.source))
+      return match_node(pattern, subject, next);
+    return OperandSearch<Nodes>(*this, pattern, subject, next).run();
+  }
+  if (pattern.form == Pattern::Form::ground) {
+    const bool may_differ = !is_root && rule_.has_units;
+    const bool is_leaf = pattern.source.arity() == 0;
+    const bool equal =
+        is_leaf
+            ? is_instance(pattern.source, may_differ ? theory_.without_units(subject) : Held(subject))
+            : (may_differ || nodes_.answers_to(subject, pattern.source)) &&
+                  (theory_.equal(nodes_.of(pattern.source), subject) || is_instance(pattern.source, subject));
+    return equal ? next() : fail(Reason::shape, &pattern, subject);
+  }
+  if (match_node(pattern, subject, next)) return true;
+  if (!rule_.has_units || is_root || theory_.laws_at(subject) == nullptr) return false;
+  const Held bare = theory_.without_units(subject);
+  return !nodes_.equal(bare, subject) && match_node(pattern, bare, next);
+}
+
+/// Whether the subject is `ground`, but for attributes and other data.
+template <class Nodes>
+bool Search<Nodes>::is_instance(const Term& ground, const Node& subject) {
+  const auto agrees = [&](const Term& part, const Node& node) {
+    return nodes_.answers_to(node, part) && nodes_.arity(node) == part.arity();
   };
-  Term lifted;
-  if (run.depth() != 0) {
-    theory_.spend(elements.size());
-    lifted = Term::list(elements);
-    if (!in_scope(run, lifted)) return refuse(MissReason::scope);
-    lifted = lift_out(run, lifted);
+  if (ground.arity() == 0) return agrees(ground, subject);
+  for (std::vector<std::pair<const Term*, Held>> pending{{&ground, subject}}; !pending.empty();) {
+    const auto [part, node] = std::move(pending.back());
+    pending.pop_back();
+    theory_.spend(1);
+    if (!agrees(*part, node)) return false;
+    if (part->parameter_type() && part->parameter_type() != Nodes::term(node)->parameter_type()) return false;
+    for (std::size_t i = 0; i < part->arity(); ++i) pending.emplace_back(&(*part)[i], nodes_.child(node, i));
   }
-  const std::span<const Term> values = lifted ? lifted.children() : elements;
-  Binding& binding = bindings_[run.slot];
-  if (binding.bound) {
-    const auto equal = [&](const Term& left, const Term& right) { return theory_.equal(left, right); };
-    return std::ranges::equal(binding.run, values, equal) ? next() : refuse(MissReason::clash);
-  }
-  binding = {.value = std::move(lifted), .run = values, .bound = true};
-  const bool done = next();
-  binding = {};
-  return done;
+  return true;
 }
 
-bool Search::holds(std::size_t condition) {
-  const std::optional<std::size_t> outer = std::exchange(condition_, condition);
-  const Term value = rule_.conditions[condition].value.build(bindings_.all(), binders_.all());
-  const bool is_true = value == truth(true) || fail(MissReason::condition, nullptr, value);
-  condition_ = outer;
-  return is_true;
-}
-
-bool Search::check_conditions(std::size_t first, Next next) {
-  const std::size_t progress = progress_;
-  bool done = false;
-  for (std::size_t index = first;; ++index) {
-    if (index == rule_.conditions.size()) {
-      done = next();
-      break;
-    }
-    ++progress_;
-    const CompiledCondition& condition = rule_.conditions[index];
-    if (!condition.pattern) {
-      if (holds(index)) continue;
-      break;
-    }
-    const std::optional<std::size_t> outer = std::exchange(condition_, index);
-    const Term value = condition.value.build(bindings_.all(), binders_.all());
-    done = value ? match(*condition.pattern, value, [&] { return check_conditions(index + 1, next); })
-                 : fail(MissReason::condition, nullptr, value);
-    condition_ = outer;
-    break;
+template <class Nodes>
+bool Search<Nodes>::match_node(const Pattern& pattern, const Node& subject, Next next) {
+  if (!root_agrees(pattern, subject, nodes_)) return fail(Reason::shape, &pattern, subject);
+  if (pattern.is_binder()) {
+    const hoist::detail::Override<const Term*> binder(binders_[pattern.slot], Nodes::term(subject));
+    return match_children(pattern, subject, 0, next);
   }
-  progress_ = progress;
-  return done;
+  const bool lacks_head =
+      pattern.form == Pattern::Form::application && nodes_.kind(subject) == term::Kind::call;
+  if (!pattern.has_run && !lacks_head) return match_children(pattern, subject, 0, next);
+  const auto children = nodes_.children(subject);
+  if (!lacks_head) return match_sequence(pattern, subject, children, 0, next);
+  return match(pattern.children[0], nodes_.head_of(subject),
+               [&] { return match_sequence(pattern, subject, children, 1, next); });
 }
 
-bool Search::fail(MissReason reason, const Pattern* pattern, const Term& subject, bool among_operands) {
-  if (obstacle_ == nullptr || progress_ <= obstacle_->progress) return false;
-  *obstacle_ = {reason, progress_, pattern, condition_, subject, among_operands, {}, {}};
-  for (std::size_t slot = 0; slot < rule_.variables.size(); ++slot)
-    obstacle_->values.push_back(value_of(slot));
-  if (pattern != nullptr) {
-    for (const std::uint32_t binder : pattern->binders) {
-      obstacle_->binder_names.push_back(binders_[binder]->symbol());
-    }
+template <class Nodes>
+bool Search<Nodes>::match_children(const Pattern& pattern, const Node& subject, std::size_t child,
+                                   Next next) {
+  if (child == pattern.children.size()) return next();
+  const Pattern& part = pattern.children[child];
+  return match(part, nodes_.child(subject, part.position),
+               [&] { return match_children(pattern, subject, child + 1, next); });
+}
+
+template <class Nodes>
+bool Search<Nodes>::match_sequence(const Pattern& pattern, const Node& subject, std::span<const Node> left,
+                                   std::size_t child, Next next) {
+  if (child == pattern.children.size()) return next();
+  const auto later = std::span(pattern.children).subspan(child + 1);
+  const auto runs = static_cast<std::size_t>(std::ranges::count(later, Pattern::Form::run, &Pattern::form));
+  const std::size_t needed = later.size() - runs;
+  const Pattern& part = pattern.children[child];
+  const auto go_on = [&](std::size_t length) {
+    return [&, length] { return match_sequence(pattern, subject, left.subspan(length), child + 1, next); };
+  };
+  if (part.form != Pattern::Form::run)
+    return left.size() > needed ? match(part, left.front(), go_on(1))
+                                : fail(Reason::shape, &pattern, subject);
+  if (left.size() < needed) return fail(Reason::shape, &pattern, subject);
+  // The last run takes all that the other parts leave.
+  for (std::size_t length = runs == 0 ? left.size() - needed : 0; length <= left.size() - needed; ++length) {
+    theory_.spend(1);
+    if (match_run(part, left.first(length), false, go_on(length))) return true;
   }
   return false;
 }
+
+template <class Nodes>
+bool Search<Nodes>::match_variable(const Pattern& variable, const Node& subject, Next next) {
+  const Term* term = variable.depth() != 0 ? Nodes::term(subject) : nullptr;
+  if (term != nullptr && !in_scope(variable, *term)) return fail(Reason::scope, &variable, subject);
+  const Node lifted = term != nullptr ? Node{lift_out(variable, *term)} : Node();
+  const Node& value = term != nullptr ? lifted : subject;
+  if (const Binding<Node>& binding = bindings_[variable.slot]; binding.bound)
+    return theory_.equal(*binding.first, value) ? next() : fail(Reason::clash, &variable, subject);
+  const std::uint32_t kinds = rule_.variables[variable.slot].kinds;
+  if (kinds != all_kinds && obstacle_ == nullptr && (bit_of(nodes_.kind(value)) & kinds) == 0) return false;
+  return with_binding(variable.slot, {&value, 1, true}, next);
+}
+
+template <class Nodes>
+bool Search<Nodes>::match_run(const Pattern& run, std::span<const Node> elements, bool from_sum, Next next) {
+  const Progress entered(*this);
+  const auto refuse = [&](Reason reason) {
+    if (obstacle_ == nullptr) return false;
+    std::vector<Term> terms;
+    for (const Node& element : elements) terms.push_back(nodes_.view(element));
+    return fail(reason, &run, Node{Term::list(terms)});
+  };
+  std::vector<Node> lifted;
+  if (run.depth() != 0) {
+    theory_.spend(elements.size());
+    for (const Node& element : elements) {
+      const Term* term = Nodes::term(element);
+      if (term != nullptr && !in_scope(run, *term)) return refuse(Reason::scope);
+      lifted.push_back(term != nullptr ? Node{lift_out(run, *term)} : element);
+    }
+  }
+  const std::span<const Node> values = run.depth() != 0 ? std::span<const Node>(lifted) : elements;
+  if (const Binding<Node>& binding = bindings_[run.slot]; binding.bound) {
+    const auto equal = [&](const Node& left, const Node& right) { return theory_.equal(left, right); };
+    return std::ranges::equal(binding.run(), values, equal) ? next() : refuse(Reason::clash);
+  }
+  return with_binding(run.slot, {values.data(), static_cast<std::uint32_t>(values.size()), true, from_sum},
+                      next);
+}
+
+template <class Nodes>
+bool Search<Nodes>::with_binding(std::uint32_t slot, Binding<Node> binding, Next next) {
+  const hoist::detail::Override<Binding<Node>> bound(bindings_[slot], binding);
+  const std::vector<std::size_t>& guards = rule_.variables[slot].guards;
+  if (guards.empty()) return next();
+  const Progress guarded(*this);
+  return std::ranges::all_of(guards, [&](std::size_t guard) { return holds(guard); }) && next();
+}
+
+template <class Nodes>
+bool Search<Nodes>::holds(std::size_t condition) {
+  if (rule_.conditions[condition].tests_kind && obstacle_ == nullptr) return true;
+  const hoist::detail::Override<std::optional<std::size_t>> checking(condition_, condition);
+  const Node value = build(rule_.conditions[condition].value);
+  return (value && nodes_.answers_to(value, truth(true)) && nodes_.arity(value) == 0) ||
+         fail(Reason::condition, nullptr, value);
+}
+
+template <class Nodes>
+bool Search<Nodes>::check_conditions(std::size_t first, Next next) {
+  const hoist::detail::Override<std::size_t> entered(progress_, progress_);
+  for (std::size_t index = first; index < rule_.conditions.size(); ++index) {
+    ++progress_;
+    const CompiledCondition& condition = rule_.conditions[index];
+    if (!condition.pattern) {
+      if (condition.is_guard || holds(index)) continue;
+      return false;
+    }
+    const hoist::detail::Override<std::optional<std::size_t>> checking(condition_, index);
+    const Node value = build(condition.value);
+    return value ? match_whole(*condition.pattern, value, [&] { return check_conditions(index + 1, next); })
+                 : fail(Reason::condition, nullptr, value);
+  }
+  return next();
+}
+
+template <class Nodes>
+void Search<Nodes>::note_obstacle(Reason reason, const Pattern* pattern, const Node& subject,
+                                  bool among_operands) {
+  if (progress_ <= obstacle_->progress) return;
+  *obstacle_ = {reason, progress_, pattern, condition_, nodes_.view(subject), among_operands, {}, {}};
+  for (std::size_t slot = 0; slot < rule_.variables.size(); ++slot)
+    obstacle_->values.push_back(value_of(slot));
+  if (pattern == nullptr) return;
+  for (const std::uint32_t binder : pattern->binders)
+    obstacle_->binder_names.push_back(binders_[binder]->symbol());
+}
+
+template class Search<TermNodes>;
+template class Search<SubjectNodes>;
 
 }  // namespace hoist::pack::matching

@@ -4,7 +4,7 @@
 #include <bit>
 #include <unordered_map>
 
-#include "hoist/match/detail/reach.hpp"
+#include "hoist/match/detail/compiled_rule.hpp"
 #include "hoist/term/binders.hpp"
 
 namespace hoist::pack::engine {
@@ -95,7 +95,7 @@ Skeleton::Skeleton(const Rule& rule, Positions& positions) {
   }
   // With laws, a repeated variable may stand for terms that are equal only by them.
   is_exact = is_exact && (repeats.empty() || rule.laws.empty());
-  if (is_exact) depth = reach_of(rule);
+  if (is_exact) depth = matching::reach_of(rule);
 }
 
 bool is_first_order(const Term& term) {

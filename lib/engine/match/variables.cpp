@@ -42,6 +42,11 @@ std::uint32_t Variables::declare(const Term& use, const support::Place& place) {
   return find(use, place);
 }
 
+std::uint32_t Variables::declare_unnamed() {
+  all_.emplace_back();
+  return static_cast<std::uint32_t>(all_.size() - 1);
+}
+
 std::uint32_t Variables::find(const Term& use, const support::Place& place) const {
   const bool is_run = use.is(term::Kind::meta_run);
   const auto found = std::ranges::find(all_, use.symbol(), &Variable::name);

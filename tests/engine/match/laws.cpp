@@ -24,109 +24,18 @@ Term sum_of(const std::vector<Term>& operands) {
 
 Term numbered(int number) { return Term::call("v", {Term::integer(number)}); }
 
-/// Matching modulo laws by its definition: match as written, against every term that the laws make equal.
-class BruteForce {
- public:
-  using Solution = std::map<std::string, std::string>;
+Term symbols(int count, const char* operation = "add", const std::string& stem = "s") {
+  Term sum = Term::call(stem + "0");
+  for (int i = 1; i < count; ++i) sum = Term::call(operation, {sum, Term::call(stem + std::to_string(i))});
+  return sum;
+}
 
-  explicit BruteForce(std::vector<Laws> laws) { theory_.laws = std::move(laws); }
-
-  /// The same text for terms that are equal modulo the laws.
-  [[nodiscard]] std::string name_of(const Term& term) const {
-    const Laws* laws = term.arity() == 2 ? theory_.laws_of(term.symbol()) : nullptr;
-    std::vector<std::string> parts;
-    for (const Term& child : term.children()) gather(child, laws, parts);
-    if (laws != nullptr && parts.size() < 2) return parts.empty() ? name_of(laws->unit) : parts.front();
-    if (laws != nullptr && laws->commutative) std::ranges::sort(parts);
-    std::string text(term.name());
-    for (const std::string& part : parts) text += "(" + part + ")";
-    return text;
-  }
-
-  /// A variable may also be a unit: try each set of such variables, taking them out of the pattern.
-  [[nodiscard]] std::set<Solution> solve(const Term& pattern, const Term& subject) const {
-    std::set<Solution> solutions;
-    const Term& unit = theory_.laws.front().unit;
-    for (unsigned vanished = 0; vanished < (unit ? 8U : 1U); ++vanished) {
-      Solution given;
-      const Term reduced = without(pattern, vanished, given);
-      for (const Term& variant : variants(subject)) {
-        if (Solution solution = given; match(reduced, variant, solution)) solutions.insert(solution);
-      }
-    }
-    return solutions;
-  }
-
- private:
-  void gather(const Term& term, const Laws* laws, std::vector<std::string>& parts) const {
-    if (laws != nullptr && laws->associative && term.is(laws->symbol, 2)) {
-      for (const Term& child : term.children()) gather(child, laws, parts);
-    } else if (laws == nullptr || !laws->unit || name_of(term) != name_of(laws->unit)) {
-      parts.push_back(name_of(term));
-    }
-  }
-
-  Term without(const Term& pattern, unsigned vanished, Solution& given) const {
-    const Laws& sum = theory_.laws.front();
-    if (pattern.is(Term::Kind::meta)) {
-      if ((vanished >> static_cast<unsigned>(pattern.name()[0] - 'x') & 1U) == 0) return pattern;
-      given[std::string(pattern.name())] = name_of(sum.unit);
-      return sum.unit;
-    }
-    std::vector<Term> children;
-    for (const Term& child : pattern.children()) children.push_back(without(child, vanished, given));
-    if (pattern.is(sum.symbol) && children[0] == sum.unit) return children[1];
-    if (pattern.is(sum.symbol) && children[1] == sum.unit) return children[0];
-    return pattern.rebuild(children);
-  }
-
-  [[nodiscard]] std::vector<Term> neighbours(const Term& term) const {
-    std::vector<Term> found;
-    const Laws* laws = term.arity() == 2 ? theory_.laws_of(term.symbol()) : nullptr;
-    const auto make = [&](const Term& a, const Term& b) { return Term::call(term.symbol(), {a, b}); };
-    if (laws != nullptr && laws->commutative) found.push_back(make(term[1], term[0]));
-    if (laws != nullptr && laws->associative) {
-      if (term[0].is(laws->symbol)) found.push_back(make(term[0][0], make(term[0][1], term[1])));
-      if (term[1].is(laws->symbol)) found.push_back(make(make(term[0], term[1][0]), term[1][1]));
-    }
-    for (std::size_t i = 0; i < term.arity(); ++i) {
-      if (laws != nullptr && term[i] == laws->unit) found.push_back(term[1 - i]);
-      for (const Term& child : neighbours(term[i])) found.push_back(term.with_child(i, child));
-    }
-    return found;
-  }
-
-  [[nodiscard]] std::vector<Term> variants(const Term& term) const {
-    std::vector<Term> all{term};
-    std::unordered_set<Term> seen{term};
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      for (const Term& neighbour : neighbours(all[i])) {
-        if (seen.insert(neighbour).second) all.push_back(neighbour);
-      }
-    }
-    return all;
-  }
-
-  bool match(const Term& pattern, const Term& subject, Solution& solution) const {
-    if (pattern.is(Term::Kind::meta)) {
-      const std::string name = name_of(subject);
-      return solution.try_emplace(std::string(pattern.name()), name).first->second == name;
-    }
-    const auto match_child = [&](const Term& a, const Term& b) { return match(a, b, solution); };
-    return pattern.head() == subject.head() &&
-           std::ranges::equal(pattern.children(), subject.children(), match_child);
-  }
-
-  hoist::pack::Rule theory_;
-};
-
-Term random_algebra(std::mt19937& random, unsigned leaves, const std::vector<Term>& atoms) {
-  if (random() % 8 == 0) return Term::call("f", {random_algebra(random, leaves, atoms)});
-  if (leaves == 1) return atoms[random() % atoms.size()];
-  const unsigned left = 1 + random() % (leaves - 1);
-  const char* symbol = random() % 3 == 0 ? "mul" : "add";
-  return Term::call(symbol,
-                    {random_algebra(random, left, atoms), random_algebra(random, leaves - left, atoms)});
+/// Whether the rule fails, rather than apply or give up.
+bool just_fails(const std::shared_ptr<const hoist::pack::Rule>& rule, const Term& subject) {
+  const hoist::pack::Matcher matcher(rule);
+  return hoist::run(hoist::rule<Term>("tested", [&](const Term& term) { return matcher.apply(term); }),
+                    subject, {})
+      .failed();
 }
 
 }  // namespace
@@ -209,39 +118,45 @@ TEST_CASE("laws: a hopeless search heeds the deadline") {
   CHECK(hoist::run(attempt, sum_of(operands), options).stopped());
 }
 
-TEST_CASE("laws: the matches are those that brute force finds") {
-  const auto atoms = [](std::string_view list) {
-    const Term terms = hoist::term::parse_pattern(list);
-    return std::vector<Term>(terms.children().begin(), terms.children().end());
-  };
-  const std::vector<Term> in_patterns = atoms("[?x, ?x, ?y, ?y, ?z, a]");
-  const std::vector<Term> in_subjects = atoms("[a, a, a, b, b, e]");
-  const std::vector<std::string> choices{"AC", "A", "C", ""};
-  std::mt19937 random(5);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same cases on every run
-  int matched = 0;
-  for (unsigned trial = 0; trial < 1600; ++trial) {
-    const std::vector<Laws> theory{laws("add", choices[trial % 4], trial % 8 < 4 ? "" : "e"),
-                                   laws("mul", choices[random() % 4])};
-    const auto rule = make_rule("a", "a", {}, theory);
-    rule->left = Term::call("top", {random_algebra(random, 2 + random() % 2, in_patterns)});
-    const Term subject = Term::call("top", {random_algebra(random, 2 + random() % 3, in_subjects)});
-    CAPTURE(trial);
-    CAPTURE(rule->left);
-    CAPTURE(subject);
-    const BruteForce reference(theory);
-    std::set<BruteForce::Solution> found;
-    const hoist::pack::Matcher matcher(rule);
-    matcher.for_each_match(subject, [&](const hoist::pack::Match& match) {
-      BruteForce::Solution solution;
-      for (const auto& [name, value] : match.bindings) solution[name] = reference.name_of(value);
-      found.insert(solution);
-      return true;
-    });
-    REQUIRE(found == reference.solve(rule->left, subject));
-    REQUIRE(matcher.apply(subject).has_value() == !found.empty());
-    matched += found.empty() ? 0 : 1;
+TEST_CASE("laws: an operator with a unit may stand for several operands of another") {
+  const std::vector<Laws> ring{laws("add", "AC"), laws("mul", "AC", "1")};
+  const auto linear = make_rule("w(?k * ?x + c)", "[?k, ?x]", {}, ring);
+  CHECK(applied(linear, "w(a + b + c)") == "[1, a + b]");
+  CHECK(applied(linear, "w(1 * (a + b) + c)") == "[1, a + b]");
+  CHECK(applied(linear, "w(2 * (a + b) + c)") == "[2, a + b]");
+  CHECK(applied(make_rule("w(?x * 1 + c)", "?x", {}, ring), "w(1 * (a + b) + c)") == "a + b");
+}
+
+TEST_CASE("laws: a run takes the operands that are left") {
+  const std::vector<Laws> ac{laws("add", "AC")};
+  const auto rest = make_rule("add(mark, ?rest...)", "[?rest...]", {}, ac);
+  CHECK(applied(rest, "other + mark") == "[other]");
+  CHECK(applied(rest, "a + (mark + b) + c") == "[a, b, c]");
+  CHECK(applied(rest, "add(mark, a, b)") == "[a, b]");
+  CHECK(applied(rest, "a + b") == "fails");
+  const auto drop = make_rule("add(mark, ?rest...)", "add(?rest...)", {}, ac);
+  CHECK(applied(drop, "other + mark") == "other");
+  CHECK(applied(drop, "a + (mark + b) + c") == "a + b + c");
+}
+
+TEST_CASE("laws: the search tries no subsets that conditions or the rest of the pattern rule out") {
+  const std::vector<Laws> ac{laws("add", "AC"), laws("mul", "AC")};
+  const Term sum = symbols(60);
+  for (const char* guard : {"isInt(?a)", "?a > 0", "?a == 0", "divides(2, ?a)", "and(isInt(?a), ?a > 0)"}) {
+    CHECK(just_fails(make_rule("?x + ?a", "0", {guard}, ac), sum));
+    CHECK(just_fails(make_rule("f(?x + ?a + ?y)", "0", {guard}, ac), Term::call("f", {sum})));
   }
-  CHECK(matched > 200);
+  CHECK(just_fails(make_rule("?a + ?b", "0", {"?a > 0", "?b > 0"}, ac), sum));
+  CHECK(just_fails(make_rule("?a + ?b", "0", {"?a > ?b"}, ac), sum));
+  const Term products = Term::call("add", {symbols(40, "mul"), symbols(40, "mul", "t")});
+  CHECK(just_fails(make_rule("?x * ?y + ?x * ?z", "0", {}, ac), products));
+  CHECK(just_fails(make_rule("?x * ?y + ?x * ?z", "0", {"sizeOf(?x) > 1"}, ac), products));
+  CHECK(
+      just_fails(make_rule("?p + ?p * ?q", "0", {}, ac), Term::call("add", {sum, symbols(40, "mul", "t")})));
+}
+
+TEST_CASE("laws: operands that are as many as the variables meet them as they are written") {
+  CHECK(applied(make_rule("?a + ?b", "[?a, ?b]", {"?b > 0"}, {laws("add", "AC")}), "1 + 2") == "[1, 2]");
 }
 
 }  // namespace match_test

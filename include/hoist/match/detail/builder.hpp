@@ -1,54 +1,59 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
-#include "hoist/match/detail/variables.hpp"
-#include "hoist/match/rule.hpp"
+#include "hoist/match/detail/pattern.hpp"
 
 namespace hoist::pack::matching {
 
-/// A right side, or the value of a condition, as a flat program. A repeated subterm is built once.
-class Builder {
- public:
-  Builder() = default;
-  /// With `calling`, calls of that rule's functions are evaluated. Refuses an unbound variable.
-  Builder(const Term& source, const Variables& variables, const support::Place& place,
-          const Rule* calling = nullptr);
-
-  /// `binders` are the nodes that the pattern's binders matched. Null if a function has no result.
-  /// Throws `GaveUp` if runs would give a node more than `most_children`.
-  [[nodiscard]] Term build(std::span<const Binding> bindings, std::span<const Term* const> binders) const;
-
- private:
-  /// One step can multiply a run many times over, faster than any watch on memory could act.
-  static constexpr std::size_t most_children = std::size_t{1} << 27U;
+/// A right side, or the value of a condition, as a flat program for a stack of nodes. A repeated subterm is
+/// built once.
+struct Builder {
+  enum class Action : std::uint8_t {
+    constant,
+    integer,
+    variable,
+    /// A variable under binders, or with arguments.
+    placed,
+    run,
+    saved,
+    /// A symbol's node with no attributes and no run: nearly all that rules build.
+    symbol,
+    node,
+    function,
+  };
 
   struct Step {
-    enum class Action : std::uint8_t { constant, variable, run, node, call };
-
     Action action = Action::constant;
-    Term source;
-    /// Earlier steps.
-    std::vector<std::uint32_t> operands;
-    std::uint32_t slot = 0;
-    std::uint32_t depth = 0;
-    const Function* function = nullptr;
-    /// It lies in the argument of a strategy, where only other strategies are called.
-    bool quoted = false;
-    bool has_run = false;
     /// A binder whose variable stands for that of the pattern's binder `slot`: it keeps its name and type.
     bool inherits = false;
+    /// How many operands it takes from the stack, beside the elements of `runs`.
+    std::uint32_t count = 0;
+    /// A variable's number. For a `symbol`, that of the matched node which it may turn out to be.
+    std::uint32_t slot = no_slot;
+    /// Where it leaves a copy of its result, for a later `saved`.
+    std::uint32_t save = no_slot;
+    std::uint32_t depth = 0;
+    term::Symbol symbol = {};
+    Term source;
+    const Function* function = nullptr;
+    std::vector<std::uint32_t> runs = {};
   };
-  class Compiler;
 
-  [[nodiscard]] static Term combine(const Step& step, std::span<Term> operands,
-                                    std::span<const Binding> bindings, std::span<const Term* const> binders);
-  [[nodiscard]] std::vector<Term> splice(const Step& step, std::span<const Term> results,
-                                         std::span<const Binding> bindings) const;
+  /// Calls of the rule's functions in `source` are evaluated. Refuses an unbound variable.
+  [[nodiscard]] static Builder of_condition(const Rule& rule, const Term& source, Variables& variables,
+                                            const support::Place& place);
+  /// Gives a slot to each part of `left` that comes back on the right, so that it need not be built again.
+  [[nodiscard]] static Builder of_right_side(const Rule& rule, Pattern& left, Variables& variables);
 
-  std::vector<Step> steps_;
+  std::vector<Step> steps;
+  std::uint32_t saved_count = 0;
+  /// Without the elements of runs.
+  std::uint32_t stack_height = 0;
+  bool has_runs = false;
+  /// It makes nodes of the program. A condition makes terms.
+  bool is_right_side = false;
 };
 
 }  // namespace hoist::pack::matching

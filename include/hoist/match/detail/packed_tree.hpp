@@ -13,23 +13,34 @@ class PackedTree {
  public:
   explicit PackedTree(const DecisionTree& tree);
 
-  /// Calls `attempt(rule)` until it returns true. `children[p]` is set to the children of each position that
-  /// has been tested; the caller sets it for `Positions::above_root`.
-  template <class Attempt>
-  bool match(const Term** children, const Attempt& attempt) const {
+  /// Calls `attempt(rule)` until it returns true. `shape_at(position, place)` is asked about each position
+  /// that is tested, and only after the one above it.
+  template <class ShapeAt, class Attempt>
+  bool walk(const ShapeAt& shape_at, const Attempt& attempt) const {
     for (Link at = root_; at != failure;) {
       if ((at & last_attempt) != 0) return attempt(at & ~last_attempt);
       const std::uint32_t* words = &words_[at];
       if (words[kind_word] == attempt_kind) {
         if (attempt(words[rule_word])) return true;
         at = words[next_word];
-        continue;
+      } else {
+        at = choose(words, shape_at(words[position_word], Position{words[parent_word], words[index_word]}));
       }
-      const Term& subject = children[words[parent_word]][words[index_word]];
-      children[words[position_word]] = subject.children().data();
-      at = choose(words, subject);
     }
     return false;
+  }
+
+  /// The same on a term. `children[p]` is set to the children of each position that has been tested; the
+  /// caller sets it for `Positions::above_root`.
+  template <class Attempt>
+  bool match(const Term** children, const Attempt& attempt) const {
+    const auto shape_at = [children](std::uint32_t position, Position place) {
+      const Term& subject = children[place.parent][place.index];
+      children[position] = subject.children().data();
+      return subject.is(term::Kind::call) ? Shape{subject.head(), false, subject.arity()}
+                                          : Shape::of(subject);
+    };
+    return walk(shape_at, attempt);
   }
 
  private:
@@ -74,10 +85,9 @@ class PackedTree {
     return nullptr;
   }
 
-  [[nodiscard]] Link choose(const std::uint32_t* words, const Term& subject) const {
-    const std::uint32_t* option = find(
-        words, subject.head(), subject.is(term::Kind::call) ? subject.arity() : Shape::of(subject).detail);
-    if (option == nullptr && has_any_arity_) option = find(words, subject.head() | any_arity, 0);
+  [[nodiscard]] Link choose(const std::uint32_t* words, Shape shape) const {
+    const std::uint32_t* option = find(words, shape.head, shape.detail);
+    if (option == nullptr && has_any_arity_) option = find(words, shape.head | any_arity, 0);
     return option == nullptr ? words[next_word] : option[target_word];
   }
 

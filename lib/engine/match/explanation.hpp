@@ -1,7 +1,7 @@
 #pragma once
 
-#include "hoist/match/detail/search.hpp"
 #include "hoist/match/near_miss.hpp"
+#include "search.hpp"
 
 namespace hoist::pack::matching {
 
