@@ -416,6 +416,8 @@ void descend(Context& context, const P& parent, std::size_t index) {
     new_scope = changes_scope([&] { return traversal_of<P>(context).enter(parent, index, scope); });
   } else if constexpr (KeepsOwnScope<P>) {
     new_scope = changes_scope([&] { return traversal_of<P>(context).enter(parent, index); });
+  } else if constexpr (requires { Traversal<P>::opens_scope(parent, index); }) {
+    new_scope = Traversal<P>::opens_scope(parent, index);
   }
   state_of(context).push_level(std::addressof(parent), &type_tag<P>, index, new_scope);
 }

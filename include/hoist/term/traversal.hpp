@@ -28,6 +28,7 @@ struct hoist::Traversal<hoist::Term> {
   static bool may_reshape(const Term& term, std::size_t index, const Term& child) {
     return may_reshape(term, index) && child.is_symbol();
   }
+  static bool opens_scope(const Term& term, std::size_t index) { return term.binds(index); }
   static std::string print(const Term& term) { return term::print(term); }
   static std::size_t size(const Term& term) { return term.size(); }
   static void share(const Term& term) { term.share(); }

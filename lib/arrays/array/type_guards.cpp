@@ -2,10 +2,11 @@
 #include <vector>
 
 #include "analysis.hpp"
-#include "hoist/core/context.hpp"
+#include "hoist/core/analysis.hpp"
 #include "hoist/match/functions.hpp"
 #include "hoist/pack/registry.hpp"
 #include "hoist/term/binders.hpp"
+#include "hoist/term/traversal.hpp"
 
 namespace hoist::array::detail {
 namespace {
@@ -14,9 +15,24 @@ namespace {
 /// variable may be `either` an integer or a float; of a `free` symbol the program claims nothing.
 enum class Look : std::uint8_t { integer, either, free, floating };
 
+struct DeclaresSizes {
+  using Value = bool;
+
+  std::optional<bool> operator()(const Term& term, Facts<Term>& facts) const {
+    return (term.parameter_type() && term.parameter_type().arity() != 0) ||
+           std::ranges::any_of(term.children(),
+                               [&](const Term& child) { return facts.of(*this, child) == true; });
+  }
+};
+
+bool program_declares_sizes(Context* context) {
+  return context != nullptr && context->parent<Term>() != nullptr &&
+         fact_of(DeclaresSizes(), context->ancestor<Term>(0).node) == true;
+}
+
 bool is_size_variable(const Term& symbol) {
   Context* context = Context::current();
-  if (context == nullptr || context->parent<Term>() == nullptr) return false;
+  if (!program_declares_sizes(context)) return false;
   bool found = false;
   for (std::size_t level = 0; level < context->depth(); ++level) {
     const Term& type = context->ancestor<Term>(level).node.parameter_type();
@@ -59,8 +75,7 @@ Look look_of(const Term& term, int& budget) {
   return widest;
 }
 
-bool keeps_type_beside(const Term& kept, const Term& other) {
-  if (other.is(Term::Kind::integer) || kept.is(Term::Kind::real)) return true;
+bool keeps_type_here(const Term& kept, const Term& other) {
   const std::vector<Type> own_types = types_here(kept);
   const std::vector<Type> other_types = types_here(other);
   for (const Type& own : own_types) {
@@ -75,6 +90,20 @@ bool keeps_type_beside(const Term& kept, const Term& other) {
   if (own >= Look::free) return true;
   const Look beside = look_of(other, budget);
   return beside == Look::integer || beside == Look::free;
+}
+
+bool keeps_type_beside(const Term& kept, const Term& other) {
+  if (other.is(Term::Kind::integer) || kept.is(Term::Kind::real)) return true;
+  Context* context = Context::current();
+  if (context == nullptr) return keeps_type_here(kept, other);
+  auto& reads = hoist::detail::state_of(*context).reads;
+  const auto earlier = reads;
+  const bool keeps = keeps_type_here(kept, other);
+  // The answer holds throughout the scope, or even everywhere, so a shared subterm is rewritten only once.
+  const bool needs_scope = kept.loose() != 0 || other.loose() != 0 || program_declares_sizes(context);
+  reads = earlier;
+  if (needs_scope) ++reads.scope;
+  return keeps;
 }
 
 }  // namespace

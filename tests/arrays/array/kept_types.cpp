@@ -135,6 +135,7 @@ TEST_CASE("types: an integer is known in a program that has free symbols too") {
   for (const char* program : {"build(n, fun i => i * 1.0 / 2)", "1.0 * length(xs) / 2",
                               "fun x => (x - 0.0) / 2", "fun (xs : [N]f32) => f(1 / (N * 1.0))"}) {
     CHECK(rewritten("simplify", program) == parse(program));
+    CHECK(rewritten("norm(exactStep)", program) == parse(program));
   }
 }
 
@@ -143,6 +144,22 @@ TEST_CASE("types: a float still loses its identities") {
         parse("fun (xs : [N]f32) => map(fun x => x, xs)"));
   CHECK(rewritten("simplify", "fun i => sin(i) / 1.0 + get(i, a) * 1.0") ==
         parse("fun i => sin(i) + get(i, a)"));
+}
+
+TEST_CASE("types: a guard does not make a shared subterm be rewritten again") {
+  const auto tower = [](const std::string& base) {
+    const Term term = parse(base);
+    Term body = term.is(Term::Kind::lambda) ? term[0] : term;
+    for (int level = 0; level < 40; ++level) body = Term::call("max", {body, Term::call("sin", {body})});
+    return term.is(Term::Kind::lambda) ? term.with_child(0, body) : body;
+  };
+  const auto check = [&](const char* strategy, const std::string& base) {
+    const auto result = hoist::run(packs().strategy(strategy), tower(base + " * 1.0"), {.fuel = 10'000});
+    CHECK((result && *result == tower(base)));
+  };
+  check("simplify", "a");
+  check("norm(mulOne)", "a");
+  check("simplify", "fun (a : f32) => a");
 }
 
 TEST_CASE("types: a function with declared types can be differentiated") {
