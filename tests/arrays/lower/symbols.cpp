@@ -1,11 +1,15 @@
 // Holds the four readers of the table of scalar symbols together, over the whole table.
 
+#include <algorithm>
+#include <array>
 #include <cmath>
-#include <limits>
-#include <optional>
+#include <cstdint>
+#include <span>
+#include <utility>
 
 #include <hoist/match/detail/scalar.hpp>
 #include <hoist/match/functions.hpp>
+#include <hoist/support/diagnostic.hpp>
 #include <hoist/term/printer.hpp>
 
 #include "evaluator.hpp"
