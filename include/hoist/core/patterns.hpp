@@ -14,6 +14,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "hoist/core/analysis.hpp"
 #include "hoist/core/detail/pattern_parts.hpp"
 #include "hoist/core/rule.hpp"
 #include "hoist/core/rule_set.hpp"
@@ -22,7 +23,7 @@ namespace hoist::patterns {
 
 /// Binds a subterm or a datum. Used twice in a left side, it matches equal ones.
 template <char Name>
-struct Variable : Pattern {
+struct Variable : detail::NodePattern<Variable<Name>> {
   template <class P>
   static constexpr detail::Reach reach() {
     return {0, std::uint64_t{1} << (static_cast<unsigned>(Name) % 64U), false};
@@ -48,7 +49,7 @@ struct Variable : Pattern {
 };
 
 /// Matches anything, and binds nothing.
-struct Wildcard : Pattern {
+struct Wildcard : detail::NodePattern<Wildcard> {
   template <class P>
   static constexpr detail::Reach reach() {
     return {};
@@ -83,6 +84,30 @@ template <auto Head, class Get, class Make>
 /// Nodes of a class that `hoist::Adapt` knows: its operands are the listed members, in order.
 template <class Class>
 inline constexpr detail::OfClass<Class> of{};
+
+/// Data of a node that is no operand. With `type = attribute(get, set)`, the left side `sub(x, x)[type(a)]`
+/// matches `a` against `get(node)`, and the right side `number(0)[type(a)]` is `set(number(0), a)`.
+/// `get` looks at no other node. If it gives an empty optional, the pattern does not match.
+template <class Get, class Set = detail::ReadOnly>
+[[nodiscard]] constexpr detail::Attribute<Get, Set, false> attribute(Get get, Set set = {}) {
+  return {get, set};
+}
+
+/// An analysis, as an attribute for left sides: with `low = fact(Low())`, `x[low(a)]` matches a node that has
+/// this fact, and binds it to `a`. An analysis that has data members must outlive the rule.
+template <Analysis A>
+[[nodiscard]] constexpr auto fact(const A& analysis) {
+  const auto read_only = [](auto get) {
+    return detail::Attribute<decltype(get), detail::ReadOnly, true>{get, {}};
+  };
+  if constexpr (std::is_empty_v<A>) {
+    return read_only([analysis](const auto& node) { return fact_of(analysis, node); });
+  } else {
+    return read_only([held = &analysis](const auto& node) { return fact_of(*held, node); });
+  }
+}
+template <Analysis A>
+requires(!std::is_empty_v<A>) void fact(const A&& temporary) = delete;
 
 /// A pure function of bound values, in a right side or a guard.
 template <class Function, class... Operands>
@@ -152,7 +177,7 @@ template <class P, class Left, class Right, class Guard = bool>
   const auto made = rule<P>(name, function)
                         .pure()
                         .depth(reach.compares_subterms || IsPattern<Guard> ? unbounded : reach.levels);
-  if constexpr (reach.levels > 0) {
+  if constexpr (requires { requires Left::has_head; }) {
     return made.on(detail::StaticHead<Left::template head<P>>());
   } else {
     return made;

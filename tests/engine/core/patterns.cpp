@@ -72,5 +72,48 @@ TEST_CASE("a pattern knows its depth, and a rule set tries only the rules for th
   CHECK(show(hoist::norm(rules)(tree("/(g(g(+(a,#(0)))),g(g(a)))"))) == "#(1)");
 }
 
+/// The type of `#(d)` is the second child, if it has one.
+constexpr auto type = hoist::patterns::attribute(
+    [](const Tree& term) {
+      return term->head == '#' && term->children.size() == 2 ? std::optional(term->children[1]->head)
+                                                             : std::nullopt;
+    },
+    [](const Tree& term, char name) {
+      return node(term->head, {term->children[0], node(name)});
+    });
+
+/// The least value of a sum of digits.
+struct Least {
+  using Value = int;
+  std::optional<int> operator()(const Tree& term, hoist::Facts<Tree>& facts) const {
+    if (term->head == '#') return term->children[0]->head - '0';
+    if (term->head != '+') return std::nullopt;
+    const std::optional<int> left = facts.of(*this, term->children[0]);
+    const std::optional<int> right = facts.of(*this, term->children[1]);
+    return left && right ? std::optional(*left + *right) : std::nullopt;
+  }
+};
+
+TEST_CASE("patterns read and build attributes") {
+  const auto typed = rewrite<Tree>("typed", plus(x[type(a)], any[type(a)]), digit(0)[type(a)]);
+  CHECK(show(typed(tree("+(#(1,u),#(2,u))"))) == "#(0,u)");
+  CHECK(show(typed(tree("+(#(1,u),#(2,i))"))) == "failed");
+  CHECK(show(typed(tree("+(#(1),#(2))"))) == "failed");
+
+  const auto widen = rewrite<Tree>("widen", x[type('u')], x[type('i')]);
+  CHECK(widen.properties().depth == 1);
+  const auto zero = rewrite<Tree>("zero", digit(0)[type('i')], digit(1));
+  CHECK(show(hoist::norm(hoist::rule_set(widen, zero))(tree("g(#(0,u),#(2,u))"))) == "g(#(1),#(2,i))");
+}
+
+TEST_CASE("patterns ask for facts, and do not match a node that has none") {
+  constexpr auto least = hoist::patterns::fact(Least());
+  const auto small = rewrite<Tree>("small", over(x[least(a)], digit(b)), digit(0), a < b);
+  CHECK(show(small(tree("/(+(#(1),#(2)),#(4))"))) == "#(0)");
+  CHECK(show(small(tree("/(+(#(2),#(2)),#(4))"))) == "failed");
+  CHECK(show(small(tree("/(+(#(1),q),#(4))"))) == "failed");
+  CHECK(rewrite<Tree>("deep", over(any[least(0)], any), digit(0)).properties().depth == hoist::unbounded);
+}
+
 }  // namespace
 }  // namespace core_test::with_patterns

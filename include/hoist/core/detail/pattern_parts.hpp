@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -129,12 +130,34 @@ decltype(auto) evaluate(const Part& part, [[maybe_unused]] const Bindings& bindi
   }
 }
 
+template <class Base, class Attribute, class Operand>
+struct Attributed;
+
+/// An attribute with its operand: `type(a)`.
+template <class Attribute, class Operand>
+struct AttributeIs {
+  Attribute attribute;
+  Operand operand;
+};
+
+/// A pattern of a node, which may name attributes: `pattern[type(a)]`.
+template <class Derived>
+struct NodePattern : Pattern {
+  static constexpr bool has_head = false;
+
+  template <class Attribute, class Operand>
+  constexpr auto operator[](AttributeIs<Attribute, Operand> more) const {
+    return Attributed<Derived, Attribute, Operand>{{}, static_cast<const Derived&>(*this), std::move(more)};
+  }
+};
+
 /// A constructor with its operands: `add(x, y)`.
 template <class Constructor, class... Operands>
-struct Application : Pattern {
+struct Application : NodePattern<Application<Constructor, Operands...>> {
   Constructor constructor;
   std::tuple<Operands...> operands;
 
+  static constexpr bool has_head = true;
   template <class P>
   static constexpr auto head = Constructor::template head<P>;
   template <class P>
@@ -235,6 +258,65 @@ struct OfClass : Constructor<OfClass<Class>> {
       return traversal.make(std::move(object));
     } else {
       return traversal.make(Class(values...));
+    }
+  }
+};
+
+template <class Base, class Attribute, class Operand>
+struct Attributed : NodePattern<Attributed<Base, Attribute, Operand>> {
+  Base base;
+  AttributeIs<Attribute, Operand> given;
+
+  static constexpr bool has_head = Base::has_head;
+  template <class P>
+  static constexpr auto head = Base::template head<P>;
+  template <class P>
+  static constexpr Reach reach() {
+    return reach_of<P, Base>() + reach_of<P, Operand>() + Reach{1, 0, Attribute::reads_subterms};
+  }
+
+  template <class Value, class Bindings, class Then>
+  bool match(const Value& value, const Bindings& bindings, const Then& then) const {
+    return base.match(value, bindings, [&](const auto& more) {
+      const auto found = given.attribute.template read<typename Bindings::Program>(value);
+      return found && detail::match(given.operand, *found, more, then);
+    });
+  }
+  template <class Bindings>
+  auto evaluate(const Bindings& bindings) const {
+    return given.attribute.write(base.evaluate(bindings), detail::evaluate(given.operand, bindings));
+  }
+};
+
+struct ReadOnly {};
+
+/// `get` may give an optional.
+template <class Get, class Set, bool ReadsSubterms>
+struct Attribute {
+  static constexpr bool reads_subterms = ReadsSubterms;
+  Get get;
+  Set set;
+
+  template <class Operand>
+  constexpr AttributeIs<Attribute, Operand> operator()(Operand operand) const {
+    return {*this, std::move(operand)};
+  }
+  template <class P, class Node>
+  auto read(const Node& node) const {
+    if constexpr (std::is_invocable_v<const Get&, const Node&> && !ReadsSubterms) {
+      return std::optional(get(node));
+    } else {
+      return std::optional(get(static_cast<const P&>(node)));
+    }
+  }
+  template <class Node, class Value>
+  auto write(const Node& node, [[maybe_unused]] const Value& value) const {
+    static_assert(!std::is_same_v<Set, ReadOnly>,
+                  "hoist: a right side can give a node only an attribute that has a function to set it");
+    if constexpr (std::is_same_v<Set, ReadOnly>) {
+      return node;
+    } else {
+      return set(node, value);
     }
   }
 };
