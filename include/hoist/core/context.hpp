@@ -411,7 +411,7 @@ bool changes_scope(const Enter& enter) {
 template <class P>
 void descend(Context& context, const P& parent, std::size_t index) {
   bool new_scope = false;
-  if constexpr (HasScope<P>) {
+  if constexpr (EntersScope<P>) {
     auto& scope = context.state<typename Traversal<P>::Scope>();
     new_scope = changes_scope([&] { return traversal_of<P>(context).enter(parent, index, scope); });
   } else if constexpr (KeepsOwnScope<P>) {
@@ -428,7 +428,7 @@ void ascend(Context& context) {
   [[maybe_unused]] const P& parent = *static_cast<const P*>(levels.back().parent);
   [[maybe_unused]] const std::size_t index = levels.back().index;
   levels.pop_back();
-  if constexpr (HasScope<P>) {
+  if constexpr (EntersScope<P>) {
     traversal_of<P>(context).leave(parent, index, context.state<typename Traversal<P>::Scope>());
   } else if constexpr (KeepsOwnScope<P>) {
     traversal_of<P>(context).leave(parent, index);

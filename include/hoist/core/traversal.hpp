@@ -31,6 +31,7 @@ namespace hoist {
 ///     using Scope = ...;                   // what `Context::scope` gives, kept by these two:
 ///     bool enter(const P& parent, std::size_t i, Scope&);  // false if the scope is as it was; or void
 ///     void leave(const P& parent, std::size_t i, Scope&);  // after every `enter`
+///     learn, runs, join                    // let the scope follow the flow of control: see flow.hpp
 ///
 /// Members need not be static. A traversal that holds state, such as an arena, is passed to `run`
 /// in `RunOptions::state`; it may keep the scope itself, with `enter(parent, i)` and `leave(parent, i)`.
@@ -88,6 +89,18 @@ template <HasIdentity P>
 }
 
 namespace detail {
+
+template <class P>
+concept LearnsScope = requires(Traversal<P>& traversal, const P& node, typename Traversal<P>::Scope& scope) {
+  traversal.learn(node, std::span<const P>(), scope);
+};
+template <class P>
+concept HasEnter = requires(Traversal<P>& traversal, const P& node, typename Traversal<P>::Scope& scope) {
+  traversal.enter(node, std::size_t{}, scope);
+};
+/// A scope that only learns needs no `enter` and `leave`.
+template <class P>
+concept EntersScope = HasEnter<P> ||(HasScope<P> && !LearnsScope<P>);
 
 template <class P>
 concept KeepsOwnScope = requires(Traversal<P>& traversal, const P& node) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -83,6 +84,13 @@ class FrameStack {
     results_.push_back(std::move(child));
   }
   [[nodiscard]] bool has_new_children() { return results_.size() > top().first_result; }
+  /// The top frame's children, up to the last that was set.
+  [[nodiscard]] std::span<const P> new_children() { return std::span(results_).subspan(top().first_result); }
+  /// Takes the top frame back to an earlier child.
+  void go_back_to(std::size_t index) {
+    top().index = index;
+    while (results_.size() > top().first_result + index) results_.pop_back();
+  }
   /// The top frame's node with its new children, which are used up.
   [[gnu::noinline]] P rebuild() {
     const Frame& frame = top();
