@@ -91,8 +91,10 @@ Form Codec<Term>::describe(const Term& term) {
       return describe_call(term);
     case Kind::integer:
       return describe_literal(std::to_string(term.as_integer()));
+    case Kind::big_integer:
     case Kind::real:
     case Kind::string:
+    case Kind::form:
       return describe_literal(term::print(term));
     case Kind::list:
       return {.label = "[]", .data = "list", .text = {"[", ", ", "]"}};

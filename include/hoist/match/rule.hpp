@@ -52,6 +52,8 @@ struct Condition {
   Term pattern;
   Term value;
   support::Place place;
+  /// `!(pattern = value)`: it holds if that would not, and binds nothing.
+  bool negated = false;
 };
 
 /// A rule as loaded, its parameters filled in. Its terms are marked with `Term::share`.

@@ -17,10 +17,11 @@ namespace hoist::pack {
 /// A strategy expression, or an argument in one.
 struct Expression {
   enum class Form : std::uint8_t {
-    call,      ///< `name`, `pack.name(operands…)`. As an argument it may also stand for a term.
-    sequence,  ///< `a ; b ; …`
-    choice,    ///< `a <+ b <+ …`
-    term,      ///< an argument that can only be a term
+    call,        ///< `name`, `pack.name(operands…)`. As an argument it may also stand for a term.
+    sequence,    ///< `a ; b ; …`
+    choice,      ///< `a <+ b <+ …`
+    term,        ///< an argument that can only be a term
+    congruence,  ///< `@name(operands…)`: a strategy for each child of that symbol's node
   };
 
   Form form = Form::call;
@@ -32,6 +33,8 @@ struct Expression {
   support::Place place;
   support::Place name_place = {};
   support::Place qualifier_place = {};
+  /// A call's options, `saturate{nodes: 100}(r)`, as `Term::attributes` gives them.
+  std::vector<Term> attributes = {};
 };
 
 /// The values for which a rule claims to hold: `for reals`, `assume integers`.
@@ -73,7 +76,28 @@ struct Definition {
   [[nodiscard]] bool is_rule() const { return kind == Kind::rule; }
 };
 
-/// `test strategy: input => expected`, or `test strategy: input fails`.
+/// `function name(…) = right`, `analysis …`, `merge …`, or `claim name(…): right`.
+struct Clause {
+  enum class Kind : std::uint8_t { function, analysis, merge, claim };
+
+  Kind kind = Kind::function;
+  std::string name;
+  /// The `##` lines above it, without the marks.
+  std::string comment;
+  /// Of its name, and of the whole declaration.
+  support::Place place;
+  support::Place extent;
+  const Pack* pack = nullptr;
+  /// A call of `name` on patterns: one for an analysis or a claim, two for a merge.
+  Term left;
+  Term right;
+  std::vector<Condition> conditions;
+  Domain domain = Domain::all;
+  bool broken = false;
+};
+
+/// `test strategy: input => expected`, or `test strategy: input fails`. In `test $(e) => expected`, the input
+/// is the computed form, and the strategy is `id`.
 struct Test {
   Expression strategy;
   Term input;
@@ -100,6 +124,8 @@ struct Sample {
   support::Place place;
   std::vector<support::Place> variable_places = {};
   bool broken = false;
+  /// `sample ?x: 0..255`: the choices are the two ends, which both count.
+  bool is_range = false;
 };
 
 struct Import {
@@ -127,6 +153,7 @@ struct Pack {
   /// Where the symbol of each of `laws` is named.
   std::vector<support::Place> law_places = {};
   std::shared_ptr<term::SourceMap> places = std::make_shared<term::SourceMap>();
+  std::vector<Clause> clauses = {};
 
   /// Where a node of one of its terms was written; nowhere for any other node, even an equal one.
   [[nodiscard]] support::Place place_of(const Term& part) const {

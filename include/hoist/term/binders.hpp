@@ -2,6 +2,8 @@
 
 // Substitution that cannot capture. Bound variables are de Bruijn indices; a subterm under a binder has
 // *loose* ones. Everything here keeps sharing, skips closed subterms where it can, and uses no recursion.
+// Variables in the values of attributes count like any others. Where a variable has attributes itself, they
+// are laid over those of the term that takes its place.
 //
 // To build or take apart binders without counting indices, use locals:
 //
@@ -51,5 +53,11 @@ namespace hoist::term {
 /// Calls `visit(subterm, binders above it)` in preorder, once per depth for a shared subterm. It returns
 /// whether to go on into the children.
 void for_each_subterm(const Term& term, const std::function<bool(const Term&, std::uint32_t)>& visit);
+
+/// Like `replace` and `for_each_subterm`, but these also enter the values of attributes and the types of
+/// parameters, before a node's children.
+[[nodiscard]] Term replace_parts(const Term& term,
+                                 const std::function<Term(const Term&, std::uint32_t)>& replacement);
+void for_each_part(const Term& term, const std::function<bool(const Term&, std::uint32_t)>& visit);
 
 }  // namespace hoist::term

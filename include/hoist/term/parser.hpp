@@ -26,18 +26,21 @@ class SourceMap {
 };
 
 struct ParseOptions {
-  /// Accept `?x`, `?xs...` and `?b[x]`.
+  /// Accept `?x`, `?xs...`, `?b[x]`, `?` and every `Form`.
   bool patterns = false;
   /// Filled in, if given.
   SourceMap* places = nullptr;
   /// The names of the binders around the text, outermost first.
   std::span<const std::string> scope = {};
+  /// Accept `$(e)`, even without `patterns`.
+  bool computed = false;
 };
 
 /// Reads one term, and stops at the first token that cannot go on with it. Throws `InputError`.
 ///
-/// From tight to loose: a call, unary minus (`neg`), `* / %` (`mul`, `div`, `mod`), `+ -` (`add`, `sub`),
-/// `== != < <= > >=` (`eq`, `ne`, `lt`, `le`, `gt`, `ge`), `|>`. A `fun` or `let` reaches as far as it can.
+/// From tight to loose: a call and attributes, the prefixes `- ! ?m @` (`neg`, `not`), `* / %` (`mul`, `div`,
+/// `mod`), `+ -` (`add`, `sub`), `== != < <= > >=` (`eq`, `ne`, `lt`, `le`, `gt`, `ge`), `&&` (`and`), `||`
+/// (`or`), `|>`, `|`. A `fun` or `let` reaches as far as it can.
 /// A minus directly on a number is part of the literal.
 [[nodiscard]] Term parse(Tokens& tokens, const ParseOptions& options = {});
 

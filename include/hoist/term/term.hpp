@@ -13,18 +13,28 @@
 namespace hoist::term {
 
 enum class Kind : std::uint8_t {
-  call,      ///< `f(a, b)`, or the bare symbol `f`: a symbol's node
-  integer,   ///< `42`
-  real,      ///< `1.5`, `inf`, `nan`
-  string,    ///< `"text"`
-  list,      ///< `[a, b]`
-  apply,     ///< `head(a, b)` where the head, child 0, is no bare symbol
-  lambda,    ///< `fun x => body`: one child, under the binder
-  let,       ///< `let x = value in body`: two children, the second under the binder
-  variable,  ///< a bound variable, as its de Bruijn index: 0 is the nearest binder
-  local,     ///< a unique stand-in for a bound variable while its binder is open (see binders.hpp)
-  meta,      ///< in a pattern: `?x`, or `?b[x, y]` with children
-  meta_run,  ///< in a pattern: `?xs...`
+  call,         ///< `f(a, b)`, or the bare symbol `f`: a symbol's node
+  integer,      ///< `42`
+  real,         ///< `1.5`, `inf`, `nan`
+  string,       ///< `"text"`
+  list,         ///< `[a, b]`
+  apply,        ///< `head(a, b)` where the head, child 0, is no bare symbol
+  lambda,       ///< `fun x => body`: one child, under the binder
+  let,          ///< `let x = value in body`: two children, the second under the binder
+  variable,     ///< a bound variable, as its de Bruijn index: 0 is the nearest binder
+  local,        ///< a unique stand-in for a bound variable while its binder is open (see binders.hpp)
+  meta,         ///< in a pattern: `?x`, or `?b[x, y]` with children
+  meta_run,     ///< in a pattern: `?xs...`
+  big_integer,  ///< an integer outside the range of `std::int64_t`, and never one inside it
+  form,         ///< in a rule: one of `Form`
+};
+
+/// The syntax of rules that is more than a term with variables. `?` and `?...` have the empty name.
+enum class Form : std::uint8_t {
+  test,      ///< `?c:int`: the variable, and the test's name
+  alias,     ///< `?m @ p`: the variable, and the pattern
+  either,    ///< `(p | q | r)`: the patterns
+  computed,  ///< `$(e)`: the expression
 };
 
 }  // namespace hoist::term
@@ -59,6 +69,8 @@ class Term {
   [[nodiscard]] static Term call(Symbol symbol, std::initializer_list<Term> arguments);
   [[nodiscard]] static Term call(std::string_view name, std::initializer_list<Term> arguments = {});
   [[nodiscard]] static Term integer(std::int64_t value);
+  /// From the 64-bit digits of its magnitude, least first. It is a `big_integer` only if it has to be.
+  [[nodiscard]] static Term integer(bool negative, std::span<const std::uint64_t> limbs);
   [[nodiscard]] static Term real(double value);
   [[nodiscard]] static Term string(std::string_view text);
   [[nodiscard]] static Term list(std::span<const Term> elements);
@@ -74,6 +86,8 @@ class Term {
   [[nodiscard]] static Term fresh_local(Symbol name);
   [[nodiscard]] static Term meta(Symbol name, std::span<const Term> arguments = {});
   [[nodiscard]] static Term meta_run(Symbol name);
+  [[nodiscard]] static Term form(term::Form form, std::span<const Term> children);
+  [[nodiscard]] static Term form(term::Form form, std::initializer_list<Term> children);
 
   /// The same node over other children, which are moved from. Their number may differ for a call, a list
   /// or an application. An application whose head has become a bare symbol turns into that symbol's node.
@@ -86,10 +100,13 @@ class Term {
     return node_->head >= Symbol::first_id ? Kind::call : static_cast<Kind>(node_->head);
   }
   [[nodiscard]] bool is(Kind expected) const { return kind() == expected; }
+  [[nodiscard]] bool is(term::Form expected) const { return is(Kind::form) && as_form() == expected; }
   [[nodiscard]] bool is(Symbol symbol) const { return node_->head == symbol.id(); }
   [[nodiscard]] bool is(Symbol symbol, std::size_t arity) const {
     return is(symbol) && node_->arity == arity;
   }
+  /// An integer of any size.
+  [[nodiscard]] bool is_integer() const { return is(Kind::integer) || is(Kind::big_integer); }
   /// A bare symbol: a call with no arguments.
   [[nodiscard]] bool is_symbol() const { return node_->head >= Symbol::first_id && node_->arity == 0; }
 
@@ -116,13 +133,19 @@ class Term {
   [[nodiscard]] std::int64_t as_integer() const;
   [[nodiscard]] double as_real() const;
   [[nodiscard]] std::string_view as_string() const;
-  [[nodiscard]] std::uint32_t index() const { return node_->loose - 1; }
+  [[nodiscard]] term::Form as_form() const;
+  [[nodiscard]] std::uint32_t index() const { return *reinterpret_cast<const std::uint32_t*>(node_ + 1); }
+  /// The 64-bit digits of a big integer's magnitude, least first.
+  [[nodiscard]] std::span<const std::uint64_t> limbs() const;
+  /// The sign of an integer of any size.
+  [[nodiscard]] bool is_negative() const;
   /// A lambda's declared parameter type, or null. It is no child, but counts in equality.
   /// `[N]T` is `array(N, T)`, and `(S, T)` is `tuple(S, T)`.
   [[nodiscard]] const Term& parameter_type() const;
 
   /// Data that is no child: `conv{stride: 2}(x, w)`. Attributes count in equality, `rebuild` keeps them, and
-  /// traversals do not enter them. Each is the call `name(value)`, and they are sorted by name.
+  /// traversals do not enter them. Each is the call `name(value)`, and they are sorted by name. Their
+  /// values may hold variables; those of a binder lie outside it.
   [[nodiscard]] std::span<const Term> attributes() const;
   [[nodiscard]] bool has_attributes() const { return node_->has_attributes != 0; }
   /// The value of one attribute, or null.

@@ -14,12 +14,12 @@ namespace hoist::term {
 enum class TokenKind : std::uint8_t {
   name,         ///< `map`, `x'`, `größe`; keywords too
   quoted_name,  ///< any text between backticks, as a symbol
-  meta,         ///< `?x`
+  meta,         ///< `?x`, `?`
   loose,        ///< `$0`: a variable whose binder is not in the text
-  integer,
+  integer,      ///< `42`, `0xFF`
   real,
   string,
-  punctuation,  ///< `( ) [ ] { } , ; : . ... = => -> <+ |> | + - * / % == != < <= > >= @`
+  punctuation,  ///< `( ) [ ] { } , ; : . .. ... = => -> <+ |> | + - * / % == != < <= > >= @ && || ! $`
   invalid,      ///< a character that starts no token, or an unfinished string
   end,
 };
@@ -59,6 +59,7 @@ class Tokens {
   [[nodiscard]] bool starts_line() const;
 
   [[nodiscard]] support::Place place(const Token& token) const;
+  [[nodiscard]] support::Place place_at(std::size_t position) const { return place(tokens_[position]); }
   /// From the token at `position` to the last one consumed.
   [[nodiscard]] support::Place place_since(std::size_t position) const;
   [[nodiscard]] const std::shared_ptr<const support::Source>& source() const { return source_; }

@@ -3,74 +3,122 @@
 #include <algorithm>
 #include <limits>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "pair_hash.hpp"
+#include "parts.hpp"
 
 namespace hoist::term {
 namespace {
 
-/// A node, and the number of binders above it.
-using Occurrence = std::pair<const void*, std::uint32_t>;
+using detail::Occurrence;
+using detail::Parts;
+using detail::Reach;
 
 /// Folds a term bottom-up without recursion. `shortcut(term, depth, result)` may give a subterm's result
-/// outright; otherwise `combine(term, results of its children)` does. Shared nodes are folded once per depth.
-template <class Result, class Shortcut, class Combine>
+/// outright; otherwise `combine(parts, depth, their results)` does. Shared nodes are folded once per depth.
+template <class Result, Reach reach, class Shortcut, class Combine>
 Result fold_occurrences(const Term& root, const Shortcut& shortcut, const Combine& combine) {
   if (Result result{}; shortcut(root, 0, result)) return result;
   struct Frame {
-    const Term* term;
+    Parts<reach> parts;
     std::uint32_t depth;
-    std::uint32_t next_child;
+    std::uint32_t next_part;
     bool remember;
   };
-  std::vector<Frame> frames{{&root, 0, 0, false}};
+  std::vector<Frame> frames{{Parts<reach>(root), 0, 0, false}};
   std::vector<Result> results;
   std::unordered_map<Occurrence, Result, detail::PairHash> known;
   while (!frames.empty()) {
     Frame& frame = frames.back();
-    const Term& term = *frame.term;
-    if (frame.next_child == term.arity()) {
-      const std::size_t first = results.size() - term.arity();
-      Result result = combine(term, std::span(results).subspan(first));
+    const Parts<reach>& parts = frame.parts;
+    if (frame.next_part == parts.size()) {
+      const std::size_t first = results.size() - parts.size();
+      Result result = combine(parts, frame.depth, std::span(results).subspan(first));
       results.resize(first);
-      if (frame.remember) known.emplace(Occurrence{term.identity(), frame.depth}, result);
+      if (frame.remember) known.emplace(Occurrence{parts.node().identity(), frame.depth}, result);
       results.push_back(std::move(result));
       frames.pop_back();
       continue;
     }
-    const std::uint32_t depth = frame.depth + (term.binds(frame.next_child) ? 1 : 0);
-    const Term& child = term[frame.next_child++];
-    const bool remember = child.arity() != 0 && child.is_shared();
-    if (auto found = remember ? known.find({child.identity(), depth}) : known.end(); found != known.end()) {
+    const std::uint32_t depth = frame.depth + (parts.binds(frame.next_part) ? 1 : 0);
+    const Term& part = parts[frame.next_part++];
+    const bool remember = (part.arity() != 0 || part.has_attributes()) && part.is_shared();
+    if (auto found = remember ? known.find({part.identity(), depth}) : known.end(); found != known.end()) {
       results.push_back(found->second);
-    } else if (Result result{}; shortcut(child, depth, result)) {
+    } else if (Result result{}; shortcut(part, depth, result)) {
       results.push_back(std::move(result));
     } else {
-      frames.push_back({&child, depth, 0, remember});
+      frames.push_back({Parts<reach>(part), depth, 0, remember});
     }
   }
   return std::move(results.back());
 }
 
-Term rebuild_if_changed(const Term& term, std::span<Term> children) {
-  const bool same = std::ranges::equal(term.children(), children, {}, &Term::identity, &Term::identity);
-  return same ? term : term.rebuild(children);
+/// `onto`, with the attributes of `from` added, whose values are `values`.
+Term lay_attributes(const Term& onto, const Term& from, std::span<const Term> values) {
+  std::vector<Term> all;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    all.push_back(Term::call(from.attributes()[i].symbol(), {values[i]}));
+  for (const Term& entry : onto.attributes()) {
+    if (!from.attribute(entry.symbol())) all.push_back(entry);
+  }
+  return onto.with_attributes(all);
+}
+
+template <Reach reach>
+Term rebuild_if_changed(const Parts<reach>& parts, std::uint32_t /*depth*/, std::span<Term> results) {
+  const Term& node = parts.node();
+  std::size_t same = 0;
+  while (same < results.size() && results[same].identity() == parts[same].identity()) ++same;
+  if (same == results.size()) return node;
+  const std::span<Term> children = results.subspan(parts.first_child());
+  if (same >= parts.first_child()) return node.rebuild(children);
+  const bool is_typed = parts.first_attribute() != 0;
+  return lay_attributes(
+      is_typed ? Term::lambda(node.symbol(), children[0], results[0]) : node.rebuild(children), node,
+      results.first(parts.first_child()).subspan(parts.first_attribute()));
+}
+
+/// Each variable or local becomes `variable(itself, depth)`, under its attributes. `shortcut` is asked first.
+template <class Shortcut, class Variable>
+Term map_variables(const Term& root, const Shortcut& shortcut, const Variable& variable) {
+  const auto is_bound = [](const Term& term) { return term.is(Kind::variable) || term.is(Kind::local); };
+  const auto early = [&](const Term& term, std::uint32_t depth, Term& result) {
+    result = shortcut(term, depth);
+    if (!result && term.arity() == 0 && !term.has_attributes()) {
+      result = is_bound(term) ? variable(term, depth) : term;
+    }
+    return static_cast<bool>(result);
+  };
+  const auto combine = [&](const Parts<Reach::attributes>& parts, std::uint32_t depth,
+                           std::span<Term> results) {
+    const Term& node = parts.node();
+    if (!is_bound(node)) return rebuild_if_changed(parts, depth, results);
+    return lay_attributes(variable(node.with_attributes({}), depth), node, results);
+  };
+  return fold_occurrences<Term, Reach::attributes>(root, early, combine);
 }
 
 /// Replaces each variable that is loose by at least `cutoff` with `replacement(index, depth)`.
 template <class Replacement>
 Term replace_variables(const Term& root, std::uint32_t cutoff, const Replacement& replacement) {
-  const auto shortcut = [&](const Term& term, std::uint32_t depth, Term& result) {
-    if (term.loose() <= depth + cutoff) {
-      result = term;
-    } else if (term.is(Kind::variable)) {
-      result = replacement(term.index() - depth, depth);
-    }
+  return map_variables(
+      root,
+      [&](const Term& term, std::uint32_t depth) { return term.loose() <= depth + cutoff ? term : Term(); },
+      [&](const Term& leaf, std::uint32_t depth) {
+        return leaf.loose() <= depth + cutoff ? leaf : replacement(leaf.index() - depth, depth);
+      });
+}
+
+template <Reach reach>
+Term replace_within(const Term& term, const std::function<Term(const Term&, std::uint32_t)>& replacement) {
+  const auto shortcut = [&](const Term& part, std::uint32_t depth, Term& result) {
+    result = replacement(part, depth);
+    if (!result && Parts<reach>(part).size() == 0) result = part;
     return static_cast<bool>(result);
   };
-  return fold_occurrences<Term>(root, shortcut, rebuild_if_changed);
+  return fold_occurrences<Term, reach>(term, shortcut, rebuild_if_changed<reach>);
 }
 
 /// Shifts each value once per depth, so that its copies stay shared.
@@ -118,19 +166,20 @@ Term map_loose(const Term& term, const std::function<Term(std::uint32_t)>& repla
 }
 
 Term replace(const Term& term, const std::function<Term(const Term&, std::uint32_t)>& replacement) {
-  const auto shortcut = [&](const Term& subterm, std::uint32_t depth, Term& result) {
-    result = replacement(subterm, depth);
-    if (!result && subterm.arity() == 0) result = subterm;
-    return static_cast<bool>(result);
-  };
-  return fold_occurrences<Term>(term, shortcut, rebuild_if_changed);
+  return replace_within<Reach::children>(term, replacement);
+}
+
+Term replace_parts(const Term& term, const std::function<Term(const Term&, std::uint32_t)>& replacement) {
+  return replace_within<Reach::types>(term, replacement);
 }
 
 Term abstract(const Term& term, const Term& target) {
-  return replace(term, [&](const Term& subterm, std::uint32_t depth) {
-    if (subterm == target) return Term::variable(depth);
-    if (subterm.is(Kind::variable) && subterm.index() >= depth) return Term::variable(subterm.index() + 1);
-    return Term();
+  const auto shortcut = [&](const Term& part, std::uint32_t depth) {
+    return part == target ? Term::variable(depth) : Term();
+  };
+  return map_variables(term, shortcut, [&](const Term& leaf, std::uint32_t depth) {
+    if (leaf.is(Kind::local)) return leaf == target ? Term::variable(depth) : leaf;
+    return leaf.index() >= depth ? Term::variable(leaf.index() + 1) : leaf;
   });
 }
 
@@ -148,18 +197,16 @@ Term make_lambda(std::string_view name, const std::function<Term(const Term&)>& 
 }
 
 std::uint32_t count_uses(const Term& term, std::uint32_t index) {
-  const auto shortcut = [&](const Term& subterm, std::uint32_t depth, std::uint64_t& uses) {
-    if (subterm.loose() <= depth + index) return true;
-    if (!subterm.is(Kind::variable)) return false;
-    uses = subterm.index() == depth + index ? 1 : 0;
-    return true;
+  const auto shortcut = [&](const Term& part, std::uint32_t depth, std::uint64_t& /*uses*/) {
+    return part.loose() <= depth + index;
   };
-  const auto sum = [](const Term&, std::span<std::uint64_t> children) {
-    std::uint64_t uses = 0;
-    for (const std::uint64_t child : children) uses += child;
+  const auto sum = [&](const Parts<Reach::attributes>& parts, std::uint32_t depth,
+                       std::span<std::uint64_t> counts) {
+    std::uint64_t uses = parts.node().is(Kind::variable) && parts.node().index() == depth + index ? 1 : 0;
+    for (const std::uint64_t count : counts) uses += count;
     return std::min<std::uint64_t>(uses, std::numeric_limits<std::uint32_t>::max());
   };
-  return static_cast<std::uint32_t>(fold_occurrences<std::uint64_t>(term, shortcut, sum));
+  return static_cast<std::uint32_t>(fold_occurrences<std::uint64_t, Reach::attributes>(term, shortcut, sum));
 }
 
 bool uses_variable(const Term& term, std::uint32_t index) {
@@ -168,17 +215,11 @@ bool uses_variable(const Term& term, std::uint32_t index) {
 }
 
 void for_each_subterm(const Term& term, const std::function<bool(const Term&, std::uint32_t)>& visit) {
-  std::vector<std::pair<const Term*, std::uint32_t>> pending{{&term, 0}};
-  std::unordered_set<Occurrence, detail::PairHash> seen;
-  while (!pending.empty()) {
-    const auto [subterm, depth] = pending.back();
-    pending.pop_back();
-    if (subterm->is_shared() && !seen.emplace(subterm->identity(), depth).second) continue;
-    if (!visit(*subterm, depth)) continue;
-    for (std::size_t i = subterm->arity(); i-- > 0;) {
-      pending.emplace_back(&(*subterm)[i], depth + (subterm->binds(i) ? 1 : 0));
-    }
-  }
+  detail::visit_within<Reach::children>(term, visit);
+}
+
+void for_each_part(const Term& term, const std::function<bool(const Term&, std::uint32_t)>& visit) {
+  detail::visit_within<Reach::types>(term, visit);
 }
 
 }  // namespace hoist::term

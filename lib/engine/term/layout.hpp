@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "hoist/term/term.hpp"
 
@@ -17,6 +18,11 @@ struct Named {
   Term type;
 };
 
+struct BigInteger {
+  bool negative;
+  std::vector<std::uint64_t> limbs;
+};
+
 constexpr bool has_name(Kind kind) {
   return kind == Kind::lambda || kind == Kind::let || kind == Kind::local || kind == Kind::meta ||
          kind == Kind::meta_run;
@@ -27,7 +33,9 @@ constexpr std::size_t payload_slots(std::uint32_t head) {
   const auto kind = static_cast<Kind>(head);
   if (has_name(kind)) return sizeof(Named) / sizeof(std::uint64_t);
   if (kind == Kind::string) return (sizeof(std::string) + sizeof(std::uint64_t) - 1) / sizeof(std::uint64_t);
-  return kind == Kind::integer || kind == Kind::real ? 1 : 0;
+  if (kind == Kind::big_integer)
+    return (sizeof(BigInteger) + sizeof(std::uint64_t) - 1) / sizeof(std::uint64_t);
+  return kind == Kind::integer || kind == Kind::real || kind == Kind::variable || kind == Kind::form ? 1 : 0;
 }
 
 struct Access {

@@ -4,10 +4,13 @@
 #include <array>
 #include <charconv>
 #include <limits>
+#include <new>
+#include <unordered_set>
 #include <vector>
 
 #include "hoist/support/diagnostic.hpp"
 #include "hoist/support/numbers.hpp"
+#include "hoist/term/integers.hpp"
 #include "lexicon.hpp"
 
 namespace hoist::term {
@@ -17,7 +20,18 @@ namespace {
 constexpr int deepest_type = 200;
 constexpr std::uint32_t greatest_loose_index = 1U << 24;
 
-enum Tightness : std::uint8_t { bracket, binder, pipeline, comparison, sum, product, negation };
+enum Tightness : std::uint8_t {
+  bracket,
+  binder,
+  alternative,
+  pipeline,
+  disjunction,
+  conjunction,
+  comparison,
+  sum,
+  product,
+  negation
+};
 
 struct Infix {
   std::string_view spelling;
@@ -26,7 +40,7 @@ struct Infix {
 };
 
 const Infix* find_infix(std::string_view spelling) {
-  static const std::array<Infix, 12> operators{{
+  static const std::array<Infix, 14> operators{{
       {"+", Symbol("add"), sum},
       {"-", Symbol("sub"), sum},
       {"*", Symbol("mul"), product},
@@ -39,6 +53,8 @@ const Infix* find_infix(std::string_view spelling) {
       {"<=", Symbol("le"), comparison},
       {">", Symbol("gt"), comparison},
       {">=", Symbol("ge"), comparison},
+      {"&&", Symbol("and"), conjunction},
+      {"||", Symbol("or"), disjunction},
   }};
   const auto* found = std::ranges::find(operators, spelling, &Infix::spelling);
   return found == operators.end() ? nullptr : found;
@@ -61,21 +77,37 @@ class TermParser {
   }
 
  private:
-  enum class Form : std::uint8_t { infix, negate, lambda, let_body, let_value, group, call, list, meta };
+  enum class Shape : std::uint8_t {
+    infix,
+    prefix,
+    lambda,
+    let_body,
+    let_value,
+    group,
+    call,
+    list,
+    meta,
+    attributes,
+    alias,
+    either,
+    computed
+  };
 
   /// Something begun, which waits for operands.
   struct Open {
-    Form form;
+    Shape shape;
     Tightness tightness;
     Symbol name;
     /// Its first operand, and its first token.
     std::size_t base;
     std::size_t start;
     Term type;
+    /// Of attributes: they are written after a call's arguments.
+    bool follows_call = false;
   };
 
-  void open(Form form, Tightness tightness, std::size_t start, Symbol name = {}, Term type = {}) {
-    open_.push_back({form, tightness, name, operands_.size(), start, std::move(type)});
+  void open(Shape shape, Tightness tightness, std::size_t start, Symbol name = {}, Term type = {}) {
+    open_.push_back({shape, tightness, name, operands_.size(), start, std::move(type)});
   }
 
   void push(Term term, std::size_t start, bool written_as_call = false) {
@@ -116,24 +148,35 @@ class TermParser {
   bool read_prefix() {
     const std::size_t start = tokens_.position();
     if (tokens_.accept("-")) {
-      open(Form::negate, negation, start);
+      open(Shape::prefix, negation, start, Symbol("neg"));
+    } else if (tokens_.accept("!")) {
+      open(Shape::prefix, negation, start, Symbol("not"));
+    } else if (tokens_.at("$")) {
+      if (!options_.patterns && !options_.computed) refuse_outside_rules("a computed value");
+      tokens_.next();
+      tokens_.expect("(");
+      open(Shape::computed, bracket, start);
     } else if (tokens_.accept("(")) {
-      open(Form::group, bracket, start);
+      open(Shape::group, bracket, start);
     } else if (tokens_.accept("[")) {
       if (tokens_.accept("]")) {
         push(Term::list(std::span<const Term>()), start);
         return true;
       }
-      open(Form::list, bracket, start);
+      open(Shape::list, bracket, start);
     } else if (tokens_.accept("fun")) {
       read_parameters(start);
     } else if (tokens_.accept("let")) {
-      open(Form::let_value, bracket, start, read_name());
+      open(Shape::let_value, bracket, start, read_name());
       tokens_.expect("=");
     } else {
       tokens_.unexpected("a term");
     }
     return false;
+  }
+
+  [[noreturn]] void refuse_outside_rules(const std::string& what) const {
+    throw support::InputError(tokens_.place(tokens_.peek()), what + " belongs in a rule, not in a term");
   }
 
   void read_parameters(std::size_t start) {
@@ -142,7 +185,7 @@ class TermParser {
       const Symbol name = read_name();
       Term type = bracketed && tokens_.accept(":") ? read_type(type_depth_ + 1) : Term();
       if (bracketed) tokens_.expect(")");
-      open(Form::lambda, binder, start, name, std::move(type));
+      open(Shape::lambda, binder, start, name, std::move(type));
       bind(name);
       start = tokens_.position();
     } while (is_name() || tokens_.at("("));
@@ -155,7 +198,7 @@ class TermParser {
                                 "a type may nest " + std::to_string(deepest_type) + " deep at most");
     }
     const std::size_t start = tokens_.position();
-    const ParseOptions inner{options_.patterns, options_.places, {}};
+    const ParseOptions inner{options_.patterns, options_.places, {}, options_.computed};
     Term type;
     if (tokens_.accept("[")) {
       const Term size = TermParser(tokens_, inner, depth).parse();
@@ -170,7 +213,7 @@ class TermParser {
       tokens_.unexpected("a type, such as [N]f32");
     } else {
       type = TermParser(tokens_, inner, depth).parse();
-      if (!type.is(Kind::call) && !type.is(Kind::meta)) {
+      if (!detail::is_type(type)) {
         throw support::InputError(tokens_.place_since(start), "expected a type, such as [N]f32");
       }
     }
@@ -221,7 +264,11 @@ class TermParser {
     const Token& token = tokens_.next();
     const std::string text = (negative ? "-" : "") + std::string(tokens_.text(token));
     if (token.kind == TokenKind::integer) {
-      return Term::integer(convert<std::int64_t>(token, text, "a 64-bit integer"));
+      try {
+        return parse_integer(text);
+      } catch (const std::bad_alloc&) {
+        throw support::InputError(tokens_.place(token), "this number does not fit in memory");
+      }
     }
     return Term::real(convert<double>(token, text, "a 64-bit float"));
   }
@@ -236,18 +283,70 @@ class TermParser {
 
   bool read_meta() {
     const std::size_t start = tokens_.position();
+    if (!options_.patterns) refuse_outside_rules("a pattern variable");
     const Token token = tokens_.next();
-    if (!options_.patterns) {
-      throw support::InputError(tokens_.place(token), "a pattern variable belongs in a rule, not in a term");
-    }
     const Symbol name(tokens_.value(token));
     if (tokens_.peek().offset == token.offset + token.length && tokens_.accept("[")) {
-      open(Form::meta, bracket, start, name);
+      open(Shape::meta, bracket, start, name);
       return false;
     }
-    Term variable = tokens_.accept("...") ? Term::meta_run(name) : Term::meta(name);
-    push(std::move(variable), start);
+    const bool is_run = tokens_.accept("...");
+    push(is_run ? Term::meta_run(name) : Term::meta(name), start);
+    if (is_run && (tokens_.at(":") || tokens_.at("@"))) {
+      throw support::InputError(tokens_.place(tokens_.peek()),
+                                "only a variable for one term takes '" + tokens_.value(tokens_.peek()) + "'");
+    }
+    if (tokens_.accept("@")) {
+      open_after_operand(Shape::alias, negation);
+      return false;
+    }
+    if (tokens_.accept(":")) read_test();
     return true;
+  }
+
+  void read_test() {
+    if (!is_name()) tokens_.unexpected("the name of a test, such as int");
+    const std::size_t start = tokens_.position();
+    const Term name = resolve(read_name());
+    if (options_.places != nullptr) options_.places->record(name, tokens_.place_since(start));
+    Term test = Term::form(Form::test, {operands_.back(), name});
+    const std::size_t variable_start = starts_.back();
+    operands_.pop_back();
+    starts_.pop_back();
+    push(std::move(test), variable_start);
+  }
+
+  /// Opens something whose first operand is the one just read.
+  void open_after_operand(Shape shape, Tightness tightness, Symbol name = {}) {
+    open(shape, tightness, starts_.back(), name);
+    --open_.back().base;
+  }
+
+  /// Reads `name:`. Its node stands among the operands, before its value.
+  void read_attribute_name() {
+    const std::size_t start = tokens_.position();
+    const TokenKind kind = tokens_.peek().kind;
+    if (kind != TokenKind::name && kind != TokenKind::quoted_name) tokens_.unexpected("an attribute's name");
+    push(Term::call(tokens_.value(tokens_.next())), start);
+    tokens_.expect(":");
+  }
+
+  /// `parts` are a node, and then names and values in turn.
+  [[nodiscard]] Term add_attributes(std::span<const Term> parts) const {
+    std::vector<Term> all(parts[0].attributes().begin(), parts[0].attributes().end());
+    std::unordered_set<Symbol> names;
+    for (const Term& entry : all) names.insert(entry.symbol());
+    for (std::size_t i = 1; i < parts.size(); i += 2) {
+      const std::size_t start = starts_[starts_.size() - parts.size() + i];
+      const support::Place place = tokens_.place_at(start);
+      if (!names.insert(parts[i].symbol()).second) {
+        throw support::InputError(place,
+                                  "the attribute '" + std::string(parts[i].name()) + "' is given twice");
+      }
+      all.push_back(Term::call(parts[i].symbol(), {parts[i + 1]}));
+      if (options_.places != nullptr) options_.places->record(all.back(), place);
+    }
+    return parts[0].with_attributes(all);
   }
 
   /// Reads what follows an operand. True if another operand must come; false at the end of the term.
@@ -255,17 +354,33 @@ class TermParser {
     while (true) {
       if (tokens_.accept("(")) {
         if (tokens_.accept(")")) continue;
-        open(Form::call, bracket, starts_.back());
-        --open_.back().base;
+        open_after_operand(Shape::call, bracket);
         return true;
+      }
+      if (tokens_.accept("{")) {
+        if (tokens_.accept("}")) continue;
+        open_after_operand(Shape::attributes, bracket);
+        open_.back().follows_call = last_was_call_;
+        read_attribute_name();
+        return true;
+      }
+      if (tokens_.at("|") && options_.patterns) {
+        close_down_to(pipeline);
+        tokens_.next();
+        if (open_.empty() || open_.back().shape != Shape::either)
+          open_after_operand(Shape::either, alternative);
+        return true;
+      }
+      if (tokens_.at("@") && options_.patterns) {
+        throw support::InputError(tokens_.place(tokens_.peek()), "only a plain variable can stand before '@'",
+                                  "write ?name @ pattern");
       }
       const Token& token = tokens_.peek();
       if (const Infix* infix =
               token.kind == TokenKind::punctuation ? find_infix(tokens_.text(token)) : nullptr) {
         close_down_to(infix->tightness);
         tokens_.next();
-        open(Form::infix, infix->tightness, starts_.back(), infix->symbol);
-        --open_.back().base;
+        open_after_operand(Shape::infix, infix->tightness, infix->symbol);
         return true;
       }
       close_down_to(binder);
@@ -277,22 +392,28 @@ class TermParser {
   /// True after a separator; false once the innermost bracket is closed.
   bool continue_bracket() {
     Open& inner = open_.back();
-    if (inner.form == Form::let_value) {
+    if (inner.shape == Shape::let_value) {
       tokens_.expect("in");
-      inner.form = Form::let_body;
+      inner.shape = Shape::let_body;
       inner.tightness = binder;
       bind(inner.name);
       return true;
     }
-    if (inner.form == Form::group) {
+    if (inner.shape == Shape::group) {
       tokens_.expect(")");
       starts_.back() = inner.start;
       open_.pop_back();
       return false;
     }
-    if (tokens_.accept(",")) return true;
-    const bool round = inner.form == Form::call;
-    if (!tokens_.accept(round ? ")" : "]")) tokens_.unexpected(round ? "',' or ')'" : "',' or ']'");
+    if (inner.shape == Shape::computed) {
+      tokens_.expect(")");
+    } else if (tokens_.accept(",")) {
+      if (inner.shape == Shape::attributes) read_attribute_name();
+      return true;
+    } else {
+      const char* closing = inner.shape == Shape::call ? ")" : inner.shape == Shape::attributes ? "}" : "]";
+      if (!tokens_.accept(closing)) tokens_.unexpected(std::string("',' or '") + closing + "'");
+    }
     close();
     return false;
   }
@@ -308,22 +429,30 @@ class TermParser {
     if (inner.tightness == binder) unbind(inner.name);
     operands_.resize(inner.base);
     starts_.resize(inner.base);
-    push(std::move(term), inner.start, inner.form == Form::call);
+    push(std::move(term), inner.start, inner.shape == Shape::call || inner.follows_call);
   }
 
   [[nodiscard]] Term build(const Open& form, std::span<Term> parts) const {
-    switch (form.form) {
-      case Form::infix:
+    switch (form.shape) {
+      case Shape::infix:
         return form.tightness == pipeline ? pipe(parts[0], parts[1]) : Term::call(form.name, parts);
-      case Form::negate:
-        return Term::call("neg", {parts[0]});
-      case Form::lambda:
+      case Shape::prefix:
+        return Term::call(form.name, parts);
+      case Shape::attributes:
+        return add_attributes(parts);
+      case Shape::alias:
+        return Term::form(Form::alias, parts);
+      case Shape::either:
+        return Term::form(Form::either, parts);
+      case Shape::computed:
+        return Term::form(Form::computed, parts);
+      case Shape::lambda:
         return Term::lambda(form.name, parts[0], form.type);
-      case Form::let_body:
+      case Shape::let_body:
         return Term::let(form.name, parts[0], parts[1]);
-      case Form::call:
+      case Shape::call:
         return Term::apply(parts[0], parts.subspan(1));
-      case Form::meta:
+      case Shape::meta:
         return Term::meta(form.name, parts);
       default:
         return Term::list(parts);

@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "hoist/term/binders.hpp"
+#include "hoist/term/integers.hpp"
 #include "lexicon.hpp"
+#include "parts.hpp"
 #include "sharing_plan.hpp"
 #include "spelling.hpp"
 
@@ -33,6 +35,7 @@ const Operator* operator_of(const Term& term) {
                                                   {Symbol("mul"), " * ", Level::product},
                                                   {Symbol("div"), " / ", Level::product},
                                                   {Symbol("neg"), "-", Level::negation}}};
+  if (term.has_attributes()) return nullptr;
   for (const Operator& candidate : operators) {
     const bool unary = candidate.level == Level::negation;
     if (!term.is(candidate.symbol, unary ? 1 : 2)) continue;
@@ -40,7 +43,7 @@ const Operator* operator_of(const Term& term) {
     // `-1` would read back as a literal.
     const Term* first = term.children().data();
     while (unary && first->is(Kind::apply)) first = first->children().data();
-    return unary && (first->is(Kind::integer) || first->is(Kind::real)) ? nullptr : &candidate;
+    return unary && (first->is_integer() || first->is(Kind::real)) ? nullptr : &candidate;
   }
   return nullptr;
 }
@@ -56,7 +59,8 @@ class NameSupply {
 
   NameSupply(const Term& root, std::span<const std::string> scope) : taken_(scope.begin(), scope.end()) {
     std::unordered_set<Symbol> symbols;
-    for_each_subterm(root, [&](const Term& term, std::uint32_t) {
+    // A type is read apart from the binders around it, so its symbols are never hidden.
+    detail::visit_within<detail::Reach::attributes>(root, [&](const Term& term, std::uint32_t) {
       if (term.is(Kind::call) || term.is(Kind::local)) symbols.insert(term.symbol());
       return true;
     });
@@ -210,11 +214,18 @@ class Printer {
 
   void write_node(const Term& term, Level level, Layout layout) {
     layout.may_break = layout.may_break && !fits_on_line(term);
+    if (term.has_attributes() && !term.is(Kind::call)) {
+      later_attributes(term, layout);
+      level = Level::head;
+    }
     switch (term.kind()) {
+      case Kind::form:
+        return write_form(term, level, layout);
       case Kind::call:
         if (const Operator* infix = operator_of(term)) return write_operator(term, *infix, level, layout);
         text_ += spelling_of(term.symbol());
         if (term.arity() != 0) later_bracketed("(", term.children(), ")", layout);
+        if (term.has_attributes()) later_attributes(term, layout);
         return;
       case Kind::apply:
         later_bracketed("(", term.children().subspan(1), ")", layout);
@@ -238,7 +249,8 @@ class Printer {
   [[nodiscard]] std::string leaf_text(const Term& term) const {
     switch (term.kind()) {
       case Kind::integer:
-        return std::to_string(term.as_integer());
+      case Kind::big_integer:
+        return integer_text(term);
       case Kind::real:
         return detail::spell_real(term.as_real());
       case Kind::string:
@@ -297,6 +309,42 @@ class Printer {
     later(open);
   }
 
+  void later_attributes(const Term& term, Layout layout) {
+    const std::span<const Term> entries = term.attributes();
+    later("}");
+    for (std::size_t i = entries.size(); i-- > 0;) {
+      later(entries[i][0], Level::any, layout.nested());
+      later(": ");
+      later(spelling_of(entries[i].symbol()));
+      later(i == 0 ? "{" : ", ");
+    }
+  }
+
+  void write_form(const Term& term, Level level, Layout layout) {
+    switch (term.as_form()) {
+      case Form::test:
+        later(term[1], Level::head, layout);
+        later(":");
+        return later(term[0], Level::head, layout);
+      case Form::alias:
+        parenthesise_if(level > Level::negation);
+        later(term[1], Level::negation, layout);
+        later(" @ ");
+        return later(term[0], Level::head, layout);
+      case Form::either:
+        parenthesise_if(true);
+        for (std::size_t i = term.arity(); i-- > 0;) {
+          later(term[i], Level::sum, layout.nested());
+          if (i == 0) break;
+          later("| ");
+          later_space(layout.nested());
+        }
+        return;
+      case Form::computed:
+        return later_bracketed("$(", term.children(), ")", layout);
+    }
+  }
+
   void write_lambda(const Term& outermost, Layout layout) {
     text_ += "fun";
     const Term* body = &outermost;
@@ -307,7 +355,7 @@ class Printer {
       enter_binder(std::move(name), value_of(*body));
       tasks_.push_back({Action::leave_binder});
       body = body->children().data();
-    } while (!plan_ && body->is(Kind::lambda));
+    } while (!plan_ && body->is(Kind::lambda) && !body->has_attributes());
     text_ += " =>";
     later_scope(*body, binder_values_.back(), layout.nested());
     later_space(layout.nested());
@@ -355,7 +403,8 @@ std::string print(const Term& term, const PrintOptions& options) {
 std::string print_type(const Term& type) {
   static const Symbol array("array");
   static const Symbol tuple("tuple");
-  const auto is_type = [](const Term& part) { return part.is(Kind::call) || part.is(Kind::meta); };
+  using detail::is_type;
+  if (type.has_attributes()) return print(type);
   if (type.is(array, 2) && is_type(type[1])) return '[' + print(type[0]) + ']' + print_type(type[1]);
   if (!type.is(Kind::call) || type.arity() == 0) return print(type);
   // Never with an operator: a bracket at the start would read as a tuple's, or as an array's.

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "hoist/term/binders.hpp"
+#include "parts.hpp"
 
 namespace hoist::term::detail {
 
@@ -30,7 +31,7 @@ SharingPlan::SharingPlan(const Term& root) {
   std::vector<Frame> frames;
   std::vector<std::size_t> binders;
   const auto visit = [&](const Term& term) {
-    if (term.arity() == 0) return;
+    if (term.arity() == 0 && !term.has_attributes()) return;
     const Home home = home_of(term, binders);
     const auto [entry, is_new] = index_.try_emplace(key_of(term, home), values_.size());
     if (is_new) {
@@ -42,13 +43,13 @@ SharingPlan::SharingPlan(const Term& root) {
   visit(root);
   while (!frames.empty()) {
     Frame& frame = frames.back();
-    const Term& term = *values_[frame.value].term;
-    if (frame.next_child < term.arity()) {
-      if (term.binds(frame.next_child)) binders.push_back(frame.value);
-      visit(term[frame.next_child++]);
+    const Parts<Reach::attributes> parts(*values_[frame.value].term);
+    if (frame.next_child < parts.size()) {
+      if (parts.binds(frame.next_child)) binders.push_back(frame.value);
+      visit(parts[frame.next_child++]);
       continue;
     }
-    if (term.binds(term.arity() - 1)) binders.pop_back();
+    if (parts.binds(parts.size() - 1)) binders.pop_back();
     values_[frame.home].dependants.push_back(frame.value);
     frames.pop_back();
   }
@@ -60,17 +61,18 @@ void SharingPlan::find_loose_indices(const Term& root) {
   while (!pending.empty()) {
     const auto [term, children_done] = pending.back();
     pending.pop_back();
+    const Parts<Reach::attributes> parts(*term);
     if (!children_done) {
       if (loose_indices_.contains(term->identity())) continue;
       pending.emplace_back(term, true);
-      for (const Term& child : term->children()) pending.emplace_back(&child, false);
+      for (std::size_t i = 0; i < parts.size(); ++i) pending.emplace_back(&parts[i], false);
       continue;
     }
     std::uint64_t indices =
         term->is(Kind::variable) ? std::uint64_t{1} << std::min(term->index(), top_bit) : 0;
-    for (std::size_t i = 0; i < term->arity(); ++i) {
-      const std::uint64_t inner = loose_indices_.at((*term)[i].identity());
-      indices |= term->binds(i) ? (inner >> 1U) | (inner & (std::uint64_t{1} << top_bit)) : inner;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      const std::uint64_t inner = loose_indices_.at(parts[i].identity());
+      indices |= parts.binds(i) ? (inner >> 1U) | (inner & (std::uint64_t{1} << top_bit)) : inner;
     }
     loose_indices_.emplace(term->identity(), term->loose() == 0 ? 0 : indices);
   }

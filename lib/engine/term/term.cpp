@@ -1,6 +1,7 @@
 #include "hoist/term/term.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -17,6 +18,7 @@ namespace {
 using term::Kind;
 using term::detail::Access;
 using term::detail::attributes_of;
+using term::detail::BigInteger;
 using term::detail::children_of;
 using term::detail::Named;
 using term::detail::Node;
@@ -66,11 +68,16 @@ Term new_leaf(Kind kind, Payload payload, std::uint64_t seed) {
 }
 
 /// The last child is the one under the binder.
+std::uint32_t loose_of_binder(Node* node) {
+  const Term* children = children_of(node);
+  const std::uint32_t outside = node->arity == 2 ? children[0].loose() : 0;
+  const std::uint32_t inside = children[node->arity - 1].loose();
+  return std::max(outside, inside == 0 ? 0 : inside - 1);
+}
+
 Term new_binder(Kind kind, term::Symbol name, std::span<Term> children, Term type) {
-  const std::uint32_t outside = kind == Kind::let ? children.front().loose() : 0;
-  const std::uint32_t inside = children.back().loose();
   Node* node = new_node(head_of(kind), children, type ? type.hash() : 0);
-  node->loose = std::max(outside, inside == 0 ? 0 : inside - 1);
+  node->loose = loose_of_binder(node);
   new (&payload_of<Named>(node)) Named{name, 0, std::move(type)};
   return Access::adopt(node);
 }
@@ -81,6 +88,8 @@ Term attach(const Term& term, Term attributes) {
   Node* node = new_node(old->head, term.children(), 0, static_cast<bool>(attributes));
   if (term.is(Kind::string)) {
     new (&payload_of<std::string>(node)) std::string(term.as_string());
+  } else if (term.is(Kind::big_integer)) {
+    new (&payload_of<BigInteger>(node)) BigInteger(payload_of<BigInteger>(old));
   } else if (term::detail::has_name(term.kind())) {
     new (&payload_of<Named>(node)) Named(payload_of<Named>(old));
   } else {
@@ -89,8 +98,12 @@ Term attach(const Term& term, Term attributes) {
   // The attributes' hash is laid over the node's own, so that it can be taken off again.
   node->hash =
       old->hash ^ (old->has_attributes ? attributes_of(old).hash() : 0) ^ std::hash<Term>()(attributes);
-  node->loose = old->loose;
-  if (attributes) new (&attributes_of(node)) Term(std::move(attributes));
+  if (term.is(Kind::variable)) node->loose = term.index() + 1;
+  if (term.is(Kind::lambda) || term.is(Kind::let)) node->loose = loose_of_binder(node);
+  if (attributes) {
+    node->loose = std::max<std::uint32_t>(node->loose, attributes.loose());
+    new (&attributes_of(node)) Term(std::move(attributes));
+  }
   return Access::adopt(node);
 }
 
@@ -122,6 +135,8 @@ void term::detail::destroy(Node* node) noexcept {
     for (Term& child : std::span(children_of(node), node->arity)) release(child);
     if (node->head == head_of(Kind::string)) {
       std::destroy_at(&payload_of<std::string>(node));
+    } else if (node->head == head_of(Kind::big_integer)) {
+      std::destroy_at(&payload_of<BigInteger>(node));
     } else if (node->head == head_of(Kind::lambda) && payload_of<Named>(node).type) {
       release(payload_of<Named>(node).type);
     }
@@ -151,6 +166,18 @@ Term Term::call(std::string_view name, std::initializer_list<Term> arguments) {
 
 Term Term::integer(std::int64_t value) {
   return new_leaf(Kind::integer, value, mix(1, static_cast<std::uint64_t>(value)));
+}
+
+Term Term::integer(bool negative, std::span<const std::uint64_t> limbs) {
+  while (!limbs.empty() && limbs.back() == 0) limbs = limbs.first(limbs.size() - 1);
+  if (limbs.empty()) return integer(0);
+  constexpr auto greatest = static_cast<std::uint64_t>(std::numeric_limits<std::int64_t>::max());
+  if (limbs.size() == 1 && limbs[0] <= greatest + (negative ? 1 : 0)) {
+    return integer(static_cast<std::int64_t>(negative ? 0 - limbs[0] : limbs[0]));
+  }
+  std::uint64_t seed = negative ? 2 : 1;
+  for (const std::uint64_t limb : limbs) seed = mix(seed, limb);
+  return new_leaf(Kind::big_integer, BigInteger{negative, {limbs.begin(), limbs.end()}}, seed);
 }
 
 Term Term::real(double value) {
@@ -194,6 +221,7 @@ Term Term::let(Symbol name, Term value, Term body) {
 Term Term::variable(std::uint32_t index) {
   Node* node = new_node(head_of(Kind::variable), std::span<Term>(), index);
   node->loose = index + 1;
+  new (&payload_of<std::uint32_t>(node)) std::uint32_t(index);
   return Access::adopt(node);
 }
 
@@ -211,11 +239,25 @@ Term Term::meta(Symbol name, std::span<const Term> arguments) {
 
 Term Term::meta_run(Symbol name) { return new_leaf(Kind::meta_run, Named{name, 0, {}}, name.id()); }
 
+Term Term::form(term::Form form, std::span<const Term> children) {
+  Node* node = new_node(head_of(Kind::form), children, static_cast<std::uint64_t>(form));
+  new (&payload_of<term::Form>(node)) term::Form(form);
+  return Access::adopt(node);
+}
+
+Term Term::form(term::Form form, std::initializer_list<Term> children) {
+  return Term::form(form, as_span(children));
+}
+
 Term Term::rebuild(std::span<Term> children) const {
   if (!has_attributes()) [[likely]] {
     return rebuild_without_attributes(children);
   }
-  return attach(rebuild_without_attributes(children), attributes_of(node_));
+  Term rebuilt = rebuild_without_attributes(children);
+  if (!is(Kind::apply) || !rebuilt.has_attributes()) return attach(rebuilt, attributes_of(node_));
+  // An application has become its head's node, which has attributes of its own.
+  for (const Term& entry : attributes()) rebuilt = rebuilt.with_attribute(entry.symbol(), entry[0]);
+  return rebuilt;
 }
 
 Term Term::rebuild_without_attributes(std::span<Term> children) const {
@@ -234,6 +276,8 @@ Term Term::rebuild_without_attributes(std::span<Term> children) const {
       return new_binder(kind(), symbol(), children, payload_of<Named>(node_).type);
     case Kind::meta:
       return meta(symbol(), children);
+    case Kind::form:
+      return form(as_form(), children);
     default:
       return *this;
   }
@@ -253,6 +297,12 @@ Term Term::with_child(std::size_t index, Term child) const {
 std::int64_t Term::as_integer() const { return payload_of<std::int64_t>(node_); }
 double Term::as_real() const { return payload_of<double>(node_); }
 std::string_view Term::as_string() const { return payload_of<std::string>(node_); }
+term::Form Term::as_form() const { return payload_of<term::Form>(node_); }
+std::span<const std::uint64_t> Term::limbs() const { return payload_of<BigInteger>(node_).limbs; }
+
+bool Term::is_negative() const {
+  return is(Kind::big_integer) ? payload_of<BigInteger>(node_).negative : as_integer() < 0;
+}
 
 const Term& Term::parameter_type() const {
   return is(Kind::lambda) ? payload_of<Named>(node_).type : no_term;

@@ -30,13 +30,14 @@ struct Quoted
 
 struct Blank : sor<space, utf8::one<0xA0>, seq<one<'#'>, star<not_one<'\n'>>>> {};
 struct Name : seq<Word> {};
-struct Meta : seq<one<'?'>, Word> {};
+struct Meta : seq<one<'?'>, opt<Word>> {};
 struct Loose : seq<one<'$'>, plus<digit>> {};
 struct Real : seq<plus<digit>, sor<seq<Fraction, opt<Exponent>>, Exponent>> {};
-struct Integer : plus<digit> {};
+struct Integer : sor<seq<one<'0'>, one<'x', 'X'>, plus<xdigit>>, plus<digit>> {};
 struct Punctuation
-    : sor<one<'(', ')', ',', '[', ']', '{', '}', ';', ':', '+', '*', '/', '%', '@'>, ellipsis, one<'.'>,
-          string<'!', '='>, seq<one<'='>, opt<one<'>', '='>>>, seq<one<'-', '|'>, opt<one<'>'>>>,
+    : sor<one<'(', ')', ',', '[', ']', '{', '}', ';', ':', '+', '*', '/', '%', '@'>, ellipsis, two<'.'>,
+          one<'.'>, two<'&'>, two<'|'>, seq<one<'$'>, at<one<'('>>>, seq<one<'!'>, opt<one<'='>>>,
+          seq<one<'='>, opt<one<'>', '='>>>, seq<one<'-', '|'>, opt<one<'>'>>>,
           seq<one<'<'>, opt<one<'+', '='>>>, seq<one<'>'>, opt<one<'='>>>> {};
 struct Invalid : sor<seq<one<'"', '`'>, star<not_one<'\n'>>>, utf8::any, any> {};
 
@@ -69,7 +70,7 @@ namespace {
 
 /// What to say of a token that is often typed by mistake.
 std::string_view advice_for(std::string_view found, std::string_view expected) {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 14> advice{{
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 15> advice{{
       {"“", "a curly quote; write a straight \""},
       {"”", "a curly quote; write a straight \""},
       {"„", "a curly quote; write a straight \""},
@@ -83,7 +84,8 @@ std::string_view advice_for(std::string_view found, std::string_view expected) {
       {"—", "a dash; write -"},
       {"×", "write *"},
       {"…", "write three full stops"},
-      {"?", "a pattern variable needs a name, as in ?x"},
+      {"&", "write &&"},
+      {"$", "a computed value is written $(...)"},
   }};
   if (found == "->")
     return expected.find("=>") != std::string_view::npos ? "write => for ->" : "the arrow is =>";

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "hoist/pack/detail/parser.hpp"
@@ -9,7 +10,10 @@ namespace {
 class ExpressionParser {
  public:
   ExpressionParser(term::Tokens& tokens, const term::ParseOptions& options)
-      : tokens_(tokens), options_(options) {}
+      : tokens_(tokens), options_(options) {
+    // An argument may be a sketch.
+    options_.patterns = true;
+  }
 
   void choice(Expression& into) {
     if (++depth_ > max_expression_depth) {
@@ -49,6 +53,11 @@ class ExpressionParser {
       return;
     }
     const std::size_t start = tokens_.position();
+    if (tokens_.accept("@")) {
+      congruence(into);
+      into.place = tokens_.place_since(start);
+      return;
+    }
     name("a rule or a strategy", into);
     while (tokens_.at(".")) {
       into.qualifier_place = tokens_.place_since(start);
@@ -56,13 +65,44 @@ class ExpressionParser {
       tokens_.next();
       name("a name after '.'", into);
     }
+    if (tokens_.accept("{")) options(into);
     if (tokens_.accept("(")) {
+      const bool outer = in_sketch_;
       do {
+        in_sketch_ = outer || (into.name == "reach" && into.operands.size() == 1);
         argument(into.operands.emplace_back());
       } while (tokens_.accept(","));
+      in_sketch_ = outer;
       if (!tokens_.accept(")")) tokens_.unexpected("',' or ')'");
     }
     into.place = tokens_.place_since(start);
+  }
+
+  void congruence(Expression& into) {
+    into.form = Expression::Form::congruence;
+    name("a symbol after '@'", into);
+    if (!tokens_.accept("(")) return;
+    do {
+      choice(into.operands.emplace_back());
+    } while (tokens_.accept(","));
+    if (!tokens_.accept(")")) tokens_.unexpected("',' or ')'");
+  }
+
+  void options(Expression& call) {
+    if (tokens_.accept("}")) return;
+    do {
+      const support::Place place = tokens_.place(tokens_.peek());
+      if (!at_name(0)) tokens_.unexpected("an option's name");
+      const term::Symbol option(tokens_.value(tokens_.next()));
+      if (std::ranges::find(call.attributes, option, &Term::symbol) != call.attributes.end()) {
+        throw support::InputError(place, "the option '" + std::string(option.name()) + "' is given twice");
+      }
+      tokens_.expect(":");
+      call.attributes.push_back(Term::call(option, {parse_term(tokens_, options_)}).share());
+      options_.places->record(call.attributes.back(), place);
+    } while (tokens_.accept(","));
+    if (!tokens_.accept("}")) tokens_.unexpected("',' or '}'");
+    std::ranges::sort(call.attributes, {}, &Term::name);
   }
 
   void name(std::string_view expected, Expression& call) {
@@ -86,9 +126,11 @@ class ExpressionParser {
     bool after_operand = false;
     for (std::size_t ahead = 0; tokens_.peek(ahead).kind != term::TokenKind::end; ++ahead) {
       if (tokens_.at(";", ahead) || tokens_.at("<+", ahead) || tokens_.at(".", ahead) ||
-          tokens_.at("|", ahead)) {
+          tokens_.at("@", ahead)) {
         return true;
       }
+      // Outside a sketch, it is more likely a mistake for `<+`.
+      if (tokens_.at("|", ahead)) return !in_sketch_;
       if (tokens_.at(")", ahead) || tokens_.at(",", ahead)) {
         if (open == 0) return true;
         if (tokens_.at(",", ahead)) return false;
@@ -98,7 +140,8 @@ class ExpressionParser {
       } else if (tokens_.at("(", ahead)) {
         ++open;
       } else if (at_name(ahead)) {
-        if (tokens_.at("(", ahead + 1)) ahead = closing_bracket(ahead + 1);
+        if (tokens_.at("{", ahead + 1)) ahead = closing_bracket(ahead + 1, "{", "}");
+        if (tokens_.at("(", ahead + 1)) ahead = closing_bracket(ahead + 1, "(", ")");
         after_operand = true;
       } else {
         return false;
@@ -107,10 +150,11 @@ class ExpressionParser {
     return true;
   }
 
-  [[nodiscard]] std::size_t closing_bracket(std::size_t ahead) const {
+  [[nodiscard]] std::size_t closing_bracket(std::size_t ahead, std::string_view opening,
+                                            std::string_view closing) const {
     for (std::size_t open = 0; tokens_.peek(ahead).kind != term::TokenKind::end; ++ahead) {
-      if (tokens_.at("(", ahead)) ++open;
-      if (tokens_.at(")", ahead) && --open == 0) break;
+      if (tokens_.at(opening, ahead)) ++open;
+      if (tokens_.at(closing, ahead) && --open == 0) break;
     }
     return ahead;
   }
@@ -121,7 +165,8 @@ class ExpressionParser {
   }
 
   term::Tokens& tokens_;
-  const term::ParseOptions& options_;
+  term::ParseOptions options_;
+  bool in_sketch_ = false;
   std::size_t depth_ = 0;
 };
 
@@ -129,9 +174,9 @@ class ExpressionParser {
 
 Term parse_term(term::Tokens& tokens, const term::ParseOptions& options) {
   const Term whole = term::parse(tokens, options);
-  term::for_each_subterm(whole, [&](const Term& part, std::uint32_t depth) {
+  term::for_each_part(whole, [&](const Term& part, std::uint32_t depth) {
     if (part.loose() <= depth + options.scope.size()) return false;
-    if (!part.is(term::Kind::variable)) return true;
+    if (!part.is(term::Kind::variable) || part.index() < depth + options.scope.size()) return true;
     throw support::InputError(*options.places->find(part), "this term has a variable that nothing binds");
   });
   return whole.share();

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "hoist/pack/detail/words.hpp"
 #include "hoist/support/nearest_name.hpp"
 
 namespace hoist::pack::detail {
@@ -14,8 +15,9 @@ using support::InputError;
 using term::TokenKind;
 
 constexpr std::size_t max_parameters = 1000;
-constexpr std::array<std::string_view, 9> declaration_words = {
-    "rule", "strategy", "test", "import", "operator", "native", "assume", "meaning", "sample"};
+constexpr std::array<std::string_view, 13> declaration_words = {
+    "rule",    "strategy", "test",     "import",   "operator", "native", "assume",
+    "meaning", "sample",   "function", "analysis", "merge",    "claim"};
 
 /// The runs of `##` lines in the text before a token. The last is empty unless it touches the token.
 std::vector<std::string> comment_blocks(std::string_view text, bool starts_file) {
@@ -43,7 +45,7 @@ class PackParser {
 
   void parse() {
     const std::vector<std::string> opening = comment_blocks(tokens_.leading_text(), true);
-    if (opening.size() > 1 || !(tokens_.at("rule") || tokens_.at("strategy") || tokens_.at("native"))) {
+    if (opening.size() > 1 || !(at_definition() || clause_kind())) {
       pack_.comment = opening.front();
     }
     while (tokens_.peek().kind != TokenKind::end) {
@@ -56,11 +58,26 @@ class PackParser {
     }
     for (const std::size_t index : without_domain_)
       pack_.definitions[index].domain = assumed_.value_or(Domain::all);
+    for (const std::size_t index : clauses_without_domain_)
+      pack_.clauses[index].domain = assumed_.value_or(Domain::all);
   }
 
  private:
+  [[nodiscard]] bool at_definition() const {
+    return tokens_.at("rule") || tokens_.at("strategy") || tokens_.at("native");
+  }
+
+  [[nodiscard]] std::optional<Clause::Kind> clause_kind() const {
+    using enum Clause::Kind;
+    for (const Clause::Kind kind : {function, analysis, merge, claim}) {
+      if (tokens_.at(keyword_of(kind))) return kind;
+    }
+    return std::nullopt;
+  }
+
   void declaration() {
-    if (tokens_.at("rule") || tokens_.at("strategy") || tokens_.at("native")) return definition();
+    if (at_definition()) return definition();
+    if (const auto kind = clause_kind()) return clause(*kind);
     if (tokens_.accept("test")) return test();
     if (tokens_.accept("import")) return imports();
     if (tokens_.accept("operator")) return operators();
@@ -89,6 +106,8 @@ class PackParser {
   // The words are not reserved, so only a following operand tells a declaration from a symbol.
   [[nodiscard]] bool at_declaration() const {
     const TokenKind following = tokens_.peek(1).kind;
+    if (tokens_.starts_line() && tokens_.at("test") && (tokens_.at("$", 1) || tokens_.at("@", 1)))
+      return true;
     return tokens_.starts_line() && following != TokenKind::punctuation && following != TokenKind::end &&
            at_keyword();
   }
@@ -226,17 +245,88 @@ class PackParser {
     rule.left = read_term(true, rule.parameters, &rule.left_place);
     tokens_.expect("=>");
     rule.right = read_term(true, rule.parameters, &rule.right_place);
+    conditions(rule.parameters, rule.conditions);
+  }
+
+  void conditions(std::span<const std::string> scope, std::vector<Condition>& into) {
     if (!tokens_.accept("where")) return;
     do {
       const std::size_t start = tokens_.position();
-      Condition& condition = rule.conditions.emplace_back();
-      condition.value = read_term(true, rule.parameters);
-      if (tokens_.accept("=")) {
-        std::swap(condition.pattern, condition.value);
-        condition.value = read_term(true, rule.parameters);
+      Condition& condition = into.emplace_back();
+      if (!negated_match(scope, condition)) {
+        condition.value = read_term(true, scope);
+        if (tokens_.accept("=")) {
+          std::swap(condition.pattern, condition.value);
+          condition.value = read_term(true, scope);
+        }
       }
       condition.place = tokens_.place_since(start);
     } while (tokens_.accept(","));
+  }
+
+  /// Reads `!(pattern = value)`, or nothing.
+  bool negated_match(std::span<const std::string> scope, Condition& into) {
+    const std::size_t start = tokens_.position();
+    if (tokens_.accept("!") && tokens_.accept("(")) {
+      Term pattern = read_term(true, scope);
+      if (tokens_.accept("=")) {
+        into.negated = true;
+        into.pattern = std::move(pattern);
+        into.value = read_term(true, scope);
+        tokens_.expect(")");
+        return true;
+      }
+    }
+    tokens_.seek(start);
+    return false;
+  }
+
+  void clause(Clause::Kind kind) {
+    std::string comment = comment_blocks(tokens_.leading_text(), start_ == 0).back();
+    tokens_.next();
+    const term::Token name = tokens_.peek();
+    if (name.kind != TokenKind::name && name.kind != TokenKind::quoted_name) {
+      tokens_.unexpected(kind == Clause::Kind::function ? "the function's name" : "the analysis's name");
+    }
+    Clause& made = open(pack_.clauses, &Clause::extent);
+    made.kind = kind;
+    made.name = tokens_.value(name);
+    made.comment = std::move(comment);
+    made.place = tokens_.place(name);
+    made.pack = &pack_;
+    made.left = clause_head(made);
+    if (kind != Clause::Kind::claim && tokens_.at("=>")) {
+      throw InputError(tokens_.place(tokens_.peek()), "a clause is no rewrite", "write '=' for '=>'");
+    }
+    tokens_.expect(kind == Clause::Kind::claim ? ":" : "=");
+    made.right = read_term(true);
+    conditions({}, made.conditions);
+    if (tokens_.accept("for")) {
+      made.domain = domain();
+    } else {
+      clauses_without_domain_.push_back(pack_.clauses.size() - 1);
+    }
+    close(made.broken);
+  }
+
+  Term clause_head(const Clause& clause) {
+    Term head = read_term(true);
+    const bool is_call = head.is(term::Symbol(clause.name)) && !head.has_attributes();
+    if (clause.kind == Clause::Kind::function) {
+      if (is_call) return head;
+      throw InputError(pack_.place_of(head), "a function's clause starts with its name and its arguments",
+                       "write 'function " + clause.name + "(?x) = ...'");
+    }
+    const bool is_merge = clause.kind == Clause::Kind::merge;
+    if (is_call && head.arity() == (is_merge ? 2 : 1) &&
+        std::ranges::none_of(head.children(),
+                             [](const Term& part) { return part.is(term::Kind::meta_run); })) {
+      return head;
+    }
+    throw InputError(pack_.place_of(head),
+                     is_merge ? "a merge takes two facts" : "an analysis takes one term",
+                     "write '" + std::string(keyword_of(clause.kind)) + " " + clause.name +
+                         (is_merge ? "(?p, ?q)'" : "(?t)'"));
   }
 
   Domain domain() {
@@ -255,9 +345,19 @@ class PackParser {
 
   void test() {
     Test& made = open(pack_.tests, &Test::place);
-    parse_expression(tokens_, {.places = pack_.places.get()}, made.strategy);
-    tokens_.expect(":");
-    made.input = read_term(false);
+    if (tokens_.at("$")) {
+      made.input = parse_term(tokens_, {.places = pack_.places.get(), .computed = true});
+      made.strategy.name = "id";
+      made.strategy.place = pack_.place_of(made.input);
+      if (!made.input.is(term::Form::computed) || made.input.has_attributes()) {
+        throw InputError(made.strategy.place, "a test of a value is one $(...)",
+                         "put it all inside the brackets");
+      }
+    } else {
+      parse_expression(tokens_, {.places = pack_.places.get()}, made.strategy);
+      tokens_.expect(":");
+      made.input = read_term(false);
+    }
     if (!tokens_.accept("fails")) {
       if (!tokens_.accept("=>")) unexpected_word("'=>' or 'fails'", {"fails"});
       made.expected = read_term(false);
@@ -342,11 +442,26 @@ class PackParser {
     } while (tokens_.accept(","));
     tokens_.expect(":");
     made.choices = read_term(true);
-    if (!made.choices.is(term::Kind::list) || made.choices.arity() == 0) {
+    if (tokens_.accept("..")) {
+      range(made);
+    } else if (!made.choices.is(term::Kind::list) || made.choices.arity() == 0) {
       throw InputError(pack_.place_of(made.choices), "samples are a list of at least one term",
-                       "write them as [a, b]");
+                       "write them as [a, b], or a range as 0..255");
     }
     close(made.broken);
+  }
+
+  void range(Sample& made) {
+    made.is_range = true;
+    made.choices = Term::list({made.choices, read_term(true)}).share();
+    for (const Term& end : made.choices.children()) {
+      if (!end.is_integer() || end.has_attributes()) {
+        throw InputError(pack_.place_of(end), "the ends of a range are integers");
+      }
+    }
+    if (term::compare(made.choices[0], made.choices[1]) > 0) {
+      throw InputError(pack_.place_of(made.choices[1]), "this range is empty", "write its lower end first");
+    }
   }
 
   Pack& pack_;
@@ -357,6 +472,7 @@ class PackParser {
   support::Place* open_extent_ = nullptr;
   std::optional<Domain> assumed_;
   std::vector<std::size_t> without_domain_;
+  std::vector<std::size_t> clauses_without_domain_;
 };
 
 }  // namespace

@@ -1,9 +1,12 @@
 #include "hoist/pack/detail/words.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
+#include "hoist/support/diagnostic.hpp"
 #include "hoist/term/binders.hpp"
+#include "hoist/term/printer.hpp"
 #include "hoist/term/tokens.hpp"
 
 namespace hoist::pack::detail {
@@ -34,11 +37,17 @@ std::string heading_of(const Definition& definition) {
   return definition.name + "(" + joined(definition.parameters, ", ") + ")";
 }
 
+std::string_view keyword_of(Clause::Kind kind) {
+  constexpr std::array<std::string_view, 4> keywords = {"function", "analysis", "merge", "claim"};
+  return keywords[static_cast<std::size_t>(kind)];
+}
+
 std::vector<Term> pattern_variables(const Term& pattern) {
   std::vector<Term> found;
   if (!pattern) return found;
-  term::for_each_subterm(pattern, [&](const Term& node, std::uint32_t) {
-    if (node.is(term::Kind::meta) || node.is(term::Kind::meta_run)) found.push_back(node);
+  term::for_each_part(pattern, [&](const Term& node, std::uint32_t) {
+    if ((node.is(term::Kind::meta) || node.is(term::Kind::meta_run)) && !node.symbol().empty())
+      found.push_back(node);
     return true;
   });
   return found;
@@ -59,6 +68,16 @@ Rule rule_of(const Definition& rule, std::span<const Term> arguments) {
   const auto filled = [&](const Term& term) -> Term {
     return term && term.loose() != 0 ? term::instantiate(term, arguments).share() : term;
   };
+  for (const Term& argument : arguments) {
+    if (!argument) continue;
+    term::for_each_part(argument, [&](const Term& part, std::uint32_t) {
+      if (!part.is(term::Kind::meta) && !part.is(term::Kind::meta_run) && !part.is(term::Kind::form))
+        return true;
+      throw support::InputError(rule.place, "'" + rule.name + "' is given the pattern " +
+                                                term::print(argument) +
+                                                ", but a rule's argument is a plain term");
+    });
+  }
   Rule made;
   made.name = rule.name;
   made.place = rule.place;
@@ -66,9 +85,22 @@ Rule rule_of(const Definition& rule, std::span<const Term> arguments) {
   made.left = filled(rule.left);
   made.right = filled(rule.right);
   for (const Condition& condition : rule.conditions) {
-    made.conditions.push_back({filled(condition.pattern), filled(condition.value), condition.place});
+    made.conditions.push_back(
+        {filled(condition.pattern), filled(condition.value), condition.place, condition.negated});
   }
   made.laws = rule.pack->laws;
+  return made;
+}
+
+Rule rule_of(const Clause& clause) {
+  Rule made;
+  made.name = clause.name;
+  made.place = clause.place;
+  made.places = clause.pack->places;
+  made.left = clause.left;
+  made.right = clause.right;
+  made.conditions = clause.conditions;
+  made.laws = clause.pack->laws;
   return made;
 }
 
@@ -104,7 +136,7 @@ Term as_term(const Expression& argument, std::span<const std::string> parameters
   } else if (argument.place.text() == "nan") {
     head = Term::real(std::numeric_limits<double>::quiet_NaN());
   }
-  return Term::apply(head, operands);
+  return Term::apply(head.with_attributes(argument.attributes), operands);
 }
 
 }  // namespace hoist::pack::detail

@@ -77,8 +77,9 @@ TEST_CASE("syntax errors give their place and cause") {
         "<term>:1:1: error: expected a term, found '“' (a curly quote; write a straight \")");
   CHECK(parse_error("f(\"a)") ==
         "<term>:1:3: error: expected a term, found a quote that is not closed on its line");
-  CHECK(parse_error("9223372036854775808") ==
-        "<term>:1:1: error: this number does not fit in a 64-bit integer");
+  CHECK(parse_error("f{a: 1, a: 2}") == "<term>:1:9: error: the attribute 'a' is given twice");
+  CHECK(parse_error("f{a 1}") == "<term>:1:5: error: expected ':', found '1'");
+  CHECK(parse_error("f($(1))") == "<term>:1:3: error: a computed value belongs in a rule, not in a term");
   CHECK(parse_error("f(?x)") == "<term>:1:3: error: a pattern variable belongs in a rule, not in a term");
   CHECK(parse_error("fun (a : x |> f - g) => a") == "<term>:1:10: error: expected a type, such as [N]f32");
   CHECK(parse_error("a b") == "<term>:1:3: error: expected an operator or the end of the term, found 'b'");

@@ -24,7 +24,10 @@ namespace hoist::pack::detail {
 /// `splitJoin(n)`.
 [[nodiscard]] std::string heading_of(const Definition& definition);
 
-/// The occurrences of pattern variables, in preorder.
+/// `function`, `analysis`, `merge` or `claim`.
+[[nodiscard]] std::string_view keyword_of(Clause::Kind kind);
+
+/// The occurrences of named pattern variables, in preorder, with those in attributes and types.
 [[nodiscard]] std::vector<Term> pattern_variables(const Term& pattern);
 
 /// The symbols' nodes in the values of a rule's conditions: any may be a call of a function.
@@ -32,6 +35,8 @@ namespace hoist::pack::detail {
 
 /// The rule with its parameters filled in, but no functions yet.
 [[nodiscard]] Rule rule_of(const Definition& rule, std::span<const Term> arguments);
+/// The same of a clause, whose left side is `name(arguments)`.
+[[nodiscard]] Rule rule_of(const Clause& clause);
 /// A symbol named after each parameter.
 [[nodiscard]] std::vector<Term> stand_ins(const Definition& definition);
 
