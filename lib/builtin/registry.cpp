@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -12,9 +13,13 @@ pack::Registry registry() {
   const std::initializer_list<std::pair<std::string_view, std::string_view>> files = {
 #include "packs.inc"
   };
+  // Any later pack must not make a name of theirs ambiguous.
+  const std::initializer_list<std::string_view> first_packs = {
+      "arith", "convolution", "fsmooth", "fusion", "lambda", "linalg", "lowering", "tiling", "transpose"};
   pack::Registry registry;
   for (const auto& [file, text] : files) {
-    registry.add_pack(std::string(file.substr(0, file.rfind('.'))), std::string(text));
+    const std::string_view name = file.substr(0, file.rfind('.'));
+    registry.add_pack({std::string(name), std::string(text), std::ranges::count(first_packs, name) == 0});
   }
 #include "native_calls.inc"
   return registry;

@@ -14,6 +14,7 @@
 
 namespace hoist::pack {
 
+class Clauses;
 class RuleSet;
 
 /// `operator add: assoc comm unit(0)`.
@@ -43,6 +44,15 @@ struct Function {
   bool is_standard = false;
   /// False if it reads the context only where that is a term's, and so serves a user's tree too.
   bool needs_scope = true;
+  /// It takes one node of a program that is no term, and `Subject::call` answers for it. On a term, `call`
+  /// does, if set.
+  bool on_subject = false;
+  /// Only `$( )` calls it. Elsewhere its name builds a term.
+  bool only_computed = false;
+  /// It is a strategy with parameters, called as `name(parameters)(term)`. `call` gets them all in one list.
+  bool is_curried = false;
+  /// Set for a function or an analysis of a pack. Its library owns it.
+  const Clauses* clauses = nullptr;
 };
 
 /// One clause of a `where`. In `value`, a call of one of the rule's functions is evaluated, innermost
@@ -75,6 +85,8 @@ struct Rule {
   [[nodiscard]] support::Place place_of(const Term& part, const support::Place& otherwise) const {
     return places ? places->find(part).value_or(otherwise) : otherwise;
   }
+  /// It is a clause of a function: its left side is a call, and its right side may call the pack's functions.
+  bool is_clause = false;
 
   [[nodiscard]] const Laws* laws_of(term::Symbol symbol) const {
     for (const Laws& candidate : laws) {
@@ -94,10 +106,23 @@ struct Rule {
   /// The function that a call in a condition stands for, or null.
   [[nodiscard]] const Function* function_of(const Term& call) const {
     for (const auto& function : functions) {
-      if (call.is(function->name) && call.arity() >= function->min_arity &&
+      if (!function->only_computed && call.is(function->name) && call.arity() >= function->min_arity &&
           call.arity() <= function->max_arity) {
         return function.get();
       }
+    }
+    return nullptr;
+  }
+
+  /// The same inside `$( )`.
+  [[nodiscard]] const Function* computed_function_of(const Term& call) const {
+    const bool is_curried = call.is(term::Kind::apply) && call.arity() == 2;
+    const Term& head = is_curried ? call[0] : call;
+    const std::size_t count = head.arity() + (is_curried ? 1 : 0);
+    for (const auto& function : functions) {
+      if (head.is(function->name) && function->is_curried == is_curried && count >= function->min_arity &&
+          count <= function->max_arity)
+        return function.get();
     }
     return nullptr;
   }

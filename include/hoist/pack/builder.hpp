@@ -14,7 +14,7 @@
 #include <utility>
 
 #include "hoist/core.hpp"
-#include "hoist/machine/stack.hpp"
+#include "hoist/match/stack.hpp"
 #include "hoist/pack/detail/call_properties.hpp"
 #include "hoist/pack/plan.hpp"
 #include "hoist/support/diagnostic.hpp"

@@ -80,6 +80,14 @@ class Library {
   [[nodiscard]] std::vector<RuleSet> rule_sets(std::string_view expression,
                                                const Pack* within = nullptr) const;
 
+  /// The value of `$(expression)`, if it has one. Throws `support::InputError` for an unknown function.
+  [[nodiscard]] std::optional<Term> compute(const Term& expression, const Pack* within = nullptr) const;
+  /// A function or an analysis of a pack (see match/clauses.hpp), or null.
+  [[nodiscard]] std::shared_ptr<const Function> function(std::string_view name,
+                                                         const Pack* within = nullptr) const;
+  /// A rule whose conditions and `$( )` call what they would in that pack's file. It has the file's laws.
+  [[nodiscard]] std::shared_ptr<const Rule> resolve(Rule rule, const Pack* within = nullptr) const;
+
   /// The packs in scope. Loads the built-in ones, if they are.
   [[nodiscard]] std::vector<const Pack*> packs() const;
   /// The names that an expression may use, combinators included.

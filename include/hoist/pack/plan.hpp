@@ -49,6 +49,7 @@ enum class Operation : std::uint8_t {
   body,
   function,
   argument,
+  is_call,  ///< succeeds on a call of the first term, with as many arguments as the second says
 };
 
 /// A strategy with its names resolved, its parameters filled in and each choice of rules flattened. It does

@@ -64,6 +64,9 @@ struct Native {
 struct PackText {
   std::string name;
   std::string text;
+  /// Unless it is loaded or imported, its names give way to all others, and its own name to a file's. So
+  /// adding it changes the meaning of nothing that worked without it.
+  bool gives_way = false;
 };
 
 /// A later registration replaces an earlier one of the same name.
@@ -73,6 +76,7 @@ class Registry {
 
   /// A pack that `import name` finds without a file.
   void add_pack(std::string name, std::string text);
+  void add_pack(PackText pack);
 
   /// A rule that needs no parameters and no context. It counts as impure.
   void add_rule(std::string name, std::function<std::optional<Term>(const Term&)> rewrite);
@@ -87,6 +91,11 @@ class Registry {
   /// A pure condition on one term: `where isEven(?n)`.
   void add_predicate(std::string_view name, std::function<bool(const Term&)> holds);
 
+  /// From now on, a predicate of one argument that a pack calls and nothing defines is the subject's own (see
+  /// `Function::on_subject`), and no error.
+  void accept_subject_functions() { accepts_subject_functions_ = true; }
+  [[nodiscard]] bool accepts_subject_functions() const { return accepts_subject_functions_; }
+
   [[nodiscard]] const std::vector<PackText>& packs() const { return packs_; }
   [[nodiscard]] const std::map<std::string, Native, std::less<>>& natives() const { return natives_; }
   [[nodiscard]] const std::vector<std::shared_ptr<const Function>>& functions() const { return functions_; }
@@ -95,6 +104,7 @@ class Registry {
   std::vector<PackText> packs_;
   std::map<std::string, Native, std::less<>> natives_;
   std::vector<std::shared_ptr<const Function>> functions_;
+  bool accepts_subject_functions_ = false;
 };
 
 }  // namespace hoist::pack

@@ -1,4 +1,4 @@
 #pragma once
 
 // Released under this name.
-#include "hoist/machine/stack.hpp"
+#include "hoist/match/stack.hpp"

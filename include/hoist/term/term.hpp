@@ -70,7 +70,7 @@ class Term {
   [[nodiscard]] static Term call(std::string_view name, std::initializer_list<Term> arguments = {});
   [[nodiscard]] static Term integer(std::int64_t value);
   /// From the 64-bit digits of its magnitude, least first. It is a `big_integer` only if it has to be.
-  [[nodiscard]] static Term integer(bool negative, std::span<const std::uint64_t> limbs);
+  [[nodiscard]] static Term from_limbs(bool negative, std::span<const std::uint64_t> limbs);
   [[nodiscard]] static Term real(double value);
   [[nodiscard]] static Term string(std::string_view text);
   [[nodiscard]] static Term list(std::span<const Term> elements);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "hoist/core/analysis.hpp"
-#include "hoist/machine/stack.hpp"
+#include "hoist/match/stack.hpp"
 #include "hoist/term/binders.hpp"
 #include "hoist/term/traversal.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "analysis.hpp"
 #include "hoist/array/interpreter.hpp"
-#include "hoist/machine/stack.hpp"
+#include "hoist/match/stack.hpp"
 #include "hoist/support/diagnostic.hpp"
 #include "hoist/term/binders.hpp"
 #include "kernel.hpp"

@@ -1,3 +1,2 @@
-hoist_add_layer(machine DEPENDS match PRIVATE_LIBRARIES Threads::Threads ${CMAKE_DL_LIBS}
-  SYSTEM_LIBRARIES boost/context/fiber.hpp=boost_context)
+hoist_add_layer(machine DEPENDS match PRIVATE_LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
 hoist_embed(hoist_machine native_interface.inc native_interface.hpp)

@@ -5,8 +5,8 @@
 #include <functional>
 #include <vector>
 
+#include "hoist/match/detail/reservation.hpp"
 #include "program.hpp"
-#include "reservation.hpp"
 
 namespace hoist::pack::engine {
 

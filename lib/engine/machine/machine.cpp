@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "large_stack.hpp"
+#include "hoist/match/detail/large_stack.hpp"
 
 namespace hoist::pack::engine {
 namespace {

@@ -31,9 +31,7 @@ bool for_each_candidate(const RuleSet::Compiled& rules, Subject& subject, Subjec
     return is_done = attempt(rule);
   });
   // A subject may refuse a right side, so that a rule which the tree takes to be certain fails.
-  const bool was_certain = untried > 0 && rules.skeletons[untried - 1].is_exact &&
-                           rules.entries[untried - 1].rule->conditions.empty() &&
-                           rules.skeletons[untried - 1].repeats.empty();
+  const bool was_certain = untried > 0 && rules.skeletons[untried - 1].is_certain;
   while (!is_done && (is_ambiguous || was_certain) && untried < rules.entries.size())
     is_done = attempt(untried++);
   return is_done;

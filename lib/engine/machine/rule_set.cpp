@@ -6,7 +6,7 @@
 #include "compiled_rules.hpp"
 #include "hoist/machine/detail/generator.hpp"
 #include "hoist/machine/native.hpp"
-#include "large_stack.hpp"
+#include "hoist/match/detail/large_stack.hpp"
 #include "machine.hpp"
 
 namespace hoist::pack {
@@ -42,9 +42,8 @@ std::unique_ptr<const engine::StepCode> RuleSet::Compiled::make_step_code() cons
   std::unique_ptr<const engine::StepCode> code;
   engine::on_large_stack([&] {
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      const Rule& rule = *entries[i].rule;
-      rules.emplace_back(rule, skeletons[i], positions);
-      is_certain.push_back(skeletons[i].is_exact && skeletons[i].repeats.empty() && rule.conditions.empty());
+      rules.emplace_back(*entries[i].rule, skeletons[i], positions);
+      is_certain.push_back(skeletons[i].is_certain);
     }
     engine::DecisionTree tree(skeletons, is_certain, positions);
     engine::PackedTree packed(tree);
@@ -156,7 +155,11 @@ class RulesOnce : public StrategyBase<RulesOnce, Term> {
 
   [[nodiscard]] Depth depth_at(const Term& term) const {
     if (const Depth depth = rules_->depth_for(term.head()); depth != unbounded) return depth;
-    const auto is_unbounded = [&](std::uint32_t rule) { return rules_->skeletons[rule].depth == unbounded; };
+    const auto is_unbounded = [&](std::uint32_t rule) {
+      return rules_->skeletons[rule].depth == unbounded &&
+             (rules_->skeletons[rule].is_exact ||
+              matching::may_match(rules_->step_code().rules[rule].compiled(), term));
+    };
     const bool may_look_deeper = with_position_table(*rules_, term, [&](const Term** children) {
       return rules_->step_code().packed.match(children, is_unbounded);
     });

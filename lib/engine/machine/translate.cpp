@@ -52,6 +52,9 @@ bool is_comparison(const Rule& rule, const Term& test) {
 
 bool suits_machine(const RuleSet::Compiled& rules, const Rule& rule, const Condition& condition) {
   const Term& value = condition.value;
+  if (condition.negated ||
+      (condition.pattern && (condition.pattern.has_attributes() || condition.pattern.symbol().empty())))
+    return false;
   if (!condition.pattern && is_comparison(rule, value)) {
     return suits_machine(rules, rule, value[0]) && suits_machine(rules, rule, value[1]);
   }
@@ -67,8 +70,9 @@ bool suits_machine(const RuleSet::Compiled& rules) {
     const Rule& rule = *rules.entries[i].rule;
     const Skeleton& skeleton = rules.skeletons[i];
     const auto suits = [&](const Condition& condition) { return suits_machine(rules, rule, condition); };
-    if (!skeleton.is_exact || skeleton.tests.empty() || rule.left.arity() > native::most_arguments ||
-        !is_first_order(rule.right) || !std::ranges::all_of(rule.conditions, suits)) {
+    if (!skeleton.is_exact || skeleton.has_forms || skeleton.tests.empty() ||
+        rule.left.arity() > native::most_arguments || !is_first_order(rule.right) ||
+        !std::ranges::all_of(rule.conditions, suits)) {
       return false;
     }
   }

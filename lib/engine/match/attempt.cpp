@@ -13,14 +13,59 @@ Term apply(const CompiledRule& rule, const Term& subject) try {
   return {};
 }
 
-std::optional<Subject::Node> apply(const CompiledRule& rule, Subject& subject, Subject::Node node) try {
-  SubjectNodes nodes(subject);
-  Value result = Search(rule, nodes).apply(SubjectNodes::at(node));
+namespace {
+
+std::optional<Subject::Node> node_of(Value result, SubjectNodes& nodes, const CompiledRule& rule) {
   if (result && !result.is_node) result = nodes.import(result.term);
   if (result) return result.node;
   if (Context* context = Context::current(); context != nullptr && nodes.has_refused())
     context->explain(Name(rule.rule.name), "the mapping cannot build its result");
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Subject::Node> apply(const CompiledRule& rule, Subject& subject, Subject::Node node) try {
+  SubjectNodes nodes(subject);
+  return node_of(Search(rule, nodes).apply(SubjectNodes::at(node)), nodes, rule);
+} catch (const GaveUp&) {
+  return std::nullopt;
+}
+
+void for_each_result(const CompiledRule& rule, Subject& subject, Subject::Node node,
+                     const std::function<bool(Subject::Node)>& visit) try {
+  SubjectNodes nodes(subject);
+  Search search(rule, nodes);
+  search.find_all(SubjectNodes::at(node), [&] {
+    const std::optional<Subject::Node> result = node_of(search.result(), nodes, rule);
+    return result && !visit(*result);
+  });
+} catch (const GaveUp&) {
+  return;
+}
+
+void for_each_result(const CompiledRule& rule, const Term& subject,
+                     const std::function<bool(const Term&)>& visit) try {
+  TermNodes nodes;
+  Search search(rule, nodes);
+  search.find_all(subject, [&] {
+    const Term result = search.result();
+    return result && !visit(result);
+  });
+} catch (const GaveUp&) {
+  return;
+}
+
+std::optional<Subject::Node> finish(const CompiledRule& rule, Subject& subject,
+                                    std::span<const Subject::Node> by_slot) try {
+  SubjectNodes nodes(subject);
+  Search search(rule, nodes);
+  const Scratch<Value, 8> values(by_slot.size());
+  rule.left.for_each_part([&](const Pattern& part) {
+    if (part.form == Pattern::Form::variable && part.slot < by_slot.size())
+      search.bind(part.slot, values[part.slot] = SubjectNodes::at(by_slot[part.slot]));
+  });
+  return node_of(search.test_and_finish(), nodes, rule);
 } catch (const GaveUp&) {
   return std::nullopt;
 }
@@ -40,8 +85,10 @@ IndexedRule::IndexedRule(const Rule& rule, const engine::Skeleton& skeleton,
     pending.pop_back();
     for (const Pattern& child : pattern->children)
       pending.emplace_back(&child, positions.find_child(position, child.position).value());
+    for (const Pattern& alias : pattern->aliases) pending.emplace_back(&alias, position);
     if (const std::uint32_t slot = pattern->is_variable() ? pattern->slot : pattern->twin; slot != no_slot) {
-      sources_.push_back({positions[position], slot, rule_.variables[slot].kinds, is_bound[slot]});
+      sources_.push_back({positions[position], slot, rule_.variables[slot].kinds & pattern->kinds,
+                          pattern->only_leaves, is_bound[slot]});
       is_bound[slot] = true;
     }
   }
@@ -59,7 +106,9 @@ Term IndexedRule::apply(const Term* const* children) const try {
   if (!is_exact_) return matching::apply(rule_, *children[engine::Positions::above_root]);
   // Most tries fail at a test of a kind, so those are made before anything else is set up.
   for (const Source& source : sources_) {
-    if (source.kinds != all_kinds && (bit_of(at(source).kind()) & source.kinds) == 0) return {};
+    if (source.kinds != all_kinds &&
+        ((bit_of(at(source).kind()) & source.kinds) == 0 || (source.only_leaves && at(source).arity() != 0)))
+      return {};
   }
   if (is_projection_) return at(sources_.back());
   TermNodes nodes;

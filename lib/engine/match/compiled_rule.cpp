@@ -16,16 +16,14 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
   return std::ranges::find(names, name) != names.end();
 }
 
-bool is_fixed_leaf(const Term& term) {
-  return term.arity() == 0 && !term.is(Kind::meta) && !term.is(Kind::meta_run);
-}
+bool is_fixed_leaf(const Term& term) { return term.arity() == 0 && is_ground(term); }
 
 /// The kinds of node that a standard test accepts, if that is all that it asks.
 std::uint32_t kinds_tested(std::string_view test) {
-  if (test == "isInt") return bit_of(Kind::integer);
-  if (test == "isFloat") return bit_of(Kind::real);
-  if (test == "isString") return bit_of(Kind::string);
-  return test == "isNumber" ? bit_of(Kind::integer) | bit_of(Kind::real) : all_kinds;
+  if (test == "isInt") return kinds_named("int");
+  if (test == "isFloat") return kinds_named("float");
+  if (test == "isString") return kinds_named("string");
+  return test == "isNumber" ? kinds_named("number") : all_kinds;
 }
 
 /// Finds out what a rule's conditions and patterns demand of each variable.
@@ -41,23 +39,32 @@ class Demands {
     // No test moves ahead of a function that has effects.
     bool may_move = true;
     for (std::size_t index = 0; index < compiled_.conditions.size(); ++index) {
-      for (const Builder::Step& step : compiled_.conditions[index].value.steps)
-        may_move = may_move && (step.function == nullptr || step.function->pure);
+      compiled_.conditions[index].value.for_each_step([&](const Builder::Step& step) {
+        // `fail` has its say only if the conditions before it hold, and before any after it fails.
+        const Function* function = step.function;
+        may_move =
+            may_move && (function == nullptr ||
+                         (function->pure && !(function->only_computed && function->name.name() == "fail")));
+      });
       if (may_move) note_condition(index, has_choice);
     }
-    if (has_choice) note_sums();
+    if (!has_choice) return;
+    note_operands_of_arithmetic(compiled_.right);
+    note_sums();
   }
 
  private:
   Variable* variable_at(const Term& part) {
-    return part.is(Kind::meta) && part.arity() == 0 ? &variables_[variables_.find(part, rule_.place)]
-                                                    : nullptr;
+    return part.is(Kind::meta) && part.arity() == 0 && !part.has_attributes()
+               ? &variables_[variables_.find(part, rule_.place)]
+               : nullptr;
   }
 
   void note_condition(std::size_t index, bool has_choice) {
     CompiledCondition& condition = compiled_.conditions[index];
     const Term& test = rule_.conditions[index].value;
-    if (rule_.standard_name(test) == "eval") note_constant(test[0]);
+    if (rule_.standard_name(test) == "eval" && !condition.is_negated) note_constant(test[0]);
+    if (!condition.is_negated) note_operands_of_arithmetic(condition.value);
     if (condition.pattern) return;
     note_test(test);
     if (const std::uint32_t kinds = kinds_tested(rule_.standard_name(test)); kinds != all_kinds) {
@@ -67,11 +74,11 @@ class Demands {
     }
     std::set<std::uint32_t> read;
     bool is_total = true;
-    for (const Builder::Step& step : condition.value.steps) {
+    condition.value.for_each_step([&](const Builder::Step& step) {
       if (step.source.is(Kind::meta) || step.source.is(Kind::meta_run))
         read.insert(variables_.find(step.source, rule_.place));
       is_total = is_total && (step.function == nullptr || step.function->is_standard);
-    }
+    });
     // Another condition may be what keeps a user's function from a term that it cannot take.
     const bool tests_variable = test.arity() == 1 && variable_at(test[0]) != nullptr;
     condition.is_guard = has_choice && read.size() == 1 && (is_total || tests_variable);
@@ -93,6 +100,18 @@ class Demands {
     }
   }
 
+  void note_operands_of_arithmetic(const Builder& builder) {
+    for (const Builder::Step& step : builder.steps) {
+      const ScalarOperation* standard = step.operation != nullptr ? step.operation->standard : nullptr;
+      if (step.action != Builder::Action::operation ||
+          (standard != nullptr && standard->sort == ScalarOperation::Sort::equality))
+        continue;
+      for (const Term& operand : step.source.children()) {
+        if (Variable* variable = variable_at(operand)) variable->only_constants = true;
+      }
+    }
+  }
+
   void note_leaf(const Term& part) {
     if (Variable* variable = variable_at(part)) variable->only_leaves = true;
   }
@@ -109,13 +128,15 @@ class Demands {
   void note_sums() {
     std::vector<std::uint32_t> relieved(variables_.size());
     const auto visit = [&](const Pattern& sum) {
-      if (sum.form != Pattern::Form::operation || !sum.laws->associative || !sum.laws->commutative) return;
+      if (sum.form != Pattern::Form::operation || (sum.is_root && !sum.aliases.empty()) ||
+          !sum.laws->associative || !sum.laws->commutative)
+        return;
       for (const Pattern& part : sum.children) {
         const auto takes_rest = [&](const Pattern& other) {
           return &other > &part ? other.takes_anything(variables_)
                                 : other.takes_anything(variables_) && !part.takes_anything(variables_);
         };
-        const bool leaves_rest = &sum == &compiled_.left && !sum.has_run;
+        const bool leaves_rest = sum.is_root && !sum.has_run;
         if (part.form != Pattern::Form::variable ||
             !(leaves_rest || std::ranges::any_of(sum.children, takes_rest)))
           continue;
@@ -126,7 +147,7 @@ class Demands {
     };
     compiled_.left.for_each_part(visit);
     for (const CompiledCondition& condition : compiled_.conditions) {
-      if (condition.pattern) condition.pattern->for_each_part(visit);
+      if (condition.pattern && !condition.is_negated) condition.pattern->for_each_part(visit);
     }
     for (std::size_t slot = 0; slot < variables_.size(); ++slot) {
       Variable& variable = variables_[slot];
@@ -154,18 +175,21 @@ bool demands_leaf(const Rule& rule, const Term& test) {
 CompiledRule::CompiledRule(const Rule& source, std::size_t most_parts)
     : rule(source), has_units(source.has_units()), serial(next_rule_serial++) {
   PatternCompiler patterns(rule, variables, most_parts);
-  left = patterns.compile(rule.left, rule.place);
+  left = patterns.compile_left_side();
   for (const Condition& condition : rule.conditions) {
     const support::Place& place = condition.place.source ? condition.place : rule.place;
     conditions.push_back({Builder::of_condition(rule, condition.value, variables, place), std::nullopt});
+    const std::size_t bound = variables.size();
     if (condition.pattern) conditions.back().pattern = patterns.compile(condition.pattern, place);
+    conditions.back().is_negated = condition.negated;
+    if (condition.negated) variables.forget_names(bound);
   }
   right = Builder::of_right_side(rule, left, variables);
   binder_count = patterns.binder_count();
   Demands(*this).note_all();
   const auto is_local = [](const auto& function) { return function->pure && !function->reads_context; };
   fails_on_parts_of_sum = left.form == Pattern::Form::operation && left.laws->associative && !left.has_run &&
-                          std::ranges::all_of(rule.functions, is_local);
+                          left.attributes.empty() && std::ranges::all_of(rule.functions, is_local);
 }
 
 }  // namespace hoist::pack::matching

@@ -44,7 +44,7 @@ std::string values_in(const Term& expression, const CompiledRule& rule, const Ob
                       const Names& scope) {
   std::string text;
   std::vector<std::uint32_t> told;
-  term::for_each_subterm(expression, [&](const Term& part, std::uint32_t) {
+  term::for_each_part(expression, [&](const Term& part, std::uint32_t) {
     if (!part.is(term::Kind::meta) && !part.is(term::Kind::meta_run)) return true;
     const std::uint32_t slot = rule.variables.find(part, rule.rule.place);
     if (std::ranges::count(told, slot) != 0) return true;
@@ -84,7 +84,7 @@ void explain_part(const Pattern& whole, const Pattern& part, const Obstacle& obs
   find_binder_names(whole, part, rule_scope);
   Names scope = miss.site.scope;
   for (const term::Symbol name : obstacle.binder_names) scope.emplace_back(name.name());
-  miss.expected = excerpt(part.source, rule_scope);
+  miss.expected = excerpt(part.written, rule_scope);
   miss.found = excerpt(obstacle.subject, scope);
   if (obstacle.reason == NearMiss::Reason::clash) {
     miss.earlier = excerpt(obstacle.values[part.slot], miss.site.scope);
@@ -110,6 +110,13 @@ void explain(const CompiledRule& rule, const Obstacle& obstacle, NearMiss& miss)
     return;
   }
   if (!obstacle.condition) return explain_part(rule.left, *obstacle.pattern, obstacle, miss);
+  if (*obstacle.condition == rule.conditions.size()) {
+    miss.expected = excerpt(rule.rule.right);
+    miss.found = values_in(rule.rule.right, rule, obstacle, miss.site.scope);
+    miss.message = "the right side " + in_ticks(miss.expected) + " has no value" +
+                   (miss.found.empty() ? "" : ": ") + miss.found;
+    return;
+  }
   const Condition& condition = rule.rule.conditions[*obstacle.condition];
   const std::optional<Pattern>& pattern = rule.conditions[*obstacle.condition].pattern;
   if (obstacle.pattern == nullptr || !pattern) return explain_condition(rule, condition, obstacle, miss);

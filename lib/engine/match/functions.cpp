@@ -5,7 +5,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "hoist/match/detail/scalar.hpp"
+#include "fold_arithmetic.hpp"
+#include "hoist/match/detail/exact.hpp"
 #include "hoist/term/binders.hpp"
 
 namespace hoist::pack {
@@ -33,7 +34,14 @@ void define_relation(Table& table, std::string_view name, bool (*holds)(const Te
   define(table, name, 2, [holds](Arguments arguments) { return truth(holds(arguments[0], arguments[1])); });
 }
 
+bool is_integer(const Term& term) { return term.is_integer(); }
+bool is_number(const Term& term) { return is_integer(term) || term.is(Kind::real); }
+
 bool divides(const Term& divisor, const Term& number) {
+  if (divisor.is(Kind::big_integer) || number.is(Kind::big_integer)) {
+    return is_integer(divisor) && is_integer(number) &&
+           compute(*matching::find_exact_operation(term::Symbol("mod")), number, divisor) == Term::integer(0);
+  }
   if (!divisor.is(Kind::integer) || !number.is(Kind::integer) || divisor.as_integer() == 0) return false;
   return divisor.as_integer() == -1 || number.as_integer() % divisor.as_integer() == 0;
 }
@@ -97,10 +105,9 @@ void define_on_lists(Table& table, std::string_view name, Term (*compute)(Argume
 }
 
 void define_kinds(Table& table) {
-  define_test(table, "isInt", [](const Term& term) { return term.is(Kind::integer); });
+  define_test(table, "isInt", is_integer);
   define_test(table, "isFloat", [](const Term& term) { return term.is(Kind::real); });
-  define_test(table, "isNumber",
-              [](const Term& term) { return term.is(Kind::integer) || term.is(Kind::real); });
+  define_test(table, "isNumber", is_number);
   define_test(table, "isString", [](const Term& term) { return term.is(Kind::string); });
   define_test(table, "isList", [](const Term& term) { return term.is(Kind::list); });
   define_test(table, "isSymbol", [](const Term& term) { return term.is_symbol(); });
@@ -115,7 +122,11 @@ void define_logic(Table& table) {
   define_relation(table, "eq", [](const Term& a, const Term& b) { return a == b; });
   define_relation(table, "ne", [](const Term& a, const Term& b) { return a != b; });
   for (const std::string_view name : {"lt", "le", "gt", "ge"}) {
-    define(table, name, 2, [symbol = term::Symbol(name)](Arguments operands) {
+    const term::Symbol symbol(name);
+    define(table, name, 2, [symbol, exact = matching::find_exact_operation(symbol)](Arguments operands) {
+      if (is_integer(operands[0]) ? is_number(operands[1])
+                                  : is_number(operands[0]) && is_integer(operands[1]))
+        return compute(*exact, operands[0], operands[1]);
       Term comparison = Term::call(symbol, operands);
       return evaluate_constant(comparison).value_or(comparison);
     });
@@ -195,38 +206,20 @@ const Term& truth(bool value) {
 
 std::optional<Term> evaluate_constant(const Term& term) {
   using matching::Scalar;
+  using matching::ScalarOperation;
   if (term.arity() == 0) return matching::scalar_of(term) ? std::optional(term) : std::nullopt;
-  std::vector<std::pair<const Term*, bool>> tasks{{&term, false}};
-  std::vector<Scalar> values;
-  std::unordered_map<const void*, Scalar> known;
-  while (!tasks.empty()) {
-    const auto [node, operands_done] = tasks.back();
-    tasks.pop_back();
-    std::optional<Scalar> value;
-    if (node->arity() == 0) {
-      value = matching::scalar_of(*node);
-    } else if (const auto found = known.find(node->identity()); found != known.end()) {
-      value = found->second;
-    } else {
-      const auto* operation =
-          node->is(term::Kind::call) ? matching::find_scalar_operation(node->symbol()) : nullptr;
-      if (operation == nullptr || operation->arity != node->arity()) return std::nullopt;
-      if (!operands_done) {
-        tasks.emplace_back(node, true);
-        for (std::size_t i = node->arity(); i-- > 0;) tasks.emplace_back(&(*node)[i], false);
-        continue;
-      }
-      const auto [result, fault] = (*operation)(operation->in(matching::Dialect::conditions),
-                                                values[values.size() - node->arity()], values.back());
-      if (fault != matching::Fault::none) return std::nullopt;
-      value = result;
-      values.resize(values.size() - node->arity());
-      if (node != &term && node->is_shared()) known.emplace(node->identity(), *value);
-    }
-    if (!value) return std::nullopt;
-    values.push_back(*value);
-  }
-  return matching::literal_of(values.back());
+  const auto operation_at = [](const Term& node) {
+    const auto* operation =
+        node.is(term::Kind::call) ? matching::find_scalar_operation(node.symbol()) : nullptr;
+    return operation != nullptr && operation->arity == node.arity() ? operation : nullptr;
+  };
+  const auto apply = [](const ScalarOperation& operation, const Scalar& a, const Scalar& b) {
+    const auto [result, fault] = operation(operation.in(matching::Dialect::conditions), a, b);
+    return fault == matching::Fault::none ? std::optional(result) : std::nullopt;
+  };
+  const std::optional<Scalar> value =
+      matching::fold_arithmetic<Scalar>(term, operation_at, matching::scalar_of, apply);
+  return value ? std::optional(matching::literal_of(*value)) : std::nullopt;
 }
 
 }  // namespace hoist::pack

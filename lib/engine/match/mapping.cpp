@@ -14,7 +14,11 @@ Term first_foreign_part(const Term& side, const Rule& rule, std::span<const Word
   Term found;
   term::for_each_subterm(side, [&](const Term& part, std::uint32_t) {
     if (found) return false;
-    if (part.is(term::Kind::meta) || part.is(term::Kind::meta_run) || part.is(term::Kind::apply)) return true;
+    if (part.is(term::Form::computed) || part.is(term::Form::test) || part.is(term::Form::either))
+      return false;
+    if (part.is(term::Kind::form) || part.is(term::Kind::meta) || part.is(term::Kind::meta_run) ||
+        part.is(term::Kind::apply))
+      return true;
     const bool has_run = std::ranges::count(part.children(), term::Kind::meta_run, &Term::kind) != 0;
     const bool has_word =
         has_run ? std::ranges::any_of(words, [&](const Word& word) { return part.is(word.symbol); })

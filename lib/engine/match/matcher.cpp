@@ -25,6 +25,7 @@ void Matcher::for_each_match(const Term& term, const std::function<bool(const Ma
   matching::Search search(*compiled_, nodes);
   const auto report = [&] {
     Match match{{}, search.result()};
+    if (!match.result) return false;
     for (std::size_t slot = 0; slot < compiled_->variables.size(); ++slot) {
       const term::Symbol name = compiled_->variables[slot].name;
       if (!name.empty()) match.bindings.emplace(name.name(), search.value_of(slot));

@@ -92,7 +92,8 @@ class MissFinder {
     matching::Obstacle obstacle;
     try {
       matching::TermNodes nodes;
-      if (matching::Search(rule_, nodes, &obstacle).find(subterm, [] { return true; })) {
+      if (matching::Search search(rule_, nodes, &obstacle);
+          search.find(subterm, [&] { return search.has_result(); })) {
         if (found_.match_count++ < options_.max_matches) found_.matches.push_back(site_of(subterm));
         return;
       }

@@ -1,8 +1,10 @@
 #include "nodes.hpp"
 
+#include <algorithm>
+#include <atomic>
+
 #include "hoist/core/context.hpp"
 #include "hoist/core/detail/folder.hpp"
-#include "hoist/term/traversal.hpp"
 
 namespace hoist::pack::matching {
 struct SubjectNode {
@@ -15,9 +17,22 @@ struct hoist::Traversal<hoist::pack::matching::SubjectNode> {
   using Node = pack::matching::SubjectNode;
   pack::Subject& subject;
 
-  [[nodiscard]] std::size_t arity(Node at) const { return subject.arity(at.node); }
+  [[nodiscard]] std::size_t arity(Node at) const {
+    return subject.is_boundary(at.node) ? 0 : subject.arity(at.node);
+  }
   [[nodiscard]] Node child(Node at, std::size_t index) const { return {subject.child(at.node, index)}; }
   [[nodiscard]] std::uint64_t identity(Node at) const { return subject.identity(at.node); }
+};
+
+/// Walks the terms that are no views.
+template <>
+struct hoist::Traversal<hoist::pack::matching::Value> {
+  using Value = pack::matching::Value;
+  pack::matching::SubjectNodes& nodes;
+
+  static std::size_t arity(const Value& at) { return at.is_node ? 0 : at.term.arity(); }
+  [[nodiscard]] Value child(const Value& at, std::size_t index) const { return nodes.child(at, index); }
+  static const void* identity(const Value& at) { return at.term.identity(); }
 };
 
 namespace hoist::pack {
@@ -40,11 +55,18 @@ term::Symbol variety_attribute() {
   return name;
 }
 
+Term without_mark(const Term& label) {
+  if (!label.attribute(variety_attribute())) return label;
+  std::vector<Term> attributes(label.attributes().begin(), label.attributes().end());
+  std::erase_if(attributes, [](const Term& entry) { return entry.is(variety_attribute()); });
+  return label.with_attributes(attributes);
+}
+
 }  // namespace
 
 Value SubjectNodes::of(Term term) const {
   const auto found = originals_.empty() ? originals_.end() : originals_.find(term.identity());
-  return found == originals_.end() ? Value{std::move(term)} : at(found->second.node);
+  return found == originals_.end() ? Value{std::move(term)} : found->second;
 }
 
 bool SubjectNodes::is_sum(const Value& value, const Laws& laws) {
@@ -82,10 +104,11 @@ Term SubjectNodes::marked_label(Subject::Node node, const Rule* laws) {
   const std::size_t arity = subject_.arity(node);
   Term label = subject_.label(node);
   for (const Laws& candidate : laws != nullptr ? std::span(laws->laws) : std::span<const Laws>()) {
-    if (is_sum(at(node), candidate)) label = Term::call(candidate.symbol).with_attributes(label.attributes());
+    if (is_sum(at(node), candidate)) label = Term::call(candidate.symbol);
   }
   const bool is_named = static_cast<bool>(label);
   if (!is_named) label = Term::call("<node>");
+  label = label.with_attributes(subject_.attributes(node));
 
   std::vector<std::size_t>& known =
       varieties_by_label_[Term::list({label, Term::integer(static_cast<std::int64_t>(arity))})];
@@ -101,15 +124,31 @@ Term SubjectNodes::marked_label(Subject::Node node, const Rule* laws) {
     const std::optional<Subject::Node> plain = subject_.make(label, nodes_under(example));
     label_says_all = plain && subject_.equal(*plain, example);
   }
-  const Term number = Term::integer(static_cast<std::int64_t>(varieties_.size()));
+  static std::atomic<std::int64_t> next_first_mark = 0;
+  if (varieties_.empty())
+    first_mark_ = next_first_mark.fetch_add(std::int64_t{1} << 24U, std::memory_order_relaxed);
+  const Term number = Term::integer(first_mark_ + static_cast<std::int64_t>(varieties_.size()));
   known.push_back(varieties_.size());
   varieties_.push_back({example, label_says_all ? label : label.with_attribute(variety_attribute(), number)});
   return varieties_.back().marked;
 }
 
+Term SubjectNodes::boundary(Subject::Node node) {
+  Term& leaf = boundaries_[subject_.identity(node)];
+  if (!leaf) leaf = Term::call("<node>", {Term::integer(static_cast<std::int64_t>(subject_.identity(node)))});
+  originals_.try_emplace(leaf.identity(), Value{leaf, node, true});
+  return leaf;
+}
+
 Term SubjectNodes::view(const Value& value, const Rule* laws) {
-  if (!value.is_node) return value.term;
+  if (!value.is_node || (value.term && laws == nullptr)) return value.term;
+  if (Term given = subject_.as_term(value.node)) {
+    originals_.try_emplace(given.identity(), Value{given, value.node, true});
+    return given;
+  }
   const auto combine = [&](SubjectNode at, std::span<const Term> children) {
+    if (subject_.is_boundary(at.node) && (subject_.arity(at.node) != 0 || !subject_.label(at.node)))
+      return boundary(at.node);
     const Term label = marked_label(at.node, laws);
     // A label may be the subject's own, and be handed out again for another node.
     Term term =
@@ -132,11 +171,14 @@ Value SubjectNodes::make_node(const Term& label, std::span<const Value> children
     nodes.push_back(node.node);
   }
   if (const Term& variety = label.attribute(variety_attribute())) {
-    const Subject::Node example = varieties_[static_cast<std::size_t>(variety.as_integer())].example;
-    if (subject_.arity(example) == nodes.size())
+    const auto index = static_cast<std::size_t>(variety.as_integer() - first_mark_);
+    if (index >= varieties_.size()) return {};
+    const Subject::Node example = varieties_[index].example;
+    const Term& known = varieties_[index].marked;
+    if (subject_.arity(example) == nodes.size() && std::ranges::equal(label.attributes(), known.attributes()))
       return at(nodes.empty() ? example : subject_.rebuild(example, nodes));
   }
-  const std::optional<Subject::Node> made = subject_.make(label, nodes);
+  const std::optional<Subject::Node> made = subject_.make(without_mark(label), nodes);
   has_refused_ = has_refused_ || !made;
   return made ? at(*made) : Value();
 }
@@ -148,14 +190,12 @@ Value SubjectNodes::make(const Term& label, std::span<Value> children) {
 }
 
 Value SubjectNodes::import(const Term& term) {
-  const auto combine = [this](const Term& part, std::span<const Value> children) {
-    const Value original = of(part);
-    return original.is_node ? original : make_node(part, children);
+  const auto combine = [this](const Value& part, std::span<const Value> children) {
+    return part.is_node ? part : make_node(part.term, children);
   };
-  if (term.arity() == 0) return combine(term, {});
-  return hoist::detail::Folder<Term, Value, decltype(combine)>(term, combine,
-                                                               hoist::detail::stateless_traversal<Term>)
-      .finish();
+  if (term.arity() == 0) return combine(of(term), {});
+  Traversal<Value> traversal{*this};
+  return hoist::detail::Folder<Value, Value, decltype(combine)>(of(term), combine, traversal).finish();
 }
 
 }  // namespace matching

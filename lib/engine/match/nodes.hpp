@@ -37,6 +37,12 @@ struct TermNodes {
 
   static bool answers_to(const Term& node, const Term& pattern) { return has_label_of(node, pattern); }
   static bool is_sum(const Term& node, const Laws& laws) { return node.is(laws.symbol, 2); }
+  static bool is_boundary(const Term& /*node*/) { return false; }
+  /// That of the empty name is the type of a lambda's parameter.
+  static const Term& attribute(const Term& node, term::Symbol name) {
+    return name.empty() ? node.parameter_type() : node.attribute(name);
+  }
+  static std::uint32_t head(const Term& node) { return node.head(); }
   static term::Kind kind(const Term& node) { return node.kind(); }
   static std::size_t arity(const Term& node) { return node.arity(); }
   static const Term& child(const Term& node, std::size_t index) { return node[index]; }
@@ -65,7 +71,7 @@ struct TermNodes {
   static Term import(Term term) { return term; }
 };
 
-/// A node of a subject; or a term, which a condition has built.
+/// A node of a subject, with its view if it came from one; or else a term, which a condition has built.
 struct Value {
   Term term = {};
   Subject::Node node = 0;
@@ -94,6 +100,16 @@ class SubjectNodes {
     return value.is_node ? subject_.answers_to(value.node, pattern) : has_label_of(value.term, pattern);
   }
   bool is_sum(const Value& value, const Laws& laws);
+  bool is_boundary(const Value& value) { return value.is_node && subject_.is_boundary(value.node); }
+  Value attribute(const Value& value, term::Symbol name) {
+    return {!value.is_node ? TermNodes::attribute(value.term, name)
+            : name.empty() ? Term()
+                           : subject_.attribute(value.node, name)};
+  }
+  std::uint32_t head(const Value& value) {
+    if (!value.is_node) return value.term.head();
+    return subject_.members(value.node).empty() ? subject_.head(value.node) : Subject::several_names;
+  }
   term::Kind kind(const Value& value);
   std::size_t arity(const Value& value) {
     return value.is_node ? subject_.arity(value.node) : value.term.arity();
@@ -123,6 +139,8 @@ class SubjectNodes {
   Value make(term::Symbol symbol, std::span<Value> children) { return make(Term::call(symbol), children); }
   Value import(const Term& term);
 
+  [[nodiscard]] Subject& subject() const { return subject_; }
+  [[nodiscard]] bool has_views() const { return !originals_.empty(); }
   /// Whether the subject could not hold a node that it was asked to make.
   [[nodiscard]] bool has_refused() const { return has_refused_; }
 
@@ -136,6 +154,7 @@ class SubjectNodes {
   };
 
   Term view(const Value& value, const Rule* laws);
+  Term boundary(Subject::Node node);
   Term marked_label(Subject::Node node, const Rule* laws);
   Value make_node(const Term& label, std::span<const Value> children);
   std::vector<Subject::Node> nodes_under(Subject::Node node);
@@ -145,6 +164,10 @@ class SubjectNodes {
   std::unordered_map<Term, std::vector<std::size_t>> varieties_by_label_;
   /// By the identity of each view, which the entry keeps alive.
   std::unordered_map<const void*, Value> originals_;
+  /// The nodes that views show as leaves, by their identities.
+  std::unordered_map<std::uint64_t, Term> boundaries_;
+  /// Marks are numbered from here, so that one which was kept in a fact is not taken for one of these.
+  std::int64_t first_mark_ = 0;
   bool has_refused_ = false;
 };
 

@@ -27,7 +27,7 @@ class OperandSearch {
         pattern_(operation),
         laws_(*operation.laws),
         subject_(subject),
-        is_root_(&operation == &search.rule_.left),
+        is_root_(operation.is_root),
         may_leave_some_(is_root_ && laws_.associative && !operation.has_run),
         next_(next) {}
 
@@ -73,7 +73,7 @@ class OperandSearch {
   static constexpr std::size_t scans_before_index = 3;
 
   void add_parts(const Pattern& part, Parts& parts) const {
-    if (part.laws != &laws_ || !laws_.associative) return parts.push_back(&part);
+    if (part.laws != &laws_ || !laws_.associative || part.is_decorated()) return parts.push_back(&part);
     for (const Pattern& child : part.children) add_parts(child, parts);
   }
 
@@ -83,6 +83,7 @@ class OperandSearch {
     by_content_.reset();
     passing_.clear();
     how.kept_units = pattern_.written_units;
+    how.agreeing = pattern_.attribute_names;
     theory_.flatten(subject_, laws_, operands_, how);
     opened_ = how;
     if (is_root_ && !how.met_unit && !how.went_through_unit) search_.plain_root_operands_ = operands_.size();
@@ -104,8 +105,15 @@ class OperandSearch {
   bool finish() {
     // A rule that rewrote a single operand of a sum, or none, could do so for ever.
     if (free_count_ != 0 && (!may_leave_some_ || operands_.size() - free_count_ < 2)) return fail_on_shape();
-    if (is_root_) search_.root_sum_ = this;
-    return next_();
+    if (!is_root_) return next_();
+    const hoist::detail::Override<const OperandSearch*> matched(search_.root_sum_, this);
+    if (pattern_.aliases.empty() || free_count_ == 0)
+      return search_.match_each(pattern_.aliases, subject_, next_);
+    std::vector<Held> taken;
+    for (std::size_t i = 0; i < operands_.size(); ++i) {
+      if (taken_[i] != 0) taken.push_back(operands_[i]);
+    }
+    return search_.match_each(pattern_.aliases, theory_.join(laws_, taken, opened_.uniform), next_);
   }
 
   bool taking(std::span<const std::uint32_t> indices, Next next) {
@@ -130,13 +138,20 @@ class OperandSearch {
   [[nodiscard]] bool may_take(const Pattern& variable, std::size_t count) const {
     if (variable.form == Form::run || count == 1) return true;
     return count == 0 ? static_cast<bool>(laws_.unit)
-                      : laws_.associative && !variables_[variable.slot].only_leaves;
+                      : laws_.associative && !variable.only_leaves && !variables_[variable.slot].only_leaves;
   }
 
   /// Calls `use` with the operands that a bound variable stands for here.
   template <class Use>
   bool with_operands_of(const Pattern& variable, const Use& use) {
     const typename Search<Nodes>::Progress entered(search_);
+    if (!variable.is_decorated()) return with_bound_operands(variable, use);
+    return search_.match(variable, search_.bound(variable.slot),
+                         [&] { return with_bound_operands(variable, use); });
+  }
+
+  template <class Use>
+  bool with_bound_operands(const Pattern& variable, const Use& use) {
     const std::span<const Node> bound = search_.bindings_[variable.slot].run();
     if (bound.size() == 1 && variable.depth() == 0 && theory_.laws_at(bound[0]) == nullptr &&
         !theory_.is_unit(bound[0], laws_)) {
@@ -193,6 +208,21 @@ class OperandSearch {
     return fail_on_shape();
   }
 
+  /// Whether a part that is no variable may take a group: `?m @ (a + b)` in a sum.
+  bool may_span(const Pattern& part) {
+    const auto is_sum = [&](const Pattern& one) { return one.laws == &laws_ || one.form == Form::variable; };
+    return laws_.associative &&
+           (part.form == Form::either ? std::ranges::any_of(part.children, is_sum) : is_sum(part)) &&
+           search_.may_group();
+  }
+
+  /// Whether each of its parts takes just one operand.
+  static bool is_flat(const Pattern& sum) {
+    return std::ranges::all_of(sum.children, [](const Pattern& part) {
+      return part.is_variable() ? part.only_leaves : !part.has_choice;
+    });
+  }
+
   bool vanish(std::span<const Pattern> parts, const Pattern& survivor, const Node& unit, Next next) {
     if (parts.empty()) return next();
     const auto rest = [&] { return vanish(parts.subspan(1), survivor, unit, next); };
@@ -219,7 +249,11 @@ class OperandSearch {
     if (!part.is_variable()) {
       const auto take_one = [&] { return taking(stretch(1), go_on(1)); };
       return (left > 0 && search_.match(part, operands_[position], take_one)) ||
-             collapse(part, child, [&] { return serve_in_order(child, position); });
+             collapse(part, child, [&] { return serve_in_order(child, position); }) ||
+             (may_span(part) && std::ranges::any_of(stretch(left), [&](std::uint32_t last) {
+                return last > position &&
+                       give(part, stretch(last + 1 - position), go_on(last + 1 - position));
+              }));
     }
     if (is_bound(part)) {
       return with_operands_of(part, [&](std::span<const Held> wanted) {
@@ -259,13 +293,16 @@ class OperandSearch {
     if (is_bound(part)) return 0;
     if (!part.is_variable()) return part.form == Form::ground ? 2 : part.has_choice ? 4 : 3;
     constexpr std::size_t unguarded = SIZE_MAX / 2;
-    const Variable& variable = variables_[part.slot];
     if (part.form == Form::run) return unguarded + (part.takes_anything(variables_) ? 4000 : 2000);
     if (is_short_) return unguarded + part.source.arity();
-    if (variable.guards.empty())
+    if (!is_guarded(part))
       return unguarded + part.source.arity() + (part.takes_anything(variables_) ? 3000 : 0);
     const std::size_t count = passing(part).size();
     return count == 0 && !laws_.unit && !may_take(part, 2) ? 1 : 5 + count;
+  }
+
+  [[nodiscard]] bool is_guarded(const Pattern& variable) const {
+    return variable.has_test() || !variables_[variable.slot].guards.empty();
   }
 
   /// The operands that a variable's guards accept.
@@ -315,7 +352,13 @@ class OperandSearch {
         if (attempt(i)) return true;
       }
     }
-    return collapse(part, 0, rest);
+    if (!may_span(part)) return collapse(part, 0, rest);
+    Indices free;
+    for (std::uint32_t i = 0; i < operands_.size(); ++i) {
+      if (taken_[i] == 0) free.push_back(i);
+    }
+    return give_subsets(part, free,
+                        part.form == Form::operation && is_flat(part) ? part.children.size() : free.size());
   }
 
   /// The few operands that hold what the variables in `part` are bound to; nothing if all must be tried.
@@ -361,8 +404,9 @@ class OperandSearch {
   /// Sets `waits` if the variable might take a group, which the rest of the pattern will narrow down.
   bool serve_free(const Pattern& variable, bool& waits) {
     Parts others;
-    std::ranges::copy_if(parts_, std::back_inserter(others),
-                         [&](const Pattern* part) { return part->source != variable.source; });
+    std::ranges::copy_if(parts_, std::back_inserter(others), [&](const Pattern* part) {
+      return !part->is_variable() || part->slot != variable.slot || part->source != variable.source;
+    });
     const std::size_t copies = 1 + parts_.size() - others.size();
     const auto rest = [&] { return serve_any(); };
     if (others.empty() && !may_leave_some_) {
@@ -376,8 +420,8 @@ class OperandSearch {
     const std::size_t most = std::min((free_count_ - std::min(free_count_, needed_by(others))) / copies,
                                       largest_group(variable, others));
     const auto takes_anything = [&](const Pattern* part) { return part->takes_anything(variables_); };
-    const bool any_will_do =
-        !search_.wants_all_ && takes_anything(&variable) && std::ranges::all_of(others, takes_anything);
+    const bool any_will_do = !search_.wants_all_ && pattern_.aliases.empty() && takes_anything(&variable) &&
+                             std::ranges::all_of(others, takes_anything);
     const auto attempt = [&](std::size_t size) {
       if (size == 0) return give(variable, {}, rest);
       if (size == 1) {
@@ -396,7 +440,7 @@ class OperandSearch {
 
   /// The most operands that it is any use to give a variable.
   [[nodiscard]] std::size_t largest_group(const Pattern& variable, const Parts& others) const {
-    if (search_.wants_all_) return SIZE_MAX;
+    if (search_.wants_all_ || (is_root_ && !pattern_.aliases.empty())) return SIZE_MAX;
     const auto takes_rest = [&](const Pattern* part) {
       return part->takes_anything(variables_) && (laws_.associative || part->form == Form::run);
     };
@@ -410,8 +454,7 @@ class OperandSearch {
   bool give_groups(const Pattern& variable, std::size_t copies, std::size_t most) {
     Indices candidates = candidates_for(variable, copies, false);
     if (variables_[variable.slot].only_constants)
-      std::erase_if(candidates,
-                    [&](std::uint32_t i) { return !evaluate_constant(nodes_.view(operands_[i])); });
+      std::erase_if(candidates, [&](std::uint32_t i) { return !is_arithmetic(nodes_.view(operands_[i])); });
     for (OperandSearch* other : search_.waiting_) {
       const auto is_it = [&](const Pattern* part) {
         return part->is_variable() && part->slot == variable.slot && part->depth() == 0;
@@ -422,6 +465,10 @@ class OperandSearch {
       std::erase_if(candidates,
                     [&](std::uint32_t i) { return other->find_free(operands_[i]) == no_operand; });
     }
+    return give_subsets(variable, candidates, most);
+  }
+
+  bool give_subsets(const Pattern& variable, const Indices& candidates, std::size_t most) {
     Indices twin_before(candidates.size());
     Indices last(operands_.size(), no_operand);
     for (std::uint32_t i = 0; i < candidates.size(); ++i)
@@ -433,6 +480,12 @@ class OperandSearch {
       if (for_each_subset(candidates, twin_before, size, attempt)) return true;
     }
     return false;
+  }
+
+  static bool is_arithmetic(const Term& operand) try {
+    return evaluate_constant(operand) || exact_value(operand);
+  } catch (const NumberTooLarge&) {
+    return true;
   }
 
   /// A sum under this operator is a single operand under another.
@@ -449,8 +502,7 @@ class OperandSearch {
   /// ones. If it is to take one `singly`, its guards have their say.
   Indices candidates_for(const Pattern& variable, std::size_t copies, bool singly) {
     Indices candidates;
-    if (singly && !is_short_ && variable.form == Form::variable &&
-        !variables_[variable.slot].guards.empty()) {
+    if (singly && !is_short_ && variable.form == Form::variable && is_guarded(variable)) {
       candidates = passing(variable);
     } else {
       candidates.resize(operands_.size());

@@ -1,8 +1,10 @@
 #include "hoist/match/detail/pattern.hpp"
 
 #include <algorithm>
+#include <set>
 #include <string>
 
+#include "hoist/match/detail/compiled_rule.hpp"
 #include "hoist/support/diagnostic.hpp"
 #include "hoist/term/binders.hpp"
 
@@ -14,13 +16,29 @@ constexpr std::uint32_t largest_ground_taken_apart = 32;
 
 bool is_run_variable(const Term& term) { return term.is(term::Kind::meta_run); }
 
-bool is_ground(const Term& source) {
-  bool ground = true;
-  term::for_each_subterm(source, [&](const Term& subterm, std::uint32_t) {
-    ground = ground && !subterm.is(term::Kind::meta) && !is_run_variable(subterm);
-    return ground;
+bool is_open_node(const Term& term) {
+  return term.is(term::Kind::meta) || is_run_variable(term) || term.is(term::Kind::form);
+}
+
+/// Whether there is more to matching this node than to compare it.
+bool needs_search(const Term& term) {
+  return is_open_node(term) || term.has_attributes() ||
+         (term.parameter_type() && !is_ground(term.parameter_type()));
+}
+
+std::set<std::string_view> names_bound_by(const Term& pattern) {
+  std::set<std::string_view> names;
+  term::for_each_part(pattern, [&](const Term& part, std::uint32_t) {
+    if ((part.is(term::Kind::meta) || is_run_variable(part)) && !part.symbol().empty())
+      names.insert(part.name());
+    return true;
   });
-  return ground;
+  return names;
+}
+
+void mark_as_root(Pattern& pattern) {
+  pattern.is_root = true;
+  if (pattern.form == Pattern::Form::either) std::ranges::for_each(pattern.children, mark_as_root);
 }
 
 /// The identities of the subterms that have children and hold a pattern variable.
@@ -28,8 +46,7 @@ std::unordered_set<const void*> open_subterms(const Term& source) {
   std::unordered_set<const void*> open;
   std::unordered_set<const void*> seen;
   const auto is_open = [&](const Term& term) {
-    return term.is(term::Kind::meta) || is_run_variable(term) ||
-           (term.arity() > 0 && open.contains(term.identity()));
+    return needs_search(term) || (term.arity() > 0 && open.contains(term.identity()));
   };
   for (std::vector<std::pair<const Term*, std::uint32_t>> path{{&source, 0}}; !path.empty();) {
     const Term& node = *path.back().first;
@@ -55,10 +72,21 @@ bool takes_run(const Term& parent, std::size_t index) {
          (parent.is(term::Kind::apply) && index > 0);
 }
 
-void check_parameter_type(const Term& term, const support::Place& place) {
-  if (is_ground(term.parameter_type())) return;
-  throw support::InputError(place, "a parameter's type cannot hold a pattern variable",
-                            "leave the type out: `fun x => ?b[x]` matches any type, and keeps it");
+bool is_ground(const Term& term) {
+  bool ground = true;
+  term::for_each_part(
+      term, [&](const Term& part, std::uint32_t) { return ground = ground && !is_open_node(part); });
+  return ground;
+}
+
+std::uint32_t kinds_named(std::string_view test) {
+  constexpr std::uint32_t integers = bit_of(term::Kind::integer) | bit_of(term::Kind::big_integer);
+  if (test == "int") return integers;
+  if (test == "float") return bit_of(term::Kind::real);
+  if (test == "number") return integers | bit_of(term::Kind::real);
+  if (test == "string") return bit_of(term::Kind::string);
+  if (test == "symbol") return bit_of(term::Kind::call);
+  return test == "list" ? bit_of(term::Kind::list) : 0;
 }
 
 void refuse_run(const Term& run, const support::Place& place) {
@@ -67,15 +95,30 @@ void refuse_run(const Term& run, const support::Place& place) {
                             "for its elements as one term, write `[?" + name + "...]`");
 }
 
+Pattern PatternCompiler::compile_left_side() {
+  if (!rule_.is_clause) {
+    Pattern left = compile(rule_.left, rule_.place);
+    mark_as_root(left);
+    return left;
+  }
+  // A clause's arguments are matched one by one, whatever its name means elsewhere.
+  place_ = rule_.place;
+  open_subterms_ = open_subterms(rule_.left);
+  Pattern left{.source = rule_.left, .written = rule_.left};
+  compile_node(left);
+  return left;
+}
+
 Pattern PatternCompiler::compile(const Term& source, const support::Place& place) {
   place_ = place;
-  if (source.size() > largest_ground_taken_apart) open_subterms_ = open_subterms(source);
+  if (source.size() > largest_ground_taken_apart) open_subterms_.merge(open_subterms(source));
   return part(source, false);
 }
 
 bool PatternCompiler::is_compared_whole(const Term& source) const {
-  if (source.arity() == 0) return is_ground(source);
-  return source.size() > largest_ground_taken_apart && !open_subterms_.contains(source.identity());
+  if (source.arity() == 0) return !is_open_node(source);
+  return !needs_search(source) && source.size() > largest_ground_taken_apart &&
+         !open_subterms_.contains(source.identity());
 }
 
 Pattern PatternCompiler::part(const Term& source, bool may_be_run) {
@@ -84,7 +127,8 @@ Pattern PatternCompiler::part(const Term& source, bool may_be_run) {
         place_, "the patterns of this rule have more than " + std::to_string(max_parts) + " parts",
         "split it into smaller rules");
   }
-  Pattern pattern{.source = source, .binders = open_binders_};
+  if (source.is(term::Kind::form)) return compile_form(source);
+  Pattern pattern{.source = source, .written = source, .binders = open_binders_};
   const Laws* laws = source.is(term::Kind::call) ? rule_.laws_of(source.symbol()) : nullptr;
   if (is_run_variable(source) && !may_be_run) refuse_run(source, place_of(source));
   if (is_run_variable(source) || source.is(term::Kind::meta)) {
@@ -100,13 +144,15 @@ Pattern PatternCompiler::part(const Term& source, bool may_be_run) {
     pattern.form = Pattern::Form::operation;
     pattern.has_choice = true;
   }
+  compile_attributes(pattern);
   for (const Pattern& child : pattern.children) {
     constexpr std::size_t most_held = 8;
     for (const std::uint32_t slot : child.held_variables) {
       if (pattern.held_variables.size() < most_held) pattern.held_variables.push_back(slot);
     }
     if (pattern.laws == nullptr) continue;
-    if (child.laws == pattern.laws && laws->associative) pattern.written_units += child.written_units;
+    if (child.laws == pattern.laws && laws->associative && !child.is_decorated())
+      pattern.written_units += child.written_units;
     if (laws->unit && child.source == laws->unit) ++pattern.written_units;
     pattern.spells_unit =
         pattern.spells_unit || child.spells_unit || (child.laws != laws && child.written_units > 0);
@@ -114,10 +160,91 @@ Pattern PatternCompiler::part(const Term& source, bool may_be_run) {
   return pattern;
 }
 
+Pattern PatternCompiler::compile_form(const Term& source) {
+  if (source.is(term::Form::computed))
+    throw support::InputError(place_of(source), "`$( )` cannot stand in a pattern",
+                              "bind a variable here, and compare it in a condition");
+  if (source.is(term::Form::either)) return compile_either(source);
+  const bool is_test = source.is(term::Form::test);
+  if (!is_test && source[1].is(term::Form::either)) {
+    // Each alternative gets the name, since at the root one may take only a part of a sum.
+    std::vector<Term> named;
+    for (const Term& alternative : source[1].children()) named.push_back(source.with_child(1, alternative));
+    return compile_either(source[1].rebuild(named));
+  }
+  Pattern pattern = part(source[is_test ? 0 : 1], false);
+  if (is_test) {
+    compile_test(pattern, source[1]);
+  } else {
+    pattern.aliases.push_back(part(source[0], false));
+    variables_[pattern.aliases.back().slot].is_read = true;
+  }
+  pattern.written = source;
+  compile_attributes(pattern);
+  return pattern;
+}
+
+Pattern PatternCompiler::compile_either(const Term& source) {
+  Pattern pattern{.form = Pattern::Form::either,
+                  .source = source,
+                  .written = source,
+                  .binders = open_binders_,
+                  .has_choice = true};
+  const std::set<std::string_view> names = names_bound_by(source);
+  for (const Term& alternative : source.children()) {
+    const std::set<std::string_view> own = names_bound_by(alternative);
+    for (const std::string_view name : names) {
+      if (own.contains(name)) continue;
+      throw support::InputError(
+          place_of(alternative),
+          "this alternative does not bind `?" + std::string(name) + "`, which another does",
+          "bind the same variables in each, and write `?` for a part that the rule does not use");
+    }
+  }
+  for (const Term& alternative : source.children()) {
+    if (alternative.size() > largest_ground_taken_apart) open_subterms_.merge(open_subterms(alternative));
+    pattern.children.push_back(part(alternative, false));
+  }
+  compile_attributes(pattern);
+  return pattern;
+}
+
+void PatternCompiler::compile_test(Pattern& variable, const Term& test) {
+  if (const std::uint32_t kinds = kinds_named(test.name()); kinds != 0) {
+    variable.kinds = kinds;
+    variable.only_leaves = test.name() != "list";
+  } else {
+    const Term call = Term::call(test.symbol(), {variable.source});
+    variable.predicate = rule_.function_of(call);
+    variable.only_leaves = demands_leaf(rule_, call);
+    if (variable.predicate == nullptr) {
+      throw support::InputError(
+          place_of(test), "unknown test '" + std::string(test.name()) + "'",
+          "a test is int, float, number, string, symbol, list, or a predicate of one argument");
+    }
+  }
+  variables_[variable.slot].is_read = true;
+}
+
+void PatternCompiler::compile_attributes(Pattern& pattern) {
+  const auto add = [&](term::Symbol name, const Term& value) {
+    if (value.size() > largest_ground_taken_apart) open_subterms_.merge(open_subterms(value));
+    pattern.attribute_names.push_back(name);
+    pattern.attributes.push_back(part(value, false));
+    pattern.has_choice = pattern.has_choice || pattern.attributes.back().has_choice;
+    if (pattern.is_variable()) variables_[pattern.slot].is_read = true;
+  };
+  for (const Term& attribute : pattern.written.attributes()) add(attribute.symbol(), attribute[0]);
+  // A binder that declares no type accepts any.
+  if (pattern.written.parameter_type()) add({}, pattern.written.parameter_type());
+}
+
 void PatternCompiler::compile_variable(Pattern& pattern) {
   const std::size_t known = variables_.size();
   pattern.form = is_run_variable(pattern.source) ? Pattern::Form::run : Pattern::Form::variable;
-  pattern.slot = variables_.declare(pattern.source, place_of(pattern.source));
+  pattern.slot = pattern.is_wildcard() ? variables_.declare_unnamed()
+                                       : variables_.declare(pattern.source, place_of(pattern.source));
+  variables_[pattern.slot].is_run = pattern.form == Pattern::Form::run;
   ++variables_[pattern.slot].occurrences;
   if (pattern.form == Pattern::Form::variable && pattern.source.arity() == 0)
     pattern.held_variables = {pattern.slot};
@@ -131,7 +258,7 @@ void PatternCompiler::compile_variable(Pattern& pattern) {
                                     "[…]` list distinct variables that the pattern binds",
                                 "for a call, write parentheses");
     }
-    if (pattern.slot == known) {
+    if (pattern.slot == known && !pattern.is_wildcard()) {
       variables_[known].binders[i] = open_binders_[pattern.depth() - 1 - parameter.index()];
     }
   }
@@ -142,7 +269,8 @@ void PatternCompiler::compile_operation(Pattern& pattern) {
   for (std::vector<const Term*> pending{&pattern.source[1], &pattern.source[0]}; !pending.empty();) {
     const Term& operand = *pending.back();
     pending.pop_back();
-    if (laws.associative && is_binary_operation(operand, laws)) {
+    if (laws.associative && is_binary_operation(operand, laws) &&
+        std::ranges::equal(operand.attributes(), pattern.source.attributes())) {
       pending.insert(pending.end(), {&operand[1], &operand[0]});
     } else {
       pattern.children.push_back(part(operand, false));
@@ -152,8 +280,8 @@ void PatternCompiler::compile_operation(Pattern& pattern) {
 
 void PatternCompiler::compile_node(Pattern& pattern) {
   const Term& source = pattern.source;
-  if (source.parameter_type()) check_parameter_type(source, place_of(source.parameter_type()));
-  const bool variable_head = source.is(term::Kind::apply) && source[0].is(term::Kind::meta);
+
+  const bool variable_head = source.is(term::Kind::apply) && is_open_node(source[0]);
   pattern.form = variable_head ? Pattern::Form::application : Pattern::Form::node;
   if (pattern.is_binder()) pattern.slot = binder_count_++;
   std::size_t runs = 0;

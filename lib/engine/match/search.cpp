@@ -13,11 +13,8 @@ template <class Nodes>
 bool root_agrees(const Pattern& pattern, const typename Nodes::Node& subject, Nodes& nodes) {
   if (pattern.form == Pattern::Form::application && nodes.kind(subject) == term::Kind::call)
     return pattern.has_run || nodes.arity(subject) + 1 == pattern.children.size();
-  if (!nodes.answers_to(subject, pattern.source)) return false;
-  // A pattern's binder that declares no type accepts any.
-  const bool declares_type = pattern.is_binder() && pattern.source.parameter_type();
-  return (pattern.has_run || nodes.arity(subject) == pattern.children.size()) &&
-         (!declares_type || pattern.source.parameter_type() == Nodes::term(subject)->parameter_type());
+  return nodes.answers_to(subject, pattern.source) &&
+         (pattern.has_run || nodes.arity(subject) == pattern.children.size());
 }
 
 bool symbols_agree(const CompiledRule& rule, const Pattern& pattern, const Term& subject) {
@@ -70,6 +67,7 @@ bool may_match(const CompiledRule& rule, const Term& subject) {
 }
 
 bool in_scope(const Pattern& variable, const Term& subject) {
+  if (variable.is_wildcard()) return true;
   const std::span<const Term> parameters = variable.source.children();
   for (std::uint32_t index = 0; index < std::min(variable.depth(), subject.loose()); ++index) {
     const bool listed = std::ranges::find(parameters, index, &Term::index) != parameters.end();
@@ -100,10 +98,7 @@ auto Search<Nodes>::apply(const Node& subject) -> Node {
       return {};
   }
   Node built;
-  const bool found = find(subject, [&] {
-    built = result();
-    return true;
-  });
+  const bool found = find(subject, [&] { return take_result(built); });
   if (!found && context != nullptr && !context->stopped() &&
       plain_root_operands_ >= FailedSums<Nodes>::shortest)
     remember_failure(subject);
@@ -126,11 +121,56 @@ void Search<Nodes>::remember_failure(const Node& sum) {
 }
 
 template <class Nodes>
-bool Search<Nodes>::find(const Node& subject, Next found) {
-  const auto conditions = [&] { return check_conditions(0, found); };
-  if (match_whole(rule_.left, subject, conditions)) return true;
+bool Search<Nodes>::take_result(Node& built) {
+  built = result();
+  return built || !rule_.right.may_fail;
+}
+
+template <class Nodes>
+template <class MatchLeft>
+bool Search<Nodes>::in_two_passes(const MatchLeft& match_left, Next found) {
+  const auto rest = [&] { return settle_waiting_sums([&] { return check_conditions(0, found); }); };
+  if (match_left(rest)) return true;
   groups_allowed_ = true;
-  return std::exchange(groups_skipped_, false) && match_whole(rule_.left, subject, conditions);
+  return std::exchange(groups_skipped_, false) && match_left(rest);
+}
+
+template <class Nodes>
+bool Search<Nodes>::find(const Node& subject, Next found) {
+  return in_two_passes([&](Next rest) { return match(rule_.left, subject, rest); }, found);
+}
+
+template <class Nodes>
+auto Search<Nodes>::apply_to_arguments(std::span<const Node> arguments) -> Node {
+  Node built;
+  if (!rule_.left.has_run && arguments.size() != rule_.left.children.size()) return built;
+  const auto match_left = [&](Next rest) {
+    return rule_.left.has_run ? match_sequence(rule_.left, built, arguments, 0, rest)
+                              : match_arguments(arguments, 0, rest);
+  };
+  in_two_passes(match_left, [&] { return take_result(built); });
+  return built;
+}
+
+template <class Nodes>
+bool Search<Nodes>::match_arguments(std::span<const Node> arguments, std::size_t child, Next next) {
+  if (child == arguments.size()) return next();
+  const Pattern& part = rule_.left.children[child];
+  return match(part, arguments[part.position], [&] { return match_arguments(arguments, child + 1, next); });
+}
+
+template <class Nodes>
+auto Search<Nodes>::test_and_finish() -> Node {
+  bool passes = true;
+  rule_.left.for_each_part([&](const Pattern& part) {
+    if (!passes || part.form != Pattern::Form::variable || !bindings_[part.slot].bound) return;
+    const Node& value = bound(part.slot);
+    const Variable& variable = rule_.variables[part.slot];
+    passes = passes_test(part, value) &&
+             (variable.kinds == all_kinds || (bit_of(nodes_.kind(value)) & variable.kinds) != 0) &&
+             std::ranges::all_of(variable.guards, [&](std::size_t guard) { return holds(guard); });
+  });
+  return passes ? finish() : Node();
 }
 
 template <class Nodes>
@@ -144,10 +184,7 @@ auto Search<Nodes>::finish() -> Node {
   if (rule_.conditions.empty()) return build(rule_.right);
   Node built;
   groups_allowed_ = true;
-  check_conditions(0, [&] {
-    built = build(rule_.right);
-    return true;
-  });
+  check_conditions(0, [&] { return take_result(built); });
   return built;
 }
 
@@ -192,20 +229,65 @@ bool Search<Nodes>::settle_waiting_sums(Next next) {
 template <class Nodes>
 bool Search<Nodes>::match(const Pattern& pattern, const Node& subject, Next next) {
   const Progress entered(*this);
-  if (pattern.form == Pattern::Form::variable) return match_variable(pattern, subject, next);
+  // A sum at the root gives its name only to the operands that it takes.
+  if (pattern.aliases.empty() || (pattern.is_root && pattern.laws != nullptr))
+    return match_unnamed(pattern, subject, next);
+  return match_each(pattern.aliases, subject, [&] { return match_unnamed(pattern, subject, next); });
+}
+
+template <class Nodes>
+bool Search<Nodes>::match_each(std::span<const Pattern> patterns, const Node& subject, Next next) {
+  if (patterns.empty()) return next();
+  return match(patterns.front(), subject, [&] { return match_each(patterns.subspan(1), subject, next); });
+}
+
+template <class Nodes>
+bool Search<Nodes>::match_unnamed(const Pattern& pattern, const Node& subject, Next next) {
+  if (pattern.form == Pattern::Form::variable) {
+    if (pattern.has_test() && !passes_test(pattern, subject)) return fail(Reason::shape, &pattern, subject);
+    if (pattern.attributes.empty()) return match_variable(pattern, subject, next);
+    return match_attributes(pattern, subject, 0, [&] { return match_variable(pattern, subject, next); });
+  }
+  if (pattern.form == Pattern::Form::either) {
+    return match_attributes(pattern, subject, 0, [&] {
+      return std::ranges::any_of(pattern.children,
+                                 [&](const Pattern& choice) { return match(choice, subject, next); });
+    });
+  }
   std::optional<hoist::detail::Override<const Node*>> twin;
   if (pattern.twin != no_slot) twin.emplace(bindings_[pattern.twin].first, &subject);
   return nodes_.any_member(subject, [&](const Node& member) { return match_member(pattern, member, next); });
 }
 
 template <class Nodes>
+bool Search<Nodes>::passes_test(const Pattern& variable, const Node& subject) {
+  if (variable.only_leaves && nodes_.arity(subject) != 0) return false;
+  if (variable.kinds != all_kinds) return (bit_of(nodes_.kind(subject)) & variable.kinds) != 0;
+  Node argument = subject;
+  return variable.predicate == nullptr ||
+         is_truth(nodes_, call_function(*variable.predicate, nodes_, {&argument, 1}, false), true);
+}
+
+template <class Nodes>
+bool Search<Nodes>::match_attributes(const Pattern& pattern, const Node& subject, std::size_t index,
+                                     Next next) {
+  if (index == pattern.attributes.size()) return next();
+  const Node& value = nodes_.attribute(subject, pattern.attribute_names[index]);
+  if (!value) return fail(Reason::shape, &pattern, subject);
+  return match(pattern.attributes[index], value,
+               [&] { return match_attributes(pattern, subject, index + 1, next); });
+}
+
+template <class Nodes>
 bool Search<Nodes>::match_member(const Pattern& pattern, const Node& subject, Next next) {
-  const bool is_root = &pattern == &rule_.left;
+  const bool is_root = pattern.is_root;
   if (pattern.form == Pattern::Form::operation) {
     // Laws hold for two arguments: with any other number, a run meets them as they are written.
     if (pattern.has_run && nodes_.arity(subject) != 2 && nodes_.answers_to(subject, pattern.source))
-      return match_node(pattern, subject, next);
-    return OperandSearch<Nodes>(*this, pattern, subject, next).run();
+      return match_each(is_root ? pattern.aliases : std::span<const Pattern>(), subject,
+                        [&] { return match_node(pattern, subject, next); });
+    return match_attributes(pattern, subject, 0,
+                            [&] { return OperandSearch<Nodes>(*this, pattern, subject, next).run(); });
   }
   if (pattern.form == Pattern::Form::ground) {
     const bool may_differ = !is_root && rule_.has_units;
@@ -215,7 +297,7 @@ bool Search<Nodes>::match_member(const Pattern& pattern, const Node& subject, Ne
             ? is_instance(pattern.source, may_differ ? theory_.without_units(subject) : Held(subject))
             : (may_differ || nodes_.answers_to(subject, pattern.source)) &&
                   (theory_.equal(nodes_.of(pattern.source), subject) || is_instance(pattern.source, subject));
-    return equal ? next() : fail(Reason::shape, &pattern, subject);
+    return equal ? match_attributes(pattern, subject, 0, next) : fail(Reason::shape, &pattern, subject);
   }
   if (match_node(pattern, subject, next)) return true;
   if (!rule_.has_units || is_root || theory_.laws_at(subject) == nullptr) return false;
@@ -244,6 +326,12 @@ bool Search<Nodes>::is_instance(const Term& ground, const Node& subject) {
 template <class Nodes>
 bool Search<Nodes>::match_node(const Pattern& pattern, const Node& subject, Next next) {
   if (!root_agrees(pattern, subject, nodes_)) return fail(Reason::shape, &pattern, subject);
+  if (pattern.attributes.empty()) return match_below(pattern, subject, next);
+  return match_attributes(pattern, subject, 0, [&] { return match_below(pattern, subject, next); });
+}
+
+template <class Nodes>
+bool Search<Nodes>::match_below(const Pattern& pattern, const Node& subject, Next next) {
   if (pattern.is_binder()) {
     const hoist::detail::Override<const Term*> binder(binders_[pattern.slot], Nodes::term(subject));
     return match_children(pattern, subject, 0, next);
@@ -291,6 +379,7 @@ bool Search<Nodes>::match_sequence(const Pattern& pattern, const Node& subject, 
 
 template <class Nodes>
 bool Search<Nodes>::match_variable(const Pattern& variable, const Node& subject, Next next) {
+  if (variable.is_wildcard()) return next();
   const Term* term = variable.depth() != 0 ? Nodes::term(subject) : nullptr;
   if (term != nullptr && !in_scope(variable, *term)) return fail(Reason::scope, &variable, subject);
   const Node lifted = term != nullptr ? Node{lift_out(variable, *term)} : Node();
@@ -305,6 +394,7 @@ bool Search<Nodes>::match_variable(const Pattern& variable, const Node& subject,
 template <class Nodes>
 bool Search<Nodes>::match_run(const Pattern& run, std::span<const Node> elements, bool from_sum, Next next) {
   const Progress entered(*this);
+  if (run.is_wildcard()) return next();
   const auto refuse = [&](Reason reason) {
     if (obstacle_ == nullptr) return false;
     std::vector<Term> terms;
@@ -343,8 +433,16 @@ bool Search<Nodes>::holds(std::size_t condition) {
   if (rule_.conditions[condition].tests_kind && obstacle_ == nullptr) return true;
   const hoist::detail::Override<std::optional<std::size_t>> checking(condition_, condition);
   const Node value = build(rule_.conditions[condition].value);
-  return (value && nodes_.answers_to(value, truth(true)) && nodes_.arity(value) == 0) ||
-         fail(Reason::condition, nullptr, value);
+  return is_truth(nodes_, value, true) || fail(Reason::condition, nullptr, value);
+}
+
+template <class Nodes>
+bool Search<Nodes>::has_no_match(const CompiledCondition& condition) {
+  const hoist::detail::Override<bool> complete(groups_allowed_, true);
+  const hoist::detail::Override<bool> unchanged(groups_skipped_, groups_skipped_);
+  const hoist::detail::Override<Obstacle*> unnoted(obstacle_, nullptr);
+  const Node value = build(condition.value);
+  return !value || !match_whole(*condition.pattern, value, [] { return true; });
 }
 
 template <class Nodes>
@@ -358,6 +456,10 @@ bool Search<Nodes>::check_conditions(std::size_t first, Next next) {
       return false;
     }
     const hoist::detail::Override<std::optional<std::size_t>> checking(condition_, index);
+    if (condition.is_negated) {
+      if (has_no_match(condition)) continue;
+      return fail(Reason::condition, nullptr, Node{truth(false)});
+    }
     const Node value = build(condition.value);
     return value ? match_whole(*condition.pattern, value, [&] { return check_conditions(index + 1, next); })
                  : fail(Reason::condition, nullptr, value);
@@ -374,7 +476,8 @@ void Search<Nodes>::note_obstacle(Reason reason, const Pattern* pattern, const N
     obstacle_->values.push_back(value_of(slot));
   if (pattern == nullptr) return;
   for (const std::uint32_t binder : pattern->binders)
-    obstacle_->binder_names.push_back(binders_[binder]->symbol());
+    obstacle_->binder_names.push_back(binders_[binder] != nullptr ? binders_[binder]->symbol()
+                                                                  : term::Symbol("x"));
 }
 
 template class Search<TermNodes>;

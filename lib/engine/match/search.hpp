@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "build.hpp"
+#include "hoist/core/context.hpp"
+#include "hoist/match/detail/attempt.hpp"
 #include "hoist/match/near_miss.hpp"
 
 namespace hoist::pack::matching {
@@ -44,9 +46,6 @@ struct Obstacle {
   std::vector<term::Symbol> binder_names;
 };
 
-/// Whether the pattern's symbols are all there. Allocates nothing.
-[[nodiscard]] bool may_match(const CompiledRule& rule, const Term& subject);
-
 /// Whether `subject` uses no binder of the pattern but those that `variable` lists.
 [[nodiscard]] bool in_scope(const Pattern& variable, const Term& subject);
 
@@ -71,6 +70,9 @@ class Search {
   /// The right side, for the first match whose conditions hold; else null. Throws `GaveUp`, as all do.
   [[nodiscard]] Node apply(const Node& subject);
 
+  /// The same for a clause, whose left side is a call.
+  [[nodiscard]] Node apply_to_arguments(std::span<const Node> arguments);
+
   /// Calls `found` for matches whose conditions hold, until it returns true. Variables get single operands
   /// before any gets a group, and a match is left out if another is sure to come.
   bool find(const Node& subject, Next found);
@@ -81,9 +83,18 @@ class Search {
   void bind(std::uint32_t slot, const Node& value) { bindings_[slot] = {&value, 1, true}; }
   [[nodiscard]] const Node& bound(std::uint32_t slot) const { return *bindings_[slot].first; }
   [[nodiscard]] Node finish();
+  /// The same, where the caller has made none of the tests of variables.
+  [[nodiscard]] Node test_and_finish();
 
   /// While `found` runs: the right side, with the operands around it that the pattern did not take.
   [[nodiscard]] Node result();
+  /// While `found` runs: whether the right side has a value. If not, that is an obstacle, past the last
+  /// condition.
+  [[nodiscard]] bool has_result() {
+    const Progress entered(*this);
+    const hoist::detail::Override<std::optional<std::size_t>> checking(condition_, rule_.conditions.size());
+    return !rule_.right.may_fail || result() || fail(Reason::condition, nullptr, Node());
+  }
   /// While `found` runs: a variable's value, as `Match::bindings` has it.
   [[nodiscard]] Term value_of(std::size_t slot);
 
@@ -107,10 +118,21 @@ class Search {
     return Build<Nodes>(builder, theory_, bindings_.all().data(), binders_.all().data()).result();
   }
 
+  /// Tries `match_left` with single operands, and then again with groups if any were passed over.
+  template <class MatchLeft>
+  bool in_two_passes(const MatchLeft& match_left, Next found);
+  /// Builds the right side into `built`. If it has no value, another match may give it one.
+  bool take_result(Node& built);
   bool match_whole(const Pattern& pattern, const Node& subject, Next next);
   bool match(const Pattern& pattern, const Node& subject, Next next);
+  bool match_each(std::span<const Pattern> patterns, const Node& subject, Next next);
+  bool match_attributes(const Pattern& pattern, const Node& subject, std::size_t index, Next next);
+  bool match_unnamed(const Pattern& pattern, const Node& subject, Next next);
+  bool passes_test(const Pattern& variable, const Node& subject);
+  bool match_arguments(std::span<const Node> arguments, std::size_t child, Next next);
   bool match_member(const Pattern& pattern, const Node& subject, Next next);
   bool match_node(const Pattern& pattern, const Node& subject, Next next);
+  bool match_below(const Pattern& pattern, const Node& subject, Next next);
   bool match_children(const Pattern& pattern, const Node& subject, std::size_t child, Next next);
   bool match_sequence(const Pattern& pattern, const Node& subject, std::span<const Node> left,
                       std::size_t child, Next next);
@@ -121,6 +143,7 @@ class Search {
   bool settle_waiting_sums(Next next);
   bool check_conditions(std::size_t first, Next next);
   bool holds(std::size_t condition);
+  bool has_no_match(const CompiledCondition& condition);
   void remember_failure(const Node& sum);
 
   /// Always false.

@@ -52,6 +52,9 @@ struct Flattening {
   /// `1 * (a + b)` gives the operands `a` and `b`.
   bool through_units = true;
 
+  /// The names of the attributes in which an operator must agree with the first, if it is to be opened.
+  std::span<const term::Symbol> agreeing = {};
+
   bool met_unit = false;
   bool went_through_unit = false;
   /// The first operator, if it is a term and all the others have its attributes.
@@ -121,11 +124,13 @@ class Theory : public Effort {
       pending.pop_back();
       spend(1);
       const bool may_open = laws.associative || (how.open && is_first);
-      const bool is_sum = nodes_.is_sum(written, laws);
+      const bool is_sum =
+          nodes_.is_sum(written, laws) && ((is_first && how.open) || may_enter(written, node, how));
       const bool as_written = (is_sum && may_open) || !how.through_units || laws_at(written) == nullptr;
       const Held operand =
           as_written ? written : without_units(written, how.kept_units > 0 || may_open ? &laws : nullptr);
-      if (may_open && (is_sum || (!as_written && nodes_.is_sum(operand, laws)))) {
+      if (may_open &&
+          (is_sum || (!as_written && nodes_.is_sum(operand, laws) && may_enter(operand, node, how)))) {
         how.went_through_unit = how.went_through_unit || !is_sum;
         note_attributes(operand, std::exchange(is_first, false), how);
         pending.push_back(nodes_.child(operand, 1));
@@ -178,6 +183,13 @@ class Theory : public Effort {
   }
 
  private:
+  bool may_enter(const Node& sum, const Node& first, const Flattening& how) {
+    const auto agrees = [&](term::Symbol name) {
+      return nodes_.view(nodes_.attribute(sum, name)) == nodes_.view(nodes_.attribute(first, name));
+    };
+    return !nodes_.is_boundary(sum) && std::ranges::all_of(how.agreeing, agrees);
+  }
+
   Node add(const Laws& laws, Node left, Node right, const Term* like) {
     std::array operands{std::move(left), std::move(right)};
     return like != nullptr ? nodes_.make(*like, operands) : nodes_.make(laws.symbol, operands);
@@ -203,7 +215,7 @@ class Theory : public Effort {
       };
       const std::array<Held, 2> parts{nodes_.child(next, 0), nodes_.child(next, 1)};
       const auto may_be_unit = [&](const Held& part) {
-        return laws_at(part) != nullptr || is_its_unit(part);
+        return (laws_at(part) != nullptr && !nodes_.is_boundary(part)) || is_its_unit(part);
       };
       if (!std::ranges::all_of(parts, may_be_unit)) return false;
       std::ranges::copy_if(parts, std::back_inserter(pending),

@@ -47,8 +47,15 @@ std::uint32_t Variables::declare_unnamed() {
   return static_cast<std::uint32_t>(all_.size() - 1);
 }
 
+void Variables::forget_names(std::size_t first) {
+  for (Variable& variable : std::span(all_).subspan(first)) variable.name = {};
+}
+
 std::uint32_t Variables::find(const Term& use, const support::Place& place) const {
   const bool is_run = use.is(term::Kind::meta_run);
+  if (use.symbol().empty())
+    throw support::InputError(place, "`?` stands only in a pattern",
+                              "give the variable a name, such as `?x`");
   const auto found = std::ranges::find(all_, use.symbol(), &Variable::name);
   if (found == all_.end()) {
     throw support::InputError(place, way_of_writing(use.symbol(), is_run, 0) + " is not bound",

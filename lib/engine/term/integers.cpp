@@ -39,14 +39,14 @@ Term parse_integer(std::string_view text) {
   std::uint64_t magnitude = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), magnitude, base);
   if (text.empty() || end != text.data() + text.size()) return {};
-  if (error == std::errc()) return Term::integer(negative, {&magnitude, 1});
+  if (error == std::errc()) return Term::from_limbs(negative, {&magnitude, 1});
 
   require_memory_for(text.size());
   GmpInteger number;
   mpz_set_str(number.value, std::string(text).c_str(), base);
   std::vector<std::uint64_t> limbs(mpz_sizeinbase(number.value, 2) / 64 + 1);
   mpz_export(limbs.data(), nullptr, -1, sizeof(std::uint64_t), 0, 0, number.value);
-  return Term::integer(negative, limbs);
+  return Term::from_limbs(negative, limbs);
 }
 
 std::string integer_text(const Term& integer) {

@@ -168,7 +168,7 @@ Term Term::integer(std::int64_t value) {
   return new_leaf(Kind::integer, value, mix(1, static_cast<std::uint64_t>(value)));
 }
 
-Term Term::integer(bool negative, std::span<const std::uint64_t> limbs) {
+Term Term::from_limbs(bool negative, std::span<const std::uint64_t> limbs) {
   while (!limbs.empty() && limbs.back() == 0) limbs = limbs.first(limbs.size() - 1);
   if (limbs.empty()) return integer(0);
   constexpr auto greatest = static_cast<std::uint64_t>(std::numeric_limits<std::int64_t>::max());

@@ -53,7 +53,9 @@ Catalog::Catalog(Registry registry, bool keep_builtins, Validator validator)
     : registry_(std::move(registry)), keep_builtins_(keep_builtins), validator_(std::move(validator)) {}
 
 const Pack& Catalog::load(const std::string& name_or_path) {
-  if (builtin_text(name_or_path) != nullptr) return load_builtin(name_or_path);
+  const auto is_file = [&] { return is_readable_entry(name_or_path + std::string(pack_extension)); };
+  if (const PackText* text = builtin_text(name_or_path); text != nullptr && !(text->gives_way && is_file()))
+    return load_builtin(name_or_path);
   std::string path = name_or_path;
   if (path != "-" && !is_readable_entry(path)) {
     if (is_readable_entry(path + std::string(pack_extension))) {
@@ -170,6 +172,10 @@ const Pack* Catalog::read(std::unique_ptr<Entry> owned, const support::Place& fr
     if (is_new || definition.broken) continue;
     errors.add(definition.place, "'" + definition.name + "' is defined twice", "rename one of them",
                {{first->second->place, "the first definition is here"}});
+  }
+  for (const Clause& clause : pack.clauses) {
+    if (clause.kind == Clause::Kind::function || clause.kind == Clause::Kind::analysis)
+      entry.clauses[clause.name].push_back(&clause);
   }
   entry.visible = {&pack};
   loading.open.push_back(&entry);

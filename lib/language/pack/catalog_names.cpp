@@ -64,23 +64,64 @@ std::vector<const Definition*> Catalog::candidates(std::string_view name, const 
   for (const Pack* pack : visible(within)) look_in(*pack);
   if (within == nullptr && found.empty() && builtins_in_scope()) {
     const auto [first, last] = builtin_index().equal_range(name);
-    for (auto entry = first; entry != last; ++entry) look_in(builtin(entry->second));
+    for (const bool later : {false, true}) {
+      if (later && (!found.empty() || find_combinator(name) != nullptr)) break;
+      for (auto entry = first; entry != last; ++entry) {
+        if (builtin_text(entry->second)->gives_way == later) look_in(builtin(entry->second));
+      }
+      // Such a pack also gives way to a native of the user's.
+      if (later && registry_.natives().contains(name))
+        std::erase_if(found, [](const Definition* one) { return !one->native; });
+    }
   }
-  if (found.size() < 2) return found;
+  return found.size() < 2 ? found : nearest_of(found);
+}
 
+template <class Declaration>
+std::vector<const Declaration*> Catalog::nearest_of(const std::vector<const Declaration*>& found) const {
   const auto shadows = [&](const Pack& near, const Pack& far) {
     if (near.builtin != far.builtin) return far.builtin;
     return &near != &far && std::ranges::count(visible_from(near), &far) != 0;
   };
-  std::vector<const Definition*> nearest;
-  for (const Definition* one : found) {
+  std::vector<const Declaration*> nearest;
+  for (const Declaration* one : found) {
     if (std::ranges::none_of(found,
-                             [&](const Definition* other) { return shadows(*other->pack, *one->pack); })) {
+                             [&](const Declaration* other) { return shadows(*other->pack, *one->pack); }))
       nearest.push_back(one);
-    }
   }
-  std::ranges::sort(nearest, {}, [](const Definition* one) { return one->pack->name; });
+  std::ranges::sort(nearest, {}, [](const Declaration* one) { return one->pack->name; });
   return nearest;
+}
+
+const Clause* Catalog::find_clause(std::string_view name, const Pack* within, const support::Place& place) {
+  std::vector<const Clause*> found;
+  for (const Pack* pack : visible(within)) {
+    const auto& clauses = entries_.at(pack)->clauses;
+    if (const auto named = clauses.find(name); named != clauses.end()) found.push_back(named->second.front());
+  }
+  if (found.size() > 1) found = nearest_of(found);
+  if (found.size() < 2) return found.empty() ? nullptr : found.front();
+  throw support::InputError(
+      support::Diagnostic{support::Severity::error,
+                          place,
+                          "'" + std::string(name) + "' is ambiguous",
+                          {{found[0]->place, "it is defined here"}, {found[1]->place, "and here"}},
+                          "rename one of them"});
+}
+
+const Clause* Catalog::find_clause(const Term& call, const Pack* within, const support::Place& place) {
+  const Clause* first = find_clause(call.name(), within, place);
+  const auto fits = [&](const Clause* clause) {
+    if (!clause->left) return false;
+    const auto runs = static_cast<std::size_t>(
+        std::ranges::count(clause->left.children(), term::Kind::meta_run, &Term::kind));
+    return runs == 0 ? call.arity() == clause->left.arity() : call.arity() + runs >= clause->left.arity();
+  };
+  const bool has_run = std::ranges::count(call.children(), term::Kind::meta_run, &Term::kind) != 0;
+  return first != nullptr &&
+                 (has_run || std::ranges::any_of(entries_.at(first->pack)->clauses.at(first->name), fits))
+             ? first
+             : nullptr;
 }
 
 const Definition* Catalog::find(std::string_view name, const Pack* within, const support::Place& place) {
@@ -220,17 +261,21 @@ const std::vector<std::shared_ptr<const Function>>& Catalog::functions(term::Sym
   return found == functions_.end() ? none : found->second;
 }
 
-std::vector<std::string> Catalog::function_names() {
+std::vector<std::string> Catalog::function_names(const Pack* within) {
   index_functions();
   std::vector<std::string> known;
   for (const auto& [name, functions] : functions_) known.emplace_back(name.name());
+  for (const Pack* pack : visible(within)) {
+    for (const auto& [name, clauses] : entries_.at(pack)->clauses) known.emplace_back(name);
+  }
   std::ranges::sort(known);
   return known;
 }
 
-const Definition* Catalog::strategy_called(const Term& call, const Definition& rule) {
+const Definition* Catalog::strategy_called(const Term& call, const Pack* within) {
   if (!call.is(term::Kind::call) || call.arity() != 1) return nullptr;
-  const Definition* found = find(call.name(), rule.pack, rule.pack->place_of(call));
+  const Definition* found =
+      find(call.name(), within, within != nullptr ? within->place_of(call) : support::Place());
   return found != nullptr && !found->is_rule() && found->parameters.empty() ? found : nullptr;
 }
 

@@ -7,6 +7,7 @@
 #include "hoist/match/matcher.hpp"
 #include "hoist/pack/detail/words.hpp"
 #include "hoist/support/nearest_name.hpp"
+#include "hoist/term/binders.hpp"
 
 namespace hoist::pack::detail {
 namespace {
@@ -57,14 +58,14 @@ class BoundVariables {
   std::unordered_set<term::Symbol> names_;
 };
 
-void check_variables(const Definition& rule, Errors& errors) {
-  BoundVariables bound(*rule.pack, rule.parameters, errors);
-  bound.bind(rule.left);
-  for (const Condition& condition : rule.conditions) {
+void check_variables(const Body& body, std::span<const std::string> parameters, Errors& errors) {
+  BoundVariables bound(*body.pack, parameters, errors);
+  bound.bind(body.left);
+  for (const Condition& condition : body.conditions) {
     bound.use(condition.value, "this condition");
-    bound.bind(condition.pattern);
+    if (!condition.negated) bound.bind(condition.pattern);
   }
-  bound.use(rule.right, "the right side");
+  bound.use(body.right, "the right side");
 }
 
 void check_meaning(const Pack& pack, const Meaning& meaning, Errors& errors) {
@@ -91,10 +92,20 @@ void Checker::check(const Pack& pack, Errors& errors) {
     if (!definition.broken) check(definition, errors);
   }
   for (const Test& test : pack.tests) {
-    if (!test.broken) check_strategy(test.strategy, {&pack, {}, nullptr, errors});
+    if (test.broken) continue;
+    check_strategy(test.strategy, {&pack, {}, nullptr, errors});
+    if (test.input.is(term::Form::computed))
+      check_computed(pack, Term::list({}), test.input, test.place, errors);
+  }
+  for (const Clause& clause : pack.clauses) {
+    if (!clause.broken) check(clause, errors);
   }
   for (const Meaning& meaning : pack.meanings) {
-    if (!meaning.broken) check_meaning(pack, meaning, errors);
+    if (meaning.broken) continue;
+    const std::size_t errors_before = errors.diagnostics.size();
+    check_meaning(pack, meaning, errors);
+    if (errors.diagnostics.size() == errors_before)
+      check_computed(pack, meaning.left, meaning.right, meaning.place, errors);
   }
 }
 
@@ -186,17 +197,64 @@ void Checker::check(const Definition& definition, Errors& errors) {
   if (definition.native) {
     check_native(definition, errors);
   } else if (definition.is_rule()) {
-    check_variables(definition, errors);
-    try {
-      check_conditions(definition, errors);
-      if (errors.diagnostics.size() == errors_before) validate(rule_of(definition, stand_ins(definition)));
-    } catch (const support::InputError& error) {
-      errors.add(error);
-    }
+    check_body(body_of(definition), definition.parameters, rule_of(definition, stand_ins(definition)),
+               errors);
   } else {
     check_strategy(definition.body, {definition.pack, definition.parameters, &kinds_of(definition), errors});
   }
   if (errors.diagnostics.size() == errors_before) good_.insert(&definition);
+}
+
+void Checker::check_body(const Body& body, std::span<const std::string> parameters, Rule rule,
+                         Errors& errors) {
+  const std::size_t errors_before = errors.diagnostics.size();
+  check_variables(body, parameters, errors);
+  try {
+    check_conditions(body, errors);
+    for (const Called& called : calls_in(body, catalog_)) {
+      if (called.applied)
+        check_strategy(callables_.expression_of(called.applied, body.pack), {body.pack, {}, nullptr, errors});
+    }
+    if (errors.diagnostics.size() != errors_before || errors.import_failed) return;
+    rule.functions = callables_.functions_of(body);
+    validate(rule);
+  } catch (const support::InputError& error) {
+    errors.add(error);
+  }
+}
+
+void Checker::check_computed(const Pack& pack, const Term& variables, const Term& value,
+                             const support::Place& place, Errors& errors) {
+  term::for_each_part(value, [&](const Term& part, std::uint32_t binders) {
+    if (!part.is(term::Form::computed) || binders != 0) return true;
+    Rule rule{.place = place, .left = variables, .right = part};
+    rule.places = pack.places;
+    check_body({&pack, variables, part}, {}, std::move(rule), errors);
+    return false;
+  });
+}
+
+void Checker::check(const Clause& clause, Errors& errors) {
+  using Kind = Clause::Kind;
+  const auto is_definition = [&](const Clause& other) {
+    return other.name == clause.name && (other.kind == Kind::function || other.kind == Kind::analysis);
+  };
+  const auto first = std::ranges::find_if(clause.pack->clauses, is_definition);
+  const bool of_analysis = first != clause.pack->clauses.end() && first->kind == Kind::analysis;
+  if (is_definition(clause) && clause.kind != first->kind)
+    return errors.add(clause.place, "'" + clause.name + "' is both a function and an analysis",
+                      "rename one of them", {{first->place, "its first clause is here"}});
+  if (!is_definition(clause) && !of_analysis)
+    return errors.add(clause.place, "this file has no analysis '" + clause.name + "'",
+                      "a merge or a claim stands in the file of its analysis");
+  const std::size_t wanted = clause.kind == Kind::merge ? 2 : 1;
+  const bool has_run = std::ranges::count(clause.left.children(), term::Kind::meta_run, &Term::kind) != 0;
+  if (of_analysis && (clause.left.arity() != wanted || has_run)) {
+    return errors.add(clause.place,
+                      clause.kind == Kind::merge ? "a merge takes two facts" : "an analysis takes one term",
+                      clause.kind == Kind::analysis ? "for more arguments, declare a function" : "");
+  }
+  check_body(body_of(clause), {}, rule_of(clause), errors);
 }
 
 void Checker::check_native(const Definition& definition, Errors& errors) {
@@ -218,10 +276,12 @@ void Checker::check_native(const Definition& definition, Errors& errors) {
   }
 }
 
-void Checker::check_conditions(const Definition& rule, Errors& errors) {
-  for (const Term& call : condition_calls(rule)) {
-    if (catalog_.functions(call.symbol()).empty()) continue;
-    const Definition* strategy = catalog_.strategy_called(call, rule);
+void Checker::check_conditions(const Body& rule, Errors& errors) {
+  const std::vector<Called> calls = calls_in(rule, catalog_);
+  for (const Called& called : calls) {
+    const Term& call = called.call;
+    if (!called.function || called.function->only_computed) continue;
+    const Definition* strategy = catalog_.strategy_called(call, rule.pack);
     if (strategy != nullptr && strategy->pack == rule.pack && !strategy->native) {
       return errors.add(
           place_of_name(*rule.pack, call),
@@ -238,7 +298,12 @@ void Checker::check_conditions(const Definition& rule, Errors& errors) {
     const auto accepts = [&](const auto& one) {
       return test.arity() >= one->min_arity && test.arity() <= one->max_arity;
     };
-    if (std::ranges::any_of(functions, accepts) || catalog_.strategy_called(test, rule) != nullptr) continue;
+    const auto answers = [&](const Called& called) {
+      return called.call.identity() == test.identity() && (!called.function || accepts(called.function));
+    };
+    if (std::ranges::any_of(calls, answers) ||
+        (test.arity() == 1 && catalog_.registry().accepts_subject_functions()))
+      continue;
     if (!functions.empty()) {
       const Function& function = *functions.front();
       errors.add(condition.place,
@@ -246,7 +311,7 @@ void Checker::check_conditions(const Definition& rule, Errors& errors) {
                      count_of(function.min_arity, "argument") + ", but has " + std::to_string(test.arity()));
     } else if (!errors.import_failed) {
       errors.add(place_of_name(*rule.pack, test), "unknown condition '" + name + "'",
-                 support::did_you_mean(name, catalog_.function_names()));
+                 support::did_you_mean(name, catalog_.function_names(rule.pack)));
     }
   }
 }

@@ -101,6 +101,33 @@ std::vector<RuleSet> Library::rule_sets(std::string_view expression, const Pack*
   return sets;
 }
 
+std::shared_ptr<const Rule> Library::resolve(Rule rule, const Pack* within) const {
+  const auto held = workspace_->lock();
+  rule.functions =
+      workspace_->callables().functions_of({within, rule.left, rule.right, rule.conditions, rule.is_clause});
+  if (within != nullptr) {
+    rule.laws = within->laws;
+    rule.places = within->places;
+  }
+  const auto owner = std::make_shared<std::pair<decltype(workspace_), Rule>>(workspace_, std::move(rule));
+  return {owner, &owner->second};
+}
+
+std::optional<Term> Library::compute(const Term& expression, const Pack* within) const {
+  const Term computed = expression.is(term::Form::computed)
+                            ? expression
+                            : Term::form(term::Form::computed, std::span(&expression, 1));
+  const auto rule =
+      resolve({.name = "$( )", .left = Term::call("value"), .right = computed, .is_clause = true}, within);
+  return Clauses(rule->left.symbol(), false, false, [&] { return Clauses::Rules{{rule}, {}}; }).call({});
+}
+
+std::shared_ptr<const Function> Library::function(std::string_view name, const Pack* within) const {
+  const auto held = workspace_->lock();
+  const Clause* first = workspace_->catalog().find_clause(name, within, {});
+  return {workspace_, first != nullptr ? workspace_->callables().function_of(*first).get() : nullptr};
+}
+
 std::vector<const Pack*> Library::packs() const {
   const auto held = workspace_->lock();
   return workspace_->catalog().packs_in_scope();

@@ -1,6 +1,7 @@
 #include "hoist/pack/detail/planner.hpp"
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 #include <utility>
 
@@ -103,6 +104,7 @@ const Plan& Planner::expand(const Expression& expression, const Frame& frame) {
   if (expression.form == Expression::Form::call) return expand_call(expression, frame);
   std::vector<const Plan*> operands;
   for (const Expression& operand : expression.operands) operands.push_back(&expand(operand, frame));
+  if (expression.form == Expression::Form::congruence) return congruence(expression, operands);
   if (expression.form == Expression::Form::choice) return choice(operands, expression.place);
   return chain(Operation::sequence, operands, expression.place);
 }
@@ -184,24 +186,35 @@ const Plan& Planner::rule(const Definition& definition, std::span<const Value> v
   Plan made = start(Operation::rules, catalog_.name_of(definition), values, place);
   auto loaded = std::make_shared<Rule>(rule_of(definition, made.terms));
   loaded->name = made.text;
-  loaded->functions = functions_of(definition);
+  loaded->functions = callables_.functions_of(body_of(definition));
   made.entries.push_back({std::move(loaded)});
   made.origins.push_back({&definition, made.terms});
   return keep(std::move(key), std::move(made));
 }
 
-std::vector<std::shared_ptr<const Function>> Planner::functions_of(const Definition& rule) {
-  std::vector<std::shared_ptr<const Function>> functions;
-  const auto add = [&](const std::shared_ptr<const Function>& function) {
-    if (std::ranges::count(functions, function) == 0) functions.push_back(function);
+/// `@f(a, b)` is a test of the node, and then `child(0, a) ; child(1, b)`.
+const Plan& Planner::congruence(const Expression& expression, const std::vector<const Plan*>& operands) {
+  const auto number = [](std::size_t value) {
+    return Value{.term = Term::integer(static_cast<std::int64_t>(value)).share()};
   };
-  for (const Term& call : condition_calls(rule)) {
-    const auto& named = catalog_.functions(call.symbol());
-    std::ranges::for_each(named, add);
-    if (!named.empty()) continue;
-    if (const Definition* applied = catalog_.strategy_called(call, rule)) add(function_of_(*applied));
+  std::vector<Value> values{{.term = Term::call(expression.name).share()}, number(operands.size())};
+  const std::string name = "@" + term::print(values.front().term);
+  std::string key = key_of(Operation::is_call, nullptr, values);
+  const Plan* test = known(key);
+  std::vector<const Plan*> steps{
+      test != nullptr ? test : &keep(key, start(Operation::is_call, name, values, expression.place))};
+  values.clear();
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    values.push_back({operands[index]});
+    append_bytes(key, operands[index]);
+    if (operands[index]->operation != Operation::id)
+      steps.push_back(
+          &combinator(*find_combinator("child"), std::array{number(index), values.back()}, expression.place));
   }
-  return functions;
+  if (const Plan* done = known(key + name)) return *done;
+  Plan made = start(Operation::sequence, name, values, expression.place);
+  made.operands = std::move(steps);
+  return keep(key + name, std::move(made));
 }
 
 const Plan& Planner::strategy(const Definition& definition, const std::vector<Value>& values,

@@ -5,9 +5,11 @@
 
 namespace hoist::pack {
 
-void Registry::add_pack(std::string name, std::string text) {
-  std::erase_if(packs_, [&](const PackText& pack) { return pack.name == name; });
-  packs_.push_back({std::move(name), std::move(text)});
+void Registry::add_pack(std::string name, std::string text) { add_pack({std::move(name), std::move(text)}); }
+
+void Registry::add_pack(PackText pack) {
+  std::erase_if(packs_, [&](const PackText& other) { return other.name == pack.name; });
+  packs_.push_back(std::move(pack));
 }
 
 void Registry::add_rule(std::string name, std::function<std::optional<Term>(const Term&)> rewrite) {

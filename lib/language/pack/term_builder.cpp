@@ -36,6 +36,22 @@ class Metered : public StrategyBase<Metered, Term> {
   std::uint64_t fuel_;
 };
 
+class IsCall : public StrategyBase<IsCall, Term> {
+ public:
+  explicit IsCall(const Plan& plan)
+      : symbol_(plan.terms[0].symbol()), arity_(static_cast<std::size_t>(plan.terms[1].as_integer())) {}
+
+  Outcome<Term> apply(const Term& node, Context& /*context*/) const {
+    return node.is(symbol_, arity_) ? Status::unchanged : Status::failed;
+  }
+  [[nodiscard]] static Properties properties() { return {true, false, 1}; }
+  void describe(Description& out) const { out << "@" << symbol_.name(); }
+
+ private:
+  term::Symbol symbol_;
+  std::size_t arity_;
+};
+
 class PlanArguments final : public Arguments {
  public:
   PlanArguments(const Plan& plan, Workspace& workspace) : plan_(plan), workspace_(workspace) {}
@@ -102,6 +118,8 @@ std::optional<Strategy<Term>> TermBuilder::special(const Plan& plan) {
       return native(plan);
     case Operation::best:
       return cheapest(plan);
+    case Operation::is_call:
+      return Strategy<Term>(IsCall(plan));
     case Operation::body:
       return Strategy<Term>(term::body(build(*plan.operands[0])));
     case Operation::function:

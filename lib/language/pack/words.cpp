@@ -101,6 +101,7 @@ Rule rule_of(const Clause& clause) {
   made.right = clause.right;
   made.conditions = clause.conditions;
   made.laws = clause.pack->laws;
+  made.is_clause = true;
   return made;
 }
 

@@ -13,9 +13,9 @@ Workspace::Workspace(Registry registry, LibraryOptions options)
     : rule_options_(std::move(options.rules)),
       catalog_(std::move(registry), options.keep_builtins,
                [this](const Pack& pack, Errors& errors) { checker_.check(pack, errors); }),
-      checker_(catalog_),
-      planner_(catalog_, checker_, mutex_,
-               [this](const Definition& strategy) { return function_of(strategy); }),
+      callables_(*this),
+      checker_(catalog_, callables_),
+      planner_(catalog_, checker_, callables_, mutex_),
       builder_(std::make_unique<TermBuilder>(*this)) {}
 
 Workspace::~Workspace() = default;
@@ -65,12 +65,17 @@ std::vector<Callee> Workspace::callees(const Expression& expression, const Pack*
 std::vector<Callee> Workspace::callees(const Definition& definition) {
   if (definition.native) return {};
   if (!definition.is_rule()) return callees(definition.body, definition.pack, definition.parameters);
+  return callees(body_of(definition));
+}
+
+std::vector<Callee> Workspace::callees(const Body& body) {
   const auto held = lock();
   std::vector<Callee> found;
-  for (const Term& call : condition_calls(definition)) {
-    if (!catalog_.functions(call.symbol()).empty()) continue;
-    if (const Definition* applied = catalog_.strategy_called(call, definition))
-      found.push_back({.definition = applied});
+  for (const Called& called : calls_in(body, catalog_)) {
+    if (called.strategy != nullptr) found.push_back({.definition = called.strategy});
+    if (called.applied)
+      std::ranges::copy(callees(callables_.expression_of(called.applied, body.pack), body.pack),
+                        std::back_inserter(found));
   }
   return found;
 }
@@ -87,64 +92,13 @@ std::vector<const Plan*> Workspace::reachable_with_conditions(const Plan& root) 
   for (std::size_t next = 0; next < found.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
     for (const Plan::Origin& origin : found[next]->origins) {
       for (const Callee& applied : callees(*origin.definition)) {
-        if (seen.insert(applied.definition).second) add(plan(*applied.definition));
+        if (applied.definition != nullptr && applied.definition->parameters.empty() &&
+            seen.insert(applied.definition).second)
+          add(plan(*applied.definition));
       }
     }
   }
   return found;
-}
-
-void Workspace::infer_effects(const Definition& strategy, Function& function) {
-  std::unordered_set<const Definition*> seen = {&strategy};
-  const auto assume_the_worst = [&] {
-    function.pure = false;
-    function.reads_context = true;
-  };
-  for (std::vector<const Definition*> pending = {&strategy}; !pending.empty();) {
-    const Definition& next = *pending.back();
-    pending.pop_back();
-    if (next.native) return assume_the_worst();
-    for (const Term& call : condition_calls(next)) {
-      for (const auto& called : catalog_.functions(call.symbol())) {
-        function.pure &= called->pure;
-        function.reads_context |= called->reads_context;
-      }
-    }
-    for (const Callee& callee : callees(next)) {
-      if (callee.native != nullptr) return assume_the_worst();
-      if (callee.definition != nullptr && seen.insert(callee.definition).second)
-        pending.push_back(callee.definition);
-    }
-  }
-}
-
-std::shared_ptr<const Function> Workspace::function_of(const Definition& strategy) {
-  if (const auto known = functions_.find(&strategy); known != functions_.end()) return known->second;
-  auto function = std::make_shared<Function>();
-  function->name = term::Symbol(strategy.name);
-  infer_effects(strategy, *function);
-  // The strategy may hold the very rule whose condition calls it, so it is planned only when it is called.
-  function->call = [this, &strategy, built = std::make_shared<std::atomic<const Strategy<Term>*>>()](
-                       std::span<const Term> arguments) -> std::optional<Term> {
-    const Strategy<Term>* applied = built->load(std::memory_order_acquire);
-    if (applied == nullptr) built->store(applied = &build(plan(strategy)), std::memory_order_release);
-    return with_stack_room([&]() -> std::optional<Term> {
-      Context* context = Context::current();
-      if (context != nullptr && !context->spend()) return std::nullopt;
-      const auto* listener = context != nullptr ? context->find_state<ConditionListener>() : nullptr;
-      RewriteResult<Term> result = listener != nullptr
-                                       ? run(*applied, arguments.front(), {.observers = {listener->observer}})
-                                       : (*applied)(arguments.front());
-      if (result.stopped() && context != nullptr) context->stop(result.stop());
-      if (!result) return std::nullopt;
-      return std::move(*result);
-    });
-  };
-  function->innermost_of = [this, &strategy]() -> const RuleSet* {
-    const Plan* rules = innermost_rules(plan(strategy));
-    return rules != nullptr ? &rule_set(*rules) : nullptr;
-  };
-  return functions_[&strategy] = std::move(function);
 }
 
 }  // namespace hoist::pack::detail

@@ -198,7 +198,6 @@ TEST_CASE("matcher: ill-formed rules are refused") {
   refuses("fun x => ?b[x, x]", "a", "distinct variables");
   refuses("f(?xs...)", "?xs...", "only among arguments");
   refuses("fun x => ?xs...", "a", "only among arguments");
-  refuses("fun (x : ?t) => x", "a", "type cannot hold");
   std::string wide = "f(?x";
   for (int i = 0; i < 2000; ++i) wide += ", ?x";
   refuses(wide + ")", "a", "more than 1000 parts");

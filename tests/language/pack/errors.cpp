@@ -30,7 +30,7 @@ TEST_CASE("a syntax error in a pack has its place and names the mistake") {
 
 TEST_CASE("habits from other languages are named") {
   CHECK_EQ(errors_of("// first\nrule a: x => y // second\nrule b: x => y;\nrul c: x => y\n"
-                     "rule d: f(?x) => y where isInt(?x) && ?x > 0"),
+                     "rule d: f(?x) => y where isInt(?x) and ?x > 0"),
            "1:1: a comment starts with '#', not '//'\n"
            "2:16: a comment starts with '#', not '//'\n"
            "3:15: a declaration does not end with ';' (remove it)\n"

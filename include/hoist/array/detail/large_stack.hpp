@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hoist/machine/stack.hpp"
+#include "hoist/match/stack.hpp"
 
 namespace hoist::array::detail {
 

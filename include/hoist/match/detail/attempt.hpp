@@ -2,7 +2,9 @@
 
 // Applying one compiled rule at the root of a node.
 
+#include <functional>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -12,10 +14,23 @@
 
 namespace hoist::pack::matching {
 
+/// Whether the pattern's symbols are all there. Allocates nothing.
+[[nodiscard]] bool may_match(const CompiledRule& rule, const Term& subject);
+
 /// The right side, for the first match whose conditions hold; else null.
 [[nodiscard]] Term apply(const CompiledRule& rule, const Term& subject);
 [[nodiscard]] std::optional<Subject::Node> apply(const CompiledRule& rule, Subject& subject,
                                                  Subject::Node node);
+
+/// Calls `visit` with the right side of every match whose conditions hold, until it returns false.
+void for_each_result(const CompiledRule& rule, Subject& subject, Subject::Node node,
+                     const std::function<bool(Subject::Node)>& visit);
+void for_each_result(const CompiledRule& rule, const Term& subject,
+                     const std::function<bool(const Term&)>& visit);
+/// The right side, if the tests of variables and the conditions hold of what a back end has bound: a node for
+/// each variable of the left side, by its slot.
+[[nodiscard]] std::optional<Subject::Node> finish(const CompiledRule& rule, Subject& subject,
+                                                  std::span<const Subject::Node> by_slot);
 
 /// A rule in a decision tree. Where the tree's tests are the whole match, it takes the variables from the
 /// positions that they have visited, and searches no further.
@@ -32,6 +47,7 @@ class IndexedRule {
     engine::Position position;
     std::uint32_t slot;
     std::uint32_t kinds;
+    bool only_leaves;
     /// The variable has been bound already.
     bool repeats;
   };

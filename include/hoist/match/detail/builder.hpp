@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "hoist/match/detail/exact.hpp"
 #include "hoist/match/detail/pattern.hpp"
 
 namespace hoist::pack::matching {
@@ -21,13 +22,26 @@ struct Builder {
     /// A symbol's node with no attributes and no run: nearly all that rules build.
     symbol,
     node,
+    /// A node, or the value of a variable, with attributes that are worked out: they are its last operands.
+    attributed,
     function,
+    /// These are in `$( )`. `settled` gives a variable's value, or the number that it comes to.
+    operation,
+    settled,
+    /// These run their `branches`, and only as far as they must.
+    conditional,
+    conjunction,
+    disjunction,
   };
 
   struct Step {
     Action action = Action::constant;
     /// A binder whose variable stands for that of the pattern's binder `slot`: it keeps its name and type.
     bool inherits = false;
+    /// It makes a node of the program. Elsewhere, as in a condition, it makes a term.
+    bool in_program = false;
+    /// A function's last argument is built for the call, and is no part of the program.
+    bool is_built = false;
     /// How many operands it takes from the stack, beside the elements of `runs`.
     std::uint32_t count = 0;
     /// A variable's number. For a `symbol`, that of the matched node which it may turn out to be.
@@ -38,7 +52,9 @@ struct Builder {
     term::Symbol symbol = {};
     Term source;
     const Function* function = nullptr;
+    const ExactOperation* operation = nullptr;
     std::vector<std::uint32_t> runs = {};
+    std::vector<Builder> branches = {};
   };
 
   /// Calls of the rule's functions in `source` are evaluated. Refuses an unbound variable.
@@ -52,8 +68,16 @@ struct Builder {
   /// Without the elements of runs.
   std::uint32_t stack_height = 0;
   bool has_runs = false;
-  /// It makes nodes of the program. A condition makes terms.
-  bool is_right_side = false;
+  /// It has a `$( )` or a call, and so may have no value.
+  bool may_fail = false;
+
+  template <class Visit>
+  void for_each_step(const Visit& visit) const {
+    for (const Step& step : steps) {
+      visit(step);
+      for (const Builder& branch : step.branches) branch.for_each_step(visit);
+    }
+  }
 };
 
 }  // namespace hoist::pack::matching

@@ -12,6 +12,7 @@ namespace hoist::pack::matching {
 struct CompiledCondition {
   Builder value;
   std::optional<Pattern> pattern;
+  bool is_negated = false;
   /// It is among its variable's `guards`.
   bool is_guard = false;
   /// Its variable's `kinds` say all that it does.
@@ -39,11 +40,11 @@ struct CompiledRule {
 /// Whether a condition holds only if its first argument is a leaf.
 [[nodiscard]] bool demands_leaf(const Rule& rule, const Term& test);
 
-/// How many levels of a term decide whether a first-order rule applies, as `hoist::depth_at` counts them.
+/// How many levels of a term decide whether a rule applies, as `hoist::depth_at` counts them.
 ///
-/// A repeated variable or a condition can look at any depth, unless the rule also demands that the variable
-/// be a leaf: then the variable's own level is the last that matters. That keeps `norm` of constant folding
-/// linear.
+/// A repeated variable, a condition or a `$( )` can look at any depth, unless the rule also demands that the
+/// variable be a leaf: then the variable's own level is the last that matters. That keeps `norm` of constant
+/// folding linear.
 [[nodiscard]] Depth reach_of(const Rule& rule);
 
 }  // namespace hoist::pack::matching

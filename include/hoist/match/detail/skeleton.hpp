@@ -70,9 +70,13 @@ struct Skeleton {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> repeats;
   /// Whether the tests and the repeats are the whole match. If not, they only rule subjects out.
   bool is_exact = true;
+  /// Beside those, there are tests of kinds or names for parts.
+  bool has_forms = false;
+  /// The rule applies to every term that passes the tests.
+  bool is_certain = false;
   /// As `hoist::depth_at` gives it for the heads that the rule accepts.
   Depth depth = unbounded;
-  /// How many levels the tests look at.
+  /// How many levels the tests, and `may_match`, look at.
   Depth tested_depth = 0;
 };
 

@@ -60,6 +60,8 @@ class Variables {
   /// The number of the variable that `use` stands for. Refuses one that was written another way before.
   [[nodiscard]] std::uint32_t declare(const Term& use, const support::Place& place);
   [[nodiscard]] std::uint32_t declare_unnamed();
+  /// Takes their names from the variables from `first` on.
+  void forget_names(std::size_t first);
   /// The same as `declare`, but refuses a new one.
   [[nodiscard]] std::uint32_t find(const Term& use, const support::Place& place) const;
 

@@ -59,9 +59,15 @@ class Catalog {
 
   /// The standard or registered functions of this name.
   [[nodiscard]] const std::vector<std::shared_ptr<const Function>>& functions(term::Symbol name);
-  [[nodiscard]] std::vector<std::string> function_names();
+  [[nodiscard]] std::vector<std::string> function_names(const Pack* within = nullptr);
   /// The strategy that a call in a condition applies, or null.
-  [[nodiscard]] const Definition* strategy_called(const Term& call, const Definition& rule);
+  [[nodiscard]] const Definition* strategy_called(const Term& call, const Pack* within);
+  /// The first clause of the function or analysis that has the name of a call, and a clause for as many
+  /// arguments; or null. Throws if there are two.
+  [[nodiscard]] const Clause* find_clause(const Term& call, const Pack* within, const support::Place& place);
+  /// The same, for any number of arguments.
+  [[nodiscard]] const Clause* find_clause(std::string_view name, const Pack* within,
+                                          const support::Place& place);
   /// The pack, and all that it imports.
   [[nodiscard]] const std::vector<const Pack*>& visible_from(const Pack& pack) const {
     return entries_.at(&pack)->visible;
@@ -73,6 +79,7 @@ class Catalog {
     /// The file's canonical path; empty for text.
     std::string path;
     std::unordered_map<std::string_view, const Definition*> definitions;
+    std::unordered_map<std::string_view, std::vector<const Clause*>> clauses;
     std::vector<const Pack*> visible;
   };
 
@@ -101,6 +108,9 @@ class Catalog {
   }
   [[nodiscard]] const Definition* own(const Pack& pack, std::string_view name) const;
   [[nodiscard]] std::vector<const Definition*> candidates(std::string_view name, const Pack* within);
+  template <class Declaration>
+  [[nodiscard]] std::vector<const Declaration*> nearest_of(
+      const std::vector<const Declaration*>& found) const;
   [[nodiscard]] std::vector<const Pack*> qualified(std::string_view qualifier, const Pack* within);
   [[nodiscard]] const std::unordered_multimap<std::string_view, std::string_view>& builtin_index();
   void index_functions();

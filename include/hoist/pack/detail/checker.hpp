@@ -7,7 +7,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "hoist/pack/detail/catalog.hpp"
+#include "hoist/pack/detail/callables.hpp"
 
 namespace hoist::pack::detail {
 
@@ -15,7 +15,7 @@ namespace hoist::pack::detail {
 /// be planned.
 class Checker {
  public:
-  explicit Checker(Catalog& catalog) : catalog_(catalog) {}
+  Checker(Catalog& catalog, Callables& callables) : catalog_(catalog), callables_(callables) {}
 
   void check(const Pack& pack, Errors& errors);
   /// These throw `InputError`.
@@ -45,13 +45,20 @@ class Checker {
 
   void check(const Definition& definition, Errors& errors);
   void check_native(const Definition& definition, Errors& errors);
-  void check_conditions(const Definition& rule, Errors& errors);
+  void check(const Clause& clause, Errors& errors);
+  /// `rule` is the body, as the matcher is to compile it.
+  void check_body(const Body& body, std::span<const std::string> parameters, Rule rule, Errors& errors);
+  void check_conditions(const Body& body, Errors& errors);
+  /// Checks each `$( )` of a term that is no rule's.
+  void check_computed(const Pack& pack, const Term& variables, const Term& value, const support::Place& place,
+                      Errors& errors);
   void check_strategy(const Expression& expression, const Site& site);
   void check_call(const Expression& call, const Site& site);
   static void check_term(const Expression& argument, const Expression& call, ParameterKind kind,
                          const Site& site);
 
   Catalog& catalog_;
+  Callables& callables_;
   std::unordered_map<const Definition*, Kinds> kinds_;
   std::unordered_set<const Definition*> good_;
 };

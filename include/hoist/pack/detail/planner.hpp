@@ -17,11 +17,8 @@ namespace hoist::pack::detail {
 /// Turns checked expressions into plans. Callers hold `mutex`; a plan's `target` takes it.
 class Planner {
  public:
-  /// The function by which a condition applies a strategy.
-  using FunctionMaker = std::function<std::shared_ptr<const Function>(const Definition&)>;
-
-  Planner(Catalog& catalog, Checker& checker, std::recursive_mutex& mutex, FunctionMaker function_of)
-      : catalog_(catalog), checker_(checker), mutex_(mutex), function_of_(std::move(function_of)) {}
+  Planner(Catalog& catalog, Checker& checker, Callables& callables, std::recursive_mutex& mutex)
+      : catalog_(catalog), checker_(checker), callables_(callables), mutex_(mutex) {}
 
   const Plan& plan(const Expression& expression, const Pack* within);
   /// A definition that takes no strategies.
@@ -65,7 +62,7 @@ class Planner {
   const Plan& choice(const std::vector<const Plan*>& operands, const support::Place& place);
   const Plan& chain(Operation operation, const std::vector<const Plan*>& operands,
                     const support::Place& place);
-  std::vector<std::shared_ptr<const Function>> functions_of(const Definition& rule);
+  const Plan& congruence(const Expression& expression, const std::vector<const Plan*>& operands);
 
   std::string key_of(Operation operation, const void* callee, std::span<const Value> values);
   [[nodiscard]] const Plan* known(const std::string& key) const;
@@ -75,8 +72,8 @@ class Planner {
 
   Catalog& catalog_;
   Checker& checker_;
+  Callables& callables_;
   std::recursive_mutex& mutex_;
-  FunctionMaker function_of_;
 
   std::deque<Plan> plans_;
   std::unordered_map<std::string, const Plan*> known_;

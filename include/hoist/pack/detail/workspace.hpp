@@ -28,6 +28,7 @@ class Workspace {
   /// Guards all below. Building takes it in its turn, so never hold it around `build`.
   [[nodiscard]] std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
   [[nodiscard]] Catalog& catalog() { return catalog_; }
+  [[nodiscard]] Callables& callables() { return callables_; }
   [[nodiscard]] Checker& checker() { return checker_; }
   [[nodiscard]] Planner& planner() { return planner_; }
 
@@ -37,6 +38,7 @@ class Workspace {
   const RuleSet& rule_set(const Plan& rules);
   /// What a definition's body or conditions call directly.
   std::vector<Callee> callees(const Definition& definition);
+  std::vector<Callee> callees(const Body& body);
   std::vector<Callee> callees(const Expression& expression, const Pack* within,
                               std::span<const std::string> parameters = {});
   /// `reachable`, and what the conditions of those rules can run.
@@ -46,16 +48,13 @@ class Workspace {
   const Strategy<Term>& build(const Plan& plan);
 
  private:
-  std::shared_ptr<const Function> function_of(const Definition& strategy);
-  void infer_effects(const Definition& strategy, Function& function);
-
   std::recursive_mutex mutex_;
   RuleSet::Options rule_options_;
   Catalog catalog_;
+  Callables callables_;
   Checker checker_;
   Planner planner_;
   std::unordered_map<const Plan*, RuleSet> rule_sets_;
-  std::unordered_map<const Definition*, std::shared_ptr<const Function>> functions_;
   std::unique_ptr<TermBuilder> builder_;
 };
 

@@ -1,4 +1,4 @@
-#include "large_stack.hpp"
+#include "hoist/match/detail/large_stack.hpp"
 
 #include <boost/context/fiber.hpp>
 #include <exception>
@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "hoist/core/context.hpp"
-#include "reservation.hpp"
+#include "hoist/match/detail/reservation.hpp"
 
 // Defined only under the address sanitizer, which must be told when the stack changes.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)

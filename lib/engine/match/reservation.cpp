@@ -1,4 +1,4 @@
-#include "reservation.hpp"
+#include "hoist/match/detail/reservation.hpp"
 
 #include <sys/mman.h>
 

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "hoist/machine/stack.hpp"
+#include "hoist/match/stack.hpp"
 
 namespace hoist::pack::engine {
 
