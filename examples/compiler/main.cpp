@@ -21,9 +21,17 @@ constexpr std::string_view source = R"(let x = 2 + 3;
 }
 if x - 5 { print 111; } else { print x * x; }
 print n / (x - 5);
+let step = 1;
+let i = 3;
+while i {
+  i = i - step;
+  if n { step = step * step; } else { step = x - 4; }
+}
+print i + step;
 )";
 
-/// `#` pushes its operand, `@` copies that stack slot, `?` jumps there on zero, and `>` always.
+/// `#` pushes its operand, `@` copies that stack slot, `=` stores into it, `?` jumps there on zero, and `>`
+/// always.
 /// `.` prints, `_` drops, and the signs compute.
 struct Instruction {
   char operation;
@@ -39,9 +47,7 @@ class Generator {
     node.visit([&](const auto& handle) { std::visit(*this, handle->form); });
   }
   void operator()(const Number& number) { code.push_back({'#', number.value}); }
-  void operator()(const Use& use) {
-    code.push_back({'@', slots_.rend() - std::find(slots_.rbegin(), slots_.rend(), use.name) - 1});
-  }
+  void operator()(const Use& use) { code.push_back({'@', slot_of(use.name)}); }
   void operator()(const Add& add) { emit('+', {add.left, add.right}); }
   void operator()(const Sub& sub) { emit('-', {sub.left, sub.right}); }
   void operator()(const Mul& mul) { emit('*', {mul.left, mul.right}); }
@@ -56,6 +62,17 @@ class Generator {
     emit('_', {let.body});
     slots_.pop_back();
   }
+  void operator()(const Assign& assign) {
+    generate(assign.value);
+    code.push_back({'=', slot_of(assign.name)});
+  }
+  void operator()(const While& loop) {
+    const long start = std::ssize(code);
+    const std::size_t to_end = emit('?', {loop.condition});
+    generate(loop.body);
+    code.push_back({'>', start});
+    code[to_end].operand = std::ssize(code);
+  }
   void operator()(const If& branch) {
     const std::size_t to_else = emit('?', {branch.condition});
     const std::size_t to_end = emit('>', {branch.then});
@@ -65,6 +82,9 @@ class Generator {
   }
 
  private:
+  [[nodiscard]] long slot_of(const std::string& name) const {
+    return slots_.rend() - std::find(slots_.rbegin(), slots_.rend(), name) - 1;
+  }
   std::size_t emit(char operation, std::initializer_list<Ast> first) {
     for (const Ast& node : first) generate(node);
     code.push_back({operation});
@@ -92,6 +112,7 @@ std::vector<long> execute(const Code& code, long input) {
     }
     const long top = operation == '>' ? 0 : stack.back();
     if (operation != '>') stack.pop_back();
+    if (operation == '=') stack.at(place) = top;
     if (operation == '.') printed.push_back(top);
     if ((operation == '?' || operation == '>') && top == 0) next = place;
     if (operation == '+') stack.back() += top;
@@ -131,8 +152,11 @@ int main(int argc, char** argv) {
   const Code plain = compile(program);
   const Code optimised = compile(*result);
   std::cout << plain.size() << " instructions, " << optimised.size() << " after optimisation\n";
-  bool right = warnings == std::vector<Location>{{8, 14}} && optimised.size() == 14 &&
-               execute(optimised, 3) == std::vector<long>{15, 7, 25, 0};
+  // `step` is 1 on both branches of every round, and `i` is not the same in any two.
+  const std::string text = Tree::print(*result);
+  bool right = warnings == std::vector<Location>{{8, 14}} &&
+               text.find("Use(\"step\")") == std::string::npos && optimised.size() == 36 &&
+               execute(optimised, 3) == std::vector<long>{15, 7, 25, 0, 1};
   for (long input = -20; input <= 20; ++input)
     right = right && execute(plain, input) == execute(optimised, input);
   return right ? 0 : 1;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <numeric>
 #include <optional>
 
@@ -29,16 +28,12 @@ inline auto algebra() {
                          rewrite<Ast>("ifTrue", of<If>(number(a), x, any), x, a != 0));
 }
 
-/// The innermost let of a name hides the others, whether or not its value is known.
 inline std::optional<Expr> propagate(const Expr& expr, hoist::Context& context) {
   const auto* use = Tree::get_if<Use>(expr);
   if (use == nullptr) return std::nullopt;
-  const auto& lets = context.scope<Ast>();
-  const auto let =
-      std::find_if(lets.rbegin(), lets.rend(), [&](const Let& each) { return each.name == use->name; });
-  const auto* known = let != lets.rend() ? Tree::get_if<Number>(let->value) : nullptr;
-  if (known == nullptr) return std::nullopt;
-  return Tree::make(*known);  // a new node, so that it takes the location of the use
+  const Local* local = find_local(context.scope<Ast>(), use->name);
+  if (local == nullptr || !local->value) return std::nullopt;
+  return Tree::make(Number{*local->value});
 }
 
 inline std::optional<Stmt> if_false(const Stmt& stmt) {
@@ -53,6 +48,8 @@ inline std::optional<Stmt> drop_let(const Stmt& stmt) {
   if (let == nullptr) return std::nullopt;
   const auto count_uses = [&](const Ast& node, std::span<const int> below) {
     if (const auto* use = Tree::get_if<Use>(node)) return use->name == let->name ? 1 : 0;
+    if (const auto* assign = Tree::get_if<Assign>(node); assign != nullptr && assign->name == let->name)
+      return 1;
     const auto* inner = Tree::get_if<Let>(node);
     return inner != nullptr && inner->name == let->name ? below[0]
                                                         : std::accumulate(below.begin(), below.end(), 0);
@@ -79,7 +76,7 @@ inline hoist::Strategy<Ast> optimiser() {
                          hoist::rule_for<Ast, Stmt>("ifFalse", if_false).pure();
   const auto tidy = hoist::rule_for<Ast, Stmt>("dropLet", drop_let).pure() |
                     hoist::rule_for<Ast, Stmt>("flatten", flatten).pure();
-  return hoist::named("constants", hoist::norm(constants)) >> hoist::named("tidy", hoist::norm(tidy));
+  return hoist::named("constants", hoist::flow(constants)) >> hoist::named("tidy", hoist::norm(tidy));
 }
 
 }  // namespace tiny

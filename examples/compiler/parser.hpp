@@ -39,10 +39,17 @@ class Parser {
       let.body = statements();
       return statement_at(start, let);
     }
-    expect("print");
-    const Print print{sum()};
+    if (accept("while")) return statement_at(start, While{sum(), braces()});
+    if (accept("print")) {
+      const Print print{sum()};
+      expect(";");
+      return statement_at(start, print);
+    }
+    Assign assign{advance(), nullptr};
+    expect("=");
+    assign.value = sum();
     expect(";");
-    return statement_at(start, print);
+    return statement_at(start, assign);
   }
   Stmt braces() {
     expect("{");
