@@ -6,50 +6,16 @@
 #include <cstdint>
 #include <iostream>
 #include <random>
-#include <sstream>
 
 #include <hoist/core.hpp>
 #include <hoist/core/patterns.hpp>
 #include <hoist/trace/recorder.hpp>
 
-using Halide::Expr;
-namespace ir = Halide::Internal;
+#include "random.hpp"
+#include "traversal.hpp"
+
+using namespace on_halide;
 using Type = ir::IRNodeType;
-
-template <>
-struct hoist::Traversal<Expr> {
-  /// Calls `use` with the node if it has two operands `a` and `b`.
-  template <class Use>
-  static bool if_binary(const Expr& e, const Use& use) {
-    const auto is = [&](const auto* node) { return node != nullptr && (use(*node), true); };
-    return is(e.as<ir::Add>()) || is(e.as<ir::Sub>()) || is(e.as<ir::Mul>()) || is(e.as<ir::Div>()) ||
-           is(e.as<ir::Mod>()) || is(e.as<ir::Min>()) || is(e.as<ir::Max>()) || is(e.as<ir::LT>());
-  }
-
-  /// Other kinds of node are leaves.
-  static std::size_t arity(const Expr& e) {
-    return e.as<ir::Select>() != nullptr ? 3 : if_binary(e, [](const auto& /*node*/) {}) ? 2 : 0;
-  }
-  static const Expr& child(const Expr& e, std::size_t i) {
-    if (const auto* select = e.as<ir::Select>()) {
-      return i == 0 ? select->condition : i == 1 ? select->true_value : select->false_value;
-    }
-    const Expr* found = &e;
-    if_binary(e, [&](const auto& node) { found = i == 0 ? &node.a : &node.b; });
-    return *found;
-  }
-  static Expr rebuild(const Expr& e, std::span<Expr> children) {
-    if (e.as<ir::Select>() != nullptr) return ir::Select::make(children[0], children[1], children[2]);
-    Expr made;
-    if_binary(e, [&]<class Node>(const Node& /*node*/) { made = Node::make(children[0], children[1]); });
-    return made;
-  }
-
-  static const void* identity(const Expr& e) { return e.get(); }
-  static Type head(const Expr& e) { return e.node_type(); }
-  static bool equal(const Expr& a, const Expr& b) { return ir::equal(a, b); }
-  static std::string print(const Expr& e) { return (std::ostringstream() << e).str(); }
-};
 
 namespace {
 
@@ -88,30 +54,6 @@ hoist::Strategy<Expr> simplifier() {
       rewrite<Expr>("minSelf", min(x, x), x), rewrite<Expr>("minOffset", min(add(x, k(a)), x), x, a >= 0),
       rewrite<Expr>("maxMin", max(min(x, any), x), x), rewrite<Expr>("selectSame", select(any, x, x), x),
       rewrite<Expr>("selectMin", select(less(x, y), x, y), min(x, y))));
-}
-
-Expr variable(const char* name) { return ir::Variable::make(Halide::Int(32), name); }
-
-/// Operands are often the same, so that rules with a repeated variable fire. No value leaves 32 bits.
-Expr random_expr(std::mt19937& random, int depth) {
-  const auto small = [&] { return Expr(static_cast<int>(random() % 7) - 2); };
-  if (depth == 0) return random() % 2 == 0 ? small() : variable(random() % 2 == 0 ? "i" : "j");
-  const Expr left = random_expr(random, depth - 1);
-  const Expr right = random() % 4 == 0
-                         ? left
-                         : random_expr(random, static_cast<int>(random() % static_cast<unsigned>(depth)));
-  const Expr constant = small();
-  const std::vector<Expr> choices{
-      ir::Add::make(left, right),    ir::Add::make(left, constant),
-      ir::Sub::make(left, right),    ir::Mul::make(left, constant),
-      ir::Mul::make(constant, left), ir::Div::make(left, constant),
-      ir::Mod::make(left, constant), ir::Min::make(left, right),
-      ir::Max::make(left, right),    ir::Select::make(ir::LT::make(left, right), left, right)};
-  return choices[random() % choices.size()];
-}
-
-std::int64_t value_at(const Expr& e, int i, int j) {
-  return *ir::as_const_int(ir::simplify(ir::substitute("i", i, ir::substitute("j", j, e))));
 }
 
 }  // namespace
