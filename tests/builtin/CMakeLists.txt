@@ -1,4 +1,4 @@
-hoist_link(hoist_test_builtin hoist::array)
+hoist_link(hoist_test_builtin hoist::array Boost::headers)
 
 if(HOIST_TOOLS)
   file(GLOB pages CONFIGURE_DEPENDS ${hoist_SOURCE_DIR}/README.md ${hoist_SOURCE_DIR}/docs/*.md)

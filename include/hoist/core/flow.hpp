@@ -21,6 +21,7 @@
 
 #include "hoist/core/callable.hpp"
 #include "hoist/core/detail/frame_stack.hpp"
+#include "hoist/core/detail/lent_state.hpp"
 #include "hoist/core/protocol.hpp"
 
 namespace hoist {
@@ -48,8 +49,7 @@ class FlowPass {
         context_(context),
         traversal_(traversal_of<P>(context)),
         scope_(context.state<Scope>()),
-        states_{{&own_scope_, 1}, state_of(context).states},
-        listed_(state_of(context).states, &states_),
+        lent_(context, scope_),
         stack_(context, true) {}
 
   Outcome<P> walk(const P& root) {
@@ -196,9 +196,7 @@ class FlowPass {
   Context& context_;
   Traversal<P>& traversal_;
   Scope scope_;  // a copy: what the pass learns does not hold outside it
-  StateRef own_scope_{scope_};
-  StateList states_;
-  Override<const StateList*> listed_;
+  LentState lent_;
   FrameStack<P, Frame> stack_;
   /// By place, within the outermost loop, whose own place is 0.
   std::vector<std::size_t> first_children_;

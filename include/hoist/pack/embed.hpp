@@ -9,10 +9,12 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "hoist/core/detail/folder.hpp"
+#include "hoist/core/analysis.hpp"
+#include "hoist/core/detail/lent_state.hpp"
 #include "hoist/match/detail/tree_subject.hpp"
 #include "hoist/pack/builder.hpp"
 #include "hoist/pack/library.hpp"
@@ -24,11 +26,15 @@ namespace detail {
 template <class P>
 class TreeRules : public StrategyBase<TreeRules<P>, P> {
  public:
-  TreeRules(const Mapping<P>& mapping, const Plan& plan)
-      : mapping_(&mapping), plan_(&plan), rules_(usable(mapping, plan)) {}
+  TreeRules(const Mapping<P>& mapping, TreeAnalyses<P>& analyses, const Plan& plan, Survey survey)
+      : mapping_(&mapping),
+        analyses_(&analyses),
+        plan_(&plan),
+        rules_(usable(survey, plan)),
+        reads_context_(survey.reads_context()) {}
 
   Outcome<P> apply(const P& node, Context& context) const {
-    TreeSubject<P> subject(*mapping_, hoist::detail::traversal_of<P>(context));
+    TreeSubject<P> subject(*mapping_, hoist::detail::traversal_of<P>(context), &node, analyses_);
     const std::optional<RuleSet::Applied> applied = rules_.apply(subject, subject.at(node));
     if (context.stopped()) return Status::stopped;
     if (!applied)
@@ -39,9 +45,9 @@ class TreeRules : public StrategyBase<TreeRules<P>, P> {
     return report_choice(rules_.entries(), rules_.names(), applied->rule, node, &result, context);
   }
 
-  /// What reads a term's ancestors finds none in a tree.
+  /// What reads a term's ancestors finds none in a tree, so only the mapping's functions read the context.
   [[nodiscard]] Properties properties() const {
-    return {rules_.properties().pure, false, rules_.properties().depth};
+    return {rules_.properties().pure, reads_context_, rules_.properties().depth};
   }
   [[nodiscard]] Depth depth_at(const P& node) const {
     TreeSubject<P> subject(*mapping_, hoist::detail::traversal_of<P>(*Context::current()));
@@ -50,17 +56,62 @@ class TreeRules : public StrategyBase<TreeRules<P>, P> {
   void describe(Description& out) const { out.infix(plan_->text, "", "", plan_->binding); }
 
  private:
-  static std::vector<RuleSet::Entry> usable(const Mapping<P>& mapping, const Plan& plan) {
+  static std::vector<RuleSet::Entry> usable(Survey& survey, const Plan& plan) {
     std::vector<RuleSet::Entry> entries = plan.entries;
-    std::erase_if(entries, [&](const RuleSet::Entry& entry) {
-      return !may_match(*entry.rule, TreeSubject<P>::words(mapping));
-    });
+    std::erase_if(entries, [&](const RuleSet::Entry& entry) { return !survey.admits(*entry.rule); });
     return entries;
   }
 
   const Mapping<P>* mapping_;
+  TreeAnalyses<P>* analyses_;
   const Plan* plan_;
   RuleSet rules_;
+  bool reads_context_;
+};
+
+/// The test of the node in `@f(a, b)`.
+template <class P>
+class TreeIsCall : public StrategyBase<TreeIsCall<P>, P> {
+ public:
+  TreeIsCall(const Mapping<P>& mapping, const Plan& plan)
+      : mapping_(&mapping), plan_(&plan), arity_(static_cast<std::size_t>(plan.terms[1].as_integer())) {
+    const Vocabulary& vocabulary = mapping.vocabulary();
+    if (vocabulary.is_strict && vocabulary.find(plan.terms[0], arity_) == vocabulary.words().size()) {
+      throw support::InputError(plan.place, "the mapping has no node '" + std::string(plan.terms[0].name()) +
+                                                "' of arity " + std::to_string(arity_));
+    }
+  }
+
+  Outcome<P> apply(const P& node, Context& context) const {
+    TreeSubject<P> subject(*mapping_, hoist::detail::traversal_of<P>(context));
+    const bool is_call =
+        subject.arity(subject.at(node)) == arity_ && subject.answers_to(subject.at(node), plan_->terms[0]);
+    return is_call ? Status::unchanged : Status::failed;
+  }
+  [[nodiscard]] Properties properties() const { return {true, false, 1}; }
+  void describe(Description& out) const { out << "@" << plan_->terms[0].name(); }
+
+ private:
+  const Mapping<P>* mapping_;
+  const Plan* plan_;
+  std::size_t arity_;
+};
+
+/// A run has no store of facts for a traversal that holds state, so this lends it one.
+template <class P>
+struct WithFacts : StrategyBase<WithFacts<P>, P> {
+  Strategy<P> strategy;
+
+  Outcome<P> apply(const P& node, Context& context) const {
+    if (context.find_state<Facts<P>>() != nullptr) return strategy.apply(node, context);
+    Facts<P> facts(hoist::detail::traversal_of<P>(context));
+    const hoist::detail::LentState lent(context, facts);
+    return strategy.apply(node, context);
+  }
+  [[nodiscard]] Properties properties() const { return strategy.properties(); }
+  [[nodiscard]] Depth depth_at(const P& node) const { return strategy.depth_at(node); }
+  void describe(Description& out) const { strategy.describe(out); }
+  void blame(hoist::detail::Blame& blame) const { strategy.blame(blame); }
 };
 
 template <class P>
@@ -70,32 +121,34 @@ class TreeBuilder final : public Builder<P> {
       : mapping_(std::move(mapping)), plan_(std::move(plan)) {}
 
  private:
-  Strategy<P> rules(const Plan& plan) override { return TreeRules<P>(mapping_, plan); }
+  Strategy<P> rules(const Plan& plan) override {
+    return TreeRules<P>(mapping_, *analyses_, plan, Survey(mapping_.vocabulary()));
+  }
 
   std::optional<Strategy<P>> special(const Plan& plan) override {
+    if (plan.operation == Operation::is_call) return Strategy<P>(TreeIsCall<P>(mapping_, plan));
     if (plan.operation != Operation::best || plan.operands.front()->operation != Operation::size)
       return std::nullopt;
     std::vector<Strategy<P>> candidates;
     for (const Plan* operand : std::span(plan.operands).subspan(1))
       candidates.push_back(this->build(*operand));
-    return Strategy<P>(best_of(size_of, std::move(candidates)));
-  }
-
-  static double size_of(const P& root) {
-    const auto add_up = [](const P& /*node*/, std::span<const double> sizes) {
-      double size = 1;
-      for (const double each : sizes) size += each;
-      return size;
-    };
-    Traversal<P>& traversal = hoist::detail::traversal_of<P>(*Context::current());
-    return hoist::detail::Folder<P, double, decltype(add_up)>(root, add_up, traversal).finish();
+    return Strategy<P>(
+        best_of([](const P& program) { return fact_of(TreeSize(), program); }, std::move(candidates)));
   }
 
   Mapping<P> mapping_;
+  std::shared_ptr<TreeAnalyses<P>> analyses_ = std::make_shared<TreeAnalyses<P>>(mapping_);
   std::shared_ptr<const Plan> plan_;  // keeps the library alive
 };
 
 }  // namespace detail
+
+/// `registry`, with the mapping's predicates and analyses: for the `Library` that loads packs that call them.
+template <class P>
+[[nodiscard]] Registry registry_for(const Mapping<P>& mapping, Registry registry = {}) {
+  for (const Function& function : mapping.vocabulary().functions) registry.add_function(function);
+  return registry;
+}
 
 /// A strategy expression of the library's packs, for your own tree:
 ///
@@ -103,15 +156,18 @@ class TreeBuilder final : public Builder<P> {
 ///
 /// Patterns are matched on your nodes, and right sides are built of them. Only a subtree that a condition's
 /// function reads is also seen as a term. A rule whose left side has a symbol that the mapping lacks never
-/// applies.
+/// applies, unless the mapping is strict. A pack's analyses are kept for each node, as by `fact_of`.
 ///
-/// Throws `support::InputError` for a right side that the mapping cannot build, and for what only a `Term`
-/// has: native rules, `body`, `function`, `argument`, and costs other than `size`.
+/// Throws `support::InputError` for a right side that the mapping cannot build, for an attribute, a predicate
+/// or an analysis that it lacks, and for what only a `Term` has: native rules, `body`, `function`,
+/// `argument`, and costs other than `size`.
 template <class P>
 [[nodiscard]] Strategy<P> embed(const Library& library, std::string_view expression, Mapping<P> mapping) {
   const std::shared_ptr<const Plan> plan = library.plan(expression);
   const auto builder = std::make_shared<detail::TreeBuilder<P>>(std::move(mapping), plan);
-  return keeping_alive(builder->build(*plan), *plan, builder);
+  Strategy<P> strategy = builder->build(*plan);
+  if constexpr (!std::is_empty_v<Traversal<P>>) strategy = detail::WithFacts<P>{{}, strategy};
+  return keeping_alive(std::move(strategy), *plan, builder);
 }
 
 }  // namespace hoist::pack

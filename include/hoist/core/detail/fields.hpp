@@ -14,6 +14,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "hoist/core/detail/enum_names.hpp"
+
 namespace hoist::detail {
 
 /// Specialised for a struct whose members are known: `with_fields(record, use)` calls `use(members...)`.
@@ -57,6 +59,13 @@ bool same_datum(const A& a, const B& b) {
 
 template <class T>
 std::string datum_text(const T& datum) {
+  if constexpr (std::is_enum_v<T>) {
+    std::string found;
+    for_each_enum_name<T>([&](T value, std::string_view name) {
+      if (value == datum && found.empty()) found = name;
+    });
+    if (!found.empty()) return found;
+  }
   std::ostringstream out;
   if constexpr (std::is_convertible_v<const T&, std::string_view>) {
     out << std::quoted(std::string_view(datum));
