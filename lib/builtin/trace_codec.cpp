@@ -19,6 +19,11 @@ enum TermPrecedence : std::uint32_t { binder_level, sum_level, product_level, ne
 /// A lambda's `data` is this, then its parameter's type if it has one.
 constexpr std::string_view lambda_data = "fun ";
 
+/// In `data`, it comes before a node's attributes, as they are written. No printed term holds one.
+constexpr char attributes_mark = '\n';
+/// The labels of the forms of rules, in the order of `term::Form`.
+constexpr std::array<std::string_view, 4> form_labels = {":", "@", "|", "$()"};
+
 /// `neg` stays a call: a form does not depend on its children, and `-1` would read as a literal.
 Form describe_call(const Term& term) {
   struct Infix {
@@ -57,6 +62,23 @@ Form describe_literal(std::string text) {
   return {.label = std::move(text), .data = "literal", .precedence = precedence};
 }
 
+Form describe_form(const Term& term) {
+  static const std::array<std::vector<std::string>, 4> texts = {
+      {{"", ":", ""}, {"(", " @ (", "))"}, {"(", " | ", ")"}, {"$(", ")"}}};
+  const auto index = static_cast<std::size_t>(term.as_form());
+  return {.label = std::string(form_labels[index]), .data = "form", .text = texts[index]};
+}
+
+Term build_form(const Form& form, std::span<Term> children) {
+  const auto* label = std::ranges::find(form_labels, form.label);
+  if (label == form_labels.end()) return {};
+  const auto which = static_cast<term::Form>(label - form_labels.begin());
+  const bool fits = which == term::Form::either
+                        ? children.size() >= 2
+                        : children.size() == (which == term::Form::computed ? 1U : 2U);
+  return fits ? Term::form(which, children) : Term();
+}
+
 Term build_leaf(const Form& form) {
   static constexpr std::uint32_t deepest_variable = 1U << 30U;
   if (form.variable) return *form.variable < deepest_variable ? Term::variable(*form.variable) : Term();
@@ -79,13 +101,12 @@ Term build_or_null(const Form& form, std::span<Term> children) {
   if (form.data.empty() && !form.variable) return Term::call(Symbol(form.label), children);
   if (form.data == "list") return Term::list(children);
   if (form.data == "meta") return Term::meta(Symbol(form.label), children);
+  if (form.data == "form") return build_form(form, children);
   if (children.empty()) return build_leaf(form);
   return form.data == "apply" && children.size() > 1 ? Term::apply(children[0], children.subspan(1)) : Term();
 }
 
-}  // namespace
-
-Form Codec<Term>::describe(const Term& term) {
+Form describe_without_attributes(const Term& term) {
   switch (term.kind()) {
     case Kind::call:
       return describe_call(term);
@@ -94,8 +115,9 @@ Form Codec<Term>::describe(const Term& term) {
     case Kind::big_integer:
     case Kind::real:
     case Kind::string:
+      return describe_literal(term::print(term.with_attributes({})));
     case Kind::form:
-      return describe_literal(term::print(term));
+      return describe_form(term);
     case Kind::list:
       return {.label = "[]", .data = "list", .text = {"[", ", ", "]"}};
     case Kind::apply:
@@ -122,8 +144,42 @@ Form Codec<Term>::describe(const Term& term) {
   return {.label = label, .data = "meta", .text = {'?' + label + '[', ", ", "]"}};
 }
 
+Form describe_with_attributes(const Term& term) {
+  const std::string written =
+      term::print(Term::call("_").with_attributes(term.attributes()), {.name_shared = false}).substr(1);
+  Form form = term.is(Kind::call)
+                  ? Form{.label = std::string(term.name()), .text = {term::print(Term::call(term.symbol()))}}
+                  : describe_without_attributes(term);
+  form.data += attributes_mark + written;
+  if (form.binder) {
+    form.binder->lead.insert(0, "(");
+    form.text.back() += ')';
+    form.precedence = Form::tightest;
+  }
+  if (form.variable) form.text = {"", ""};
+  if (form.text.empty()) form.text = {form.label};
+  form.text.back() += written;
+  return form;
+}
+
+Term build_with_attributes(const Form& form, std::size_t mark, std::span<Term> children) {
+  Form plain = form;
+  plain.data.resize(mark);
+  const Term built = build_or_null(plain, children);
+  const Term holder = term::parse_pattern('_' + form.data.substr(mark + 1));
+  return built && holder.is_symbol() ? built.with_attributes(holder.attributes()) : Term();
+}
+
+}  // namespace
+
+Form Codec<Term>::describe(const Term& term) {
+  return term.has_attributes() ? describe_with_attributes(term) : describe_without_attributes(term);
+}
+
 Term Codec<Term>::build(const Form& form, std::span<Term> children) {
-  Term built = build_or_null(form, children);
+  const std::size_t mark = form.data.find(attributes_mark);
+  Term built =
+      mark == std::string::npos ? build_or_null(form, children) : build_with_attributes(form, mark, children);
   if (!built)
     throw support::InputError("the trace has a node '" + form.label.substr(0, 40) + "' that is no term");
   return built;

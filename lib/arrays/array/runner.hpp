@@ -164,6 +164,8 @@ class Runner {
         return run_call(term, scope);
       case Term::Kind::string:
         fail("the array language has no strings");
+      case Term::Kind::big_integer:
+        fail("this number does not fit in a 64-bit integer");
       default:
         fail("this variable is not bound");
     }

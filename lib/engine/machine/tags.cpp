@@ -8,7 +8,9 @@ bool is_binder(const Term& term) { return term.is(term::Kind::lambda) || term.is
 /// What tells apart the nodes that a head and an arity do not; else null.
 Term label_of(const Term& term) {
   using term::Kind;
-  if (term.is(Kind::call) || term.is(Kind::list) || term.is(Kind::apply) || term.is(Kind::let)) return {};
+  const bool is_plain =
+      term.is(Kind::call) || term.is(Kind::list) || term.is(Kind::apply) || term.is(Kind::let);
+  if (is_plain && !term.has_attributes()) return {};
   if (term.arity() == 0) return term;
   std::vector<Term> blanks(term.arity(), Term::integer(0));
   return term.rebuild(blanks);
@@ -45,6 +47,11 @@ std::uint32_t Tags::add(const Term& term) {
   widths_.push_back(static_cast<std::uint32_t>(term.arity() + (is_binder(term) ? 1 : 0)));
   examples_.push_back(term);
   return tag;
+}
+
+bool Tags::can_hold(const Term& term) const {
+  if (!term.has_attributes()) return true;
+  return !is_binder(term) && (base_ == nullptr || !base_->find(term.with_attributes({})));
 }
 
 const Term& Tags::example(std::uint32_t tag) const {

@@ -19,6 +19,9 @@ class Tags {
   explicit Tags(const Tags* base = nullptr);
 
   std::uint32_t add(const Term& term);
+  /// Attributes make a tag of their own, which no pattern expects. That is right only for a node that the
+  /// rules in `base` would not match without them either.
+  [[nodiscard]] bool can_hold(const Term& term) const;
   /// Any node with this tag.
   [[nodiscard]] const Term& example(std::uint32_t tag) const;
   /// For each tag, the values that a node holds.

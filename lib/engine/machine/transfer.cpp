@@ -22,7 +22,7 @@ std::optional<Value> Machine::copy_in(const Term& root) {
     }
     Frame& frame = frames.back();
     const Term& term = *frame.term;
-    if (term.has_attributes()) return std::nullopt;
+    if (frame.next_child == 0 && !tags_.can_hold(term)) return std::nullopt;
     if (frame.next_child < term.arity()) {
       const Term& child = term[frame.next_child++];
       const bool is_shared = child.arity() != 0 && child.is_shared();
@@ -50,7 +50,9 @@ bool Machine::reduce_top(const Term& term) {
   std::uint32_t tag = 0;
   if (term.is(term::Kind::apply) && tags_.example(native::tag_of(*first)).is_symbol()) {
     // Its head has become a symbol, and so the node is a call.
-    tag = tags_.add(term.with_child(0, tags_.example(native::tag_of(*first))));
+    const Term call = term.with_child(0, tags_.example(native::tag_of(*first)));
+    if (!tags_.can_hold(call)) return false;
+    tag = tags_.add(call);
     roots = std::copy(first + 1, roots, first);
   } else {
     tag = tags_.add(term);
