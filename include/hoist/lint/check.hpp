@@ -21,6 +21,8 @@ struct CheckOptions {
   /// For each test.
   std::uint64_t fuel = 1'000'000;
   const std::atomic<bool>* cancel = nullptr;
+  /// The codes of warnings to leave out, beside those that the pack's comments allow.
+  std::vector<std::string> allowed = {};
 };
 
 struct CheckReport {
@@ -33,5 +35,9 @@ struct CheckReport {
 /// Runs the tests of a loaded pack, and lints it. Throws `support::InputError` if one of its strategies
 /// cannot be built.
 [[nodiscard]] CheckReport check(const Library& library, const Pack& pack, const CheckOptions& options = {});
+
+/// Takes out what `options` or a `# hoist: allow` comment silences, which is never an error. `check` does so
+/// itself; this is for findings that are added later.
+void remove_allowed(const Pack& pack, const CheckOptions& options, std::vector<Finding>& findings);
 
 }  // namespace hoist::pack

@@ -1,105 +1,26 @@
-// These lints try rules on a left side whose variables have become fresh symbols. Such a term stands for
-// all that the rule matches, and is itself a real input, so what happens to it is no guess.
-
 #include <algorithm>
 #include <chrono>
+#include <iterator>
 #include <map>
 #include <set>
 #include <unordered_map>
 
-#include "hoist/match/matcher.hpp"
 #include "hoist/pack/detail/plan_walk.hpp"
 #include "hoist/pack/detail/words.hpp"
-#include "hoist/term/binders.hpp"
 #include "hoist/term/printer.hpp"
 #include "lint.hpp"
+#include "overlap.hpp"
 
 namespace hoist::pack::detail {
 namespace {
 
 constexpr std::uint64_t loop_probe_fuel = 300;
 constexpr std::chrono::seconds loop_probe_time{2};
-constexpr std::size_t longest_run_tried = 3;
-
-/// A symbol also matches `?f(?xs...)`, and a list `[?xs...]`. What matches both forms matches any term.
-enum class FrozenForm : std::uint8_t { symbol, list };
-
-Term frozen_variable(const std::string& name, std::vector<Term> arguments, FrozenForm form) {
-  if (form == FrozenForm::symbol) return Term::call(term::Symbol("?" + name), arguments);
-  arguments.push_back(Term::string("?" + name));
-  return Term::list(arguments);
-}
-
-/// Each `?xs...` becomes `run_length` terms.
-Term frozen(const Term& pattern, std::size_t run_length, FrozenForm form = FrozenForm::symbol) {
-  const auto freeze = [run_length, form](const Term& node) -> std::optional<Term> {
-    const auto is_run = [](const Term& child) { return child.is(term::Kind::meta_run); };
-    if (!node.is(term::Kind::meta) && std::ranges::none_of(node.children(), is_run)) return std::nullopt;
-    std::vector<Term> children;
-    for (const Term& child : node.children()) {
-      if (!is_run(child)) children.push_back(child);
-      for (std::size_t copy = 0; is_run(child) && copy < run_length; ++copy)
-        children.push_back(frozen_variable(std::string(child.name()) + " " + std::to_string(copy), {}, form));
-    }
-    if (node.is(term::Kind::meta))
-      return frozen_variable(std::string(node.name()), std::move(children), form);
-    if (node.is(term::Kind::apply)) return Term::apply(children.front(), std::span(children).subspan(1));
-    return node.rebuild(children);
-  };
-  const Strategy<Term> step = rule<Term>("freeze", freeze);
-  return try_all(step)(pattern).value_or(pattern);
-}
-
-/// A rule, as the earlier or the later of two in a choice.
-class Overlap {
- public:
-  explicit Overlap(const Rule& rule) : rule_(rule) {
-    const std::vector<Term> variables = pattern_variables(rule.left);
-    const bool has_run =
-        std::ranges::any_of(variables, [](const Term& one) { return one.is(term::Kind::meta_run); });
-    std::vector<Term> tests;
-    for (const Condition& condition : rule.conditions) {
-      if (!condition.pattern) tests.push_back(condition.value);
-    }
-    for (std::size_t length = 0; length <= (has_run ? longest_run_tried : 0); ++length) {
-      for (const FrozenForm form : {FrozenForm::symbol, FrozenForm::list})
-        instances_.emplace_back(frozen(rule.left, length, form), frozen(Term::list(tests), length, form));
-    }
-    // Whether a binding condition holds is beyond this lint.
-    if (tests.size() != rule.conditions.size()) return;
-    auto probe = std::make_shared<Rule>(rule);
-    probe->conditions.clear();
-    probe->right = Term::list(tests);
-    matcher_.emplace(std::move(probe));
-  }
-
-  /// The head of all that it matches, or 0 if that may be any.
-  [[nodiscard]] std::uint32_t head() const {
-    const Laws* laws = rule_.laws_of(rule_.left.symbol());
-    return rule_.left.is(term::Kind::call) && (laws == nullptr || !laws->unit) ? rule_.left.head() : 0;
-  }
-
-  /// Whether it applies wherever `later` does: its pattern is as general, and its conditions are among those.
-  [[nodiscard]] bool covers(const Overlap& later) const {
-    return matcher_ && std::ranges::all_of(later.instances_, [&](const std::pair<Term, Term>& instance) {
-             const std::optional<Term> needed = matcher_->apply(instance.first);
-             if (!needed || rule_.conditions.empty()) return needed.has_value();
-             return needed->is(term::Kind::list) &&
-                    std::ranges::all_of(needed->children(), [&](const Term& test) {
-                      return std::ranges::count(instance.second.children(), test) != 0;
-                    });
-           });
-  }
-
- private:
-  const Rule& rule_;
-  std::vector<std::pair<Term, Term>> instances_;
-  std::optional<Matcher> matcher_;
-};
 
 bool depends_on_parameters(const Expression& expression, std::span<const std::string> parameters) {
   if (expression.term) return expression.term.loose() != 0;
   return parameter_index(expression, parameters) ||
+         std::ranges::any_of(expression.attributes, [](const Term& option) { return option.loose() != 0; }) ||
          std::ranges::any_of(expression.operands,
                              [&](const Expression& one) { return depends_on_parameters(one, parameters); });
 }
@@ -110,11 +31,12 @@ class ChoiceLinter {
 
   /// Of a strategy with parameters, the parts that do not depend on them.
   void visit(const Expression& expression, std::span<const std::string> parameters) {
-    if (depends_on_parameters(expression, parameters)) {
-      for (const Expression& operand : expression.operands) visit(operand, parameters);
-      return;
-    }
-    for (const Plan* part : unvisited_parts(expression)) {
+    note_saturations(expression, parameters);
+    find_parts(expression, parameters);
+  }
+
+  void lint() {
+    for (const Plan* part : parts_) {
       if (inspection_.cancelled()) return;
       try {
         if (part->entries.size() > 1) lint_shadows(*part);
@@ -129,6 +51,31 @@ class ChoiceLinter {
   }
 
  private:
+  void find_parts(const Expression& expression, std::span<const std::string> parameters) {
+    if (depends_on_parameters(expression, parameters)) {
+      for (const Expression& operand : expression.operands) find_parts(operand, parameters);
+      return;
+    }
+    std::ranges::copy(unvisited_parts(expression), std::back_inserter(parts_));
+  }
+
+  /// A saturation applies all of its rules, so that none hides another.
+  void note_saturations(const Expression& expression, std::span<const std::string> parameters) {
+    for (const Expression& operand : expression.operands) note_saturations(operand, parameters);
+    if ((expression.name != "saturate" && expression.name != "reach") || expression.operands.empty() ||
+        depends_on_parameters(expression.operands.front(), parameters)) {
+      return;
+    }
+    try {
+      const auto rules = inspection_.library.plan(expression.operands.front(), inspection_.pack);
+      for (const Plan* part : reachable(*rules)) {
+        for (const Plan::Origin& origin : part->origins) saturated_.insert(origin.definition);
+      }
+    } catch (const support::InputError&) {
+      return;  // the name is the pack's own, and takes a term
+    }
+  }
+
   std::vector<const Plan*> unvisited_parts(const Expression& expression) {
     std::vector<const Plan*> parts;
     const auto enter = [&](const Plan& part, const Plan* /*parent*/) {
@@ -160,7 +107,8 @@ class ChoiceLinter {
         for (const auto& [position, overlap] : earlier[head]) {
           // Laws that the earlier rule lacks may let the later one match more.
           if (!home->laws.empty() && choice.origins[position].definition->pack != home) continue;
-          if (overlap->covers(later)) return report_shadow(choice, position, index);
+          if (!saturated_.contains(choice.origins[index].definition) && overlap->covers(later))
+            return report_shadow(choice, position, index);
         }
       };
       compare_with(0);
@@ -196,7 +144,7 @@ class ChoiceLinter {
     if (!concerns_pack) return;
     const Strategy<Term> strategy = inspection_.library.strategy(loop);
     for (const Rule* start : rules) {
-      const RewriteResult<Term> result = run(strategy, frozen(start->left, 1),
+      const RewriteResult<Term> result = run(strategy, example_of(start->left),
                                              {.fuel = loop_probe_fuel,
                                               .deadline = std::chrono::steady_clock::now() + loop_probe_time,
                                               .cancel = inspection_.options.cancel});
@@ -239,6 +187,8 @@ class ChoiceLinter {
   }
 
   Inspection& inspection_;
+  std::vector<const Plan*> parts_;
+  std::unordered_set<const Definition*> saturated_;
   std::unordered_set<const Plan*> visited_;
   std::unordered_map<const Rule*, Overlap> overlaps_;
   std::unordered_set<const Rule*> shadowed_;
@@ -258,6 +208,32 @@ void lint_choices(Inspection& inspection) {
     if (!definition.is_rule() && !definition.native) linter.visit(definition.body, definition.parameters);
   }
   for (const Test& test : inspection.pack.tests) linter.visit(test.strategy, {});
+  linter.lint();
+}
+
+void lint_clauses(Inspection& inspection) {
+  struct Earlier {
+    const Clause* clause;
+    std::shared_ptr<const Rule> rule;
+    Overlap overlap;
+  };
+  std::map<std::pair<Clause::Kind, std::string_view>, std::vector<Earlier>> by_name;
+  for (const Clause& clause : inspection.pack.clauses) {
+    if (clause.kind == Clause::Kind::claim || inspection.cancelled()) continue;
+    std::shared_ptr<const Rule> rule = inspection.resolved(body_of(clause));
+    Overlap later(*rule);
+    std::vector<Earlier>& earlier = by_name[{clause.kind, clause.name}];
+    const auto first =
+        std::ranges::find_if(earlier, [&](const Earlier& one) { return one.overlap.covers(later); });
+    if (first != earlier.end()) {
+      inspection.warn("shadowed-clause", clause.place,
+                      "this clause of '" + clause.name +
+                          "' is never reached: an earlier one has a value wherever it matches",
+                      "put it before that one, or remove it",
+                      {{first->clause->place, "the earlier clause is here"}});
+    }
+    earlier.push_back({&clause, std::move(rule), std::move(later)});
+  }
 }
 
 }  // namespace hoist::pack::detail

@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <memory>
 
-#include "hoist/match/detail/scalar.hpp"
+#include "hoist/match/detail/exact.hpp"
 #include "hoist/pack/detail/words.hpp"
 #include "hoist/term/binders.hpp"
 #include "hoist/term/printer.hpp"
@@ -19,6 +19,7 @@ class ComparisonLinter {
   ComparisonLinter(Inspection& inspection, const Rule& rule) : inspection_(inspection), rule_(rule) {}
 
   void lint() {
+    note_tested_numbers(rule_.left);
     for (const Condition& condition : rule_.conditions) note_numbers(condition);
     for (const Condition& condition : rule_.conditions) {
       if (condition.pattern && is_literal(condition.pattern) && is_arithmetic(condition.value)) {
@@ -29,26 +30,27 @@ class ComparisonLinter {
         if (calls_standard(part, {"eq", "ne"})) lint_comparison(condition, part);
         // Under a binder, or as the argument of a strategy, a comparison is part of a program.
         const Function* function = rule_.function_of(part);
-        return part.is(term::Kind::call) && (function == nullptr || !function->innermost_of);
+        return part.is(term::Kind::call) &&
+               (function == nullptr || (!function->innermost_of && function->clauses == nullptr));
       });
     }
   }
 
  private:
-  static bool is_literal(const Term& term) {
-    return term.is(term::Kind::integer) || term.is(term::Kind::real);
-  }
+  static bool is_literal(const Term& term) { return term.is_integer() || term.is(term::Kind::real); }
 
   [[nodiscard]] bool calls_standard(const Term& term, std::initializer_list<std::string_view> names) const {
     return std::ranges::count(names, rule_.standard_name(term)) != 0;
   }
 
-  /// An operation of which `eval` would make a number, and which no function of that name computes.
+  /// An operation of which `eval` or `$( )` would make a number, and which no function of that name computes.
   [[nodiscard]] bool is_arithmetic(const Term& term) const {
     using Sort = matching::ScalarOperation::Sort;
     if (!term.is(term::Kind::call) || rule_.function_of(term) != nullptr) return false;
     const matching::ScalarOperation* operation = matching::find_scalar_operation(term.symbol());
-    return operation != nullptr && operation->arity == term.arity() && operation->sort == Sort::arithmetic;
+    if (operation != nullptr) return operation->arity == term.arity() && operation->sort == Sort::arithmetic;
+    const matching::ExactOperation* exact = matching::find_exact_operation(term.symbol());
+    return exact != nullptr && exact->arity == term.arity();
   }
 
   [[nodiscard]] bool is_number(const Term& term) const {
@@ -56,11 +58,21 @@ class ComparisonLinter {
            calls_standard(term, {"eval", "sizeOf", "arityOf", "uses"});
   }
 
+  void note_tested_numbers(const Term& pattern) {
+    term::for_each_part(pattern, [&](const Term& part, std::uint32_t) {
+      if (!part.is(term::Form::test)) return true;
+      const std::string_view test = part[1].name();
+      if (test == "int" || test == "float" || test == "number") numbers_.insert(part[0]);
+      return false;
+    });
+  }
+
   void note_numbers(const Condition& condition) {
     const auto note = [&](const Term& term) {
       if (term.is(term::Kind::meta)) numbers_.insert(term);
     };
     if (condition.pattern) {
+      note_tested_numbers(condition.pattern);
       if (is_number(condition.value)) note(condition.pattern);
     } else if (calls_standard(condition.value,
                               {"isInt", "isFloat", "isNumber", "divides", "lt", "le", "gt", "ge"})) {
@@ -102,7 +114,16 @@ class ComparisonLinter {
   }
 
   [[nodiscard]] std::string evaluated(const Term& side) const {
-    return shown(is_arithmetic(side) ? Term::call("eval", {side}) : side);
+    if (!is_arithmetic(side)) return shown(side);
+    bool suits_eval = true;
+    term::for_each_subterm(side, [&](const Term& part, std::uint32_t) {
+      const bool is_operation = is_arithmetic(part);
+      if (part.is(term::Kind::big_integer) ||
+          (is_operation && matching::find_scalar_operation(part.symbol()) == nullptr))
+        suits_eval = false;
+      return is_operation;
+    });
+    return shown(suits_eval ? Term::call("eval", {side}) : Term::form(term::Form::computed, {side}));
   }
 
   void warn(const support::Place& place, const std::string& action, const std::string& mended) {
@@ -125,6 +146,10 @@ void lint_comparisons(Inspection& inspection) {
     const std::shared_ptr<const Rule> rule =
         inspection.library.instantiate(definition, stand_ins(definition));
     ComparisonLinter(inspection, *rule).lint();
+  }
+  for (const Clause& clause : inspection.pack.clauses) {
+    if (!clause.conditions.empty())
+      ComparisonLinter(inspection, *inspection.resolved(body_of(clause))).lint();
   }
 }
 

@@ -9,17 +9,7 @@
 namespace hoist::pack::detail {
 namespace {
 
-std::vector<Term> terms_of(const Definition& rule) {
-  if (!rule.left) return {};
-  std::vector<Term> terms = {rule.left, rule.right};
-  for (const Condition& condition : rule.conditions) {
-    if (condition.pattern) terms.push_back(condition.pattern);
-    terms.push_back(condition.value);
-  }
-  return terms;
-}
-
-void lint_variables(Inspection& inspection, const Definition& rule) {
+void lint_variables(Inspection& inspection, const Body& rule) {
   std::map<std::string_view, std::vector<Term>> uses;
   for (const Term& part : terms_of(rule)) {
     for (const Term& variable : pattern_variables(part)) uses[variable.name()].push_back(variable);
@@ -35,7 +25,11 @@ void lint_variables(Inspection& inspection, const Definition& rule) {
 bool uses_parameter(const Expression& expression, std::span<const std::string> parameters,
                     std::size_t index) {
   if (expression.term) return mentions_parameter(expression.term, index, parameters.size());
+  const auto in_option = [&](const Term& option) {
+    return mentions_parameter(option, index, parameters.size());
+  };
   return parameter_index(expression, parameters) == index ||
+         std::ranges::any_of(expression.attributes, in_option) ||
          std::ranges::any_of(expression.operands, [&](const Expression& operand) {
            return uses_parameter(operand, parameters, index);
          });
@@ -45,7 +39,7 @@ void lint_parameters(Inspection& inspection, const Definition& definition) {
   const std::vector<std::string>& parameters = definition.parameters;
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     const auto in_term = [&](const Term& part) { return mentions_parameter(part, index, parameters.size()); };
-    if (parameters[index].starts_with('_') || std::ranges::any_of(terms_of(definition), in_term) ||
+    if (parameters[index].starts_with('_') || std::ranges::any_of(terms_of(body_of(definition)), in_term) ||
         uses_parameter(definition.body, parameters, index)) {
       continue;
     }
@@ -62,6 +56,10 @@ void lint_unused_rules(Inspection& inspection) {
   for (const Definition& definition : pack.definitions) {
     for (const Callee& callee : inspection.workspace().callees(definition)) used.insert(callee.definition);
   }
+  for (const Clause& clause : pack.clauses) {
+    for (const Callee& callee : inspection.workspace().callees(body_of(clause)))
+      used.insert(callee.definition);
+  }
   // A rule with a comment and a test of its own is there for other packs to use.
   for (const Test& test : pack.tests) {
     for (const Callee& callee : inspection.workspace().callees(test.strategy, &pack)) {
@@ -72,6 +70,50 @@ void lint_unused_rules(Inspection& inspection) {
     if (!definition.is_rule() || used.contains(&definition)) continue;
     inspection.warn("unused-rule", definition.place, "no strategy uses the rule '" + definition.name + "'",
                     "add it to one; or, if it is there for others, give it a '##' comment and a test");
+  }
+}
+
+using Names = std::unordered_set<std::string_view>;
+
+void add_symbols(const Term& whole, Names& names, std::string_view except = {}) {
+  if (!whole) return;
+  term::for_each_part(whole, [&](const Term& node, std::uint32_t) {
+    if (node.is(term::Kind::call) && node.name() != except) names.insert(node.name());
+    return true;
+  });
+}
+
+/// A strategy's argument may name a function: a cost, or a test that a rule takes as its parameter.
+void add_symbols(const Expression& expression, Names& names) {
+  names.insert(expression.name);
+  add_symbols(expression.term, names);
+  for (const Term& option : expression.attributes) add_symbols(option[0], names);
+  for (const Expression& operand : expression.operands) add_symbols(operand, names);
+}
+
+void lint_unused_functions(Inspection& inspection) {
+  const Pack& pack = inspection.pack;
+  if (pack.definitions.empty() || pack.clauses.empty()) return;
+  Names used;
+  Names tested;
+  for (const Body& body : bodies_of(pack)) {
+    for (const Term& part : terms_of(body)) add_symbols(part, used, body.is_clause ? body.left.name() : "");
+  }
+  for (const Definition& definition : pack.definitions) add_symbols(definition.body, used);
+  for (const Meaning& meaning : pack.meanings) add_symbols(meaning.right, used);
+  for (const Test& test : pack.tests) {
+    add_symbols(test.strategy, tested);
+    if (test.input.is(term::Form::computed)) add_symbols(test.input, tested);
+  }
+  for (const Clause& clause : pack.clauses) {
+    if (!clause.comment.empty() && tested.contains(clause.name)) used.insert(clause.name);
+  }
+  for (const Clause& clause : pack.clauses) {
+    const bool defines = clause.kind == Clause::Kind::function || clause.kind == Clause::Kind::analysis;
+    if (!defines || !used.insert(clause.name).second) continue;
+    inspection.warn("unused-function", clause.place,
+                    "nothing calls the " + std::string(keyword_of(clause.kind)) + " '" + clause.name + "'",
+                    "remove it; or, if it is there for others, give it a '##' comment and a test");
   }
 }
 
@@ -108,9 +150,10 @@ class Vocabulary {
   }
 
   void count(const Pack& pack, std::size_t rule_weight) {
-    for (const Definition& definition : pack.definitions) {
-      for (const Term& part : terms_of(definition)) count(part, rule_weight);
+    for (const Body& body : bodies_of(pack)) {
+      for (const Term& part : terms_of(body)) count(part, rule_weight);
     }
+    for (const Clause& clause : pack.clauses) totals_[clause.name] += established;
     for (const Meaning& meaning : pack.meanings) count(meaning.left, established);
     for (const Laws& laws : pack.laws) totals_[laws.symbol.name()] += established;
   }
@@ -146,19 +189,24 @@ void lint_symbols(Inspection& inspection) {
     vocabulary.count(test.expected, Vocabulary::established);
   }
   std::vector<const Pack*> others = catalog.visible_from(pack);
-  for (const PackText& text : catalog.registry().packs()) others.push_back(&catalog.builtin(text.name));
+  for (const PackText& text : catalog.registry().packs()) {
+    if (!text.gives_way) others.push_back(&catalog.builtin(text.name));
+  }
   for (const Pack* other : others) {
     if (other != &pack) vocabulary.count(*other, Vocabulary::established);
   }
   for (const std::string& name : catalog.function_names()) {
-    const std::vector<Term> arguments(catalog.functions(term::Symbol(name)).front()->min_arity,
-                                      Term::integer(0));
+    const auto& functions = catalog.functions(term::Symbol(name));
+    if (functions.empty()) continue;  // a pack's own, whose clauses are counted
+    const std::vector<Term> arguments(functions.front()->min_arity, Term::integer(0));
     vocabulary.count(Term::call(term::Symbol(name), arguments), Vocabulary::established);
   }
 
-  for (const Definition& definition : pack.definitions) {
-    for (const Term& part : terms_of(definition)) {
+  for (const Body& body : bodies_of(pack)) {
+    for (const Term& part : terms_of(body)) {
       term::for_each_subterm(part, [&](const Term& node, std::uint32_t) {
+        // There, loading has checked the names.
+        if (node.is(term::Form::test) || node.is(term::Form::computed)) return false;
         const std::string meant(node.is(term::Kind::call) ? vocabulary.meant_by(node) : "");
         if (meant.empty()) return true;
         inspection.warn("similar-symbol", place_of_name(pack, node),
@@ -175,11 +223,11 @@ void lint_symbols(Inspection& inspection) {
 
 void lint_names(Inspection& inspection) {
   for (const Definition& definition : inspection.pack.definitions) {
-    if (definition.native) continue;
-    lint_variables(inspection, definition);
-    lint_parameters(inspection, definition);
+    if (!definition.native) lint_parameters(inspection, definition);
   }
+  for (const Body& body : bodies_of(inspection.pack)) lint_variables(inspection, body);
   lint_unused_rules(inspection);
+  lint_unused_functions(inspection);
   lint_symbols(inspection);
 }
 

@@ -4,6 +4,7 @@
 
 #include "hoist/pack/detail/words.hpp"
 #include "lint.hpp"
+#include "overlap.hpp"
 
 namespace hoist::pack::detail {
 namespace {
@@ -23,7 +24,9 @@ class Totality {
   explicit Totality(Workspace& workspace) : workspace_(workspace) {}
 
   bool cannot_fail(const Expression& expression, const Frame& frame) {
-    if (depth_ > 2 * max_expression_depth || expression.form == Expression::Form::term) return false;
+    if (depth_ > 2 * max_expression_depth || expression.form == Expression::Form::term ||
+        expression.form == Expression::Form::congruence)
+      return false;
     const hoist::detail::Override<std::size_t> deeper(depth_, depth_ + 1);
     const auto total = [&](const Expression& operand) { return cannot_fail(operand, frame); };
     if (expression.form == Expression::Form::sequence) return std::ranges::all_of(expression.operands, total);
@@ -40,7 +43,10 @@ class Totality {
     if (callee.combinator != nullptr) return cannot_fail(callee.combinator->operation, operands);
     if (callee.definition == nullptr || callee.definition->native) return false;
     const Definition& definition = *callee.definition;
-    if (definition.is_rule()) return definition.left.is(term::Kind::meta) && definition.conditions.empty();
+    if (definition.is_rule()) {
+      return definition.left.is(term::Kind::meta) && !definition.left.has_attributes() &&
+             definition.conditions.empty() && !has_form(definition.right, term::Form::computed);
+    }
     const auto [known, is_new] = known_.try_emplace({&definition, operands}, false);
     if (is_new)
       known->second = cannot_fail(definition.body, {definition.pack, definition.parameters, operands});

@@ -21,7 +21,9 @@ class FiredRules final : public Observer<Term> {
 
  private:
   void record(Name rule) {
-    names_.insert(rule.text().substr(0, rule.text().find('(')));
+    std::string_view name = rule.text();
+    if (name.starts_with('~')) name.remove_prefix(1);  // a saturation's step backwards
+    names_.insert(name.substr(0, name.find('(')));
     memory_.count_step();
   }
 
@@ -35,7 +37,7 @@ std::vector<Term> operands_under(const Term& node, const Laws& laws) {
   for (std::vector<Term> pending = {node[1], node[0]}; !pending.empty();) {
     Term next = std::move(pending.back());
     pending.pop_back();
-    if (laws.associative && next.is(laws.symbol, 2) && next.size() < 100'000) {
+    if (laws.associative && next.is(laws.symbol, 2) && !next.has_attributes() && next.size() < 100'000) {
       pending.insert(pending.end(), {next[1], next[0]});
     } else {
       operands.push_back(std::move(next));
@@ -48,7 +50,7 @@ std::vector<Term> operands_under(const Term& node, const Laws& laws) {
 Term in_standard_order(const Term& whole, const std::vector<Laws>& all_laws) {
   const auto reorder = [&](const Term& node) -> std::optional<Term> {
     const auto laws = std::ranges::find_if(all_laws, [&](const Laws& one) { return node.is(one.symbol, 2); });
-    if (laws == all_laws.end()) return std::nullopt;
+    if (laws == all_laws.end() || node.has_attributes()) return std::nullopt;
     std::vector<Term> operands = operands_under(node, *laws);
     if (laws->commutative) {
       std::ranges::sort(operands, [](const Term& a, const Term& b) { return term::compare(a, b) < 0; });
@@ -77,10 +79,22 @@ std::string complaint_of(const Inspection& inspection, const Test& test, FiredRu
   RunOptions watched = options;
   watched.observers = {&fired};
   watched.state = {listener};
-  const RewriteResult<Term> result = run(inspection.library.strategy(*plan), test.input, watched);
+  const bool is_value = test.input.is(term::Form::computed);
+  const auto compute = [&](const Term& input) { return inspection.library.compute(input, &inspection.pack); };
+  const Strategy<Term> strategy =
+      is_value ? Strategy<Term>(rule<Term>("$( )", compute)) : inspection.library.strategy(*plan);
+  const RewriteResult<Term> result = run(strategy, test.input, watched);
   if (result.stopped()) return result.stop().message();
   const auto shown = [](const Term& term) { return term::print(term, {.limit = 2000}); };
-  if (!test.expected) return result ? "the strategy should fail, but gives " + shown(*result) : "";
+  if (!test.expected) {
+    if (!result) return "";
+    return (is_value ? "it should have no value, but gives " : "the strategy should fail, but gives ") +
+           shown(*result);
+  }
+  if (!result && is_value) {
+    const std::string reason(result.failure().reason());
+    return "it has no value" + (reason.empty() ? "" : ": " + reason);
+  }
   if (!result) {
     std::string why = explain_failure(inspection.library, *plan, test.input, options);
     for (std::size_t end = 0; (end = why.find('\n', end)) != std::string::npos; ++end)

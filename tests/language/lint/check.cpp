@@ -3,34 +3,9 @@
 #include "hoist/lint/check.hpp"
 #include "hoist/lint/document.hpp"
 #include "hoist/lint/explain.hpp"
-#include "language/pack/helpers.hpp"
+#include "language/lint/findings.hpp"
 
 namespace hoist::test {
-namespace {
-
-/// The findings of one kind, each with the lines of its notes.
-std::string findings_of(std::string_view code, const std::string& text) {
-  pack::Library library;
-  const pack::Pack& loaded = library.load_text("p", text);
-  std::string found;
-  for (const pack::Finding& finding : pack::check(library, loaded).findings) {
-    if (!code.empty() && finding.code != code) continue;
-    if (finding.code != "failed-test") CHECK_FALSE(finding.diagnostic.fix.empty());
-    support::Diagnostic shown = finding.diagnostic;
-    shown.fix.clear();
-    found += (found.empty() ? "" : "\n") + summary_of(shown);
-    for (const support::Note& note : shown.notes) found += " [" + std::to_string(note.place.line()) + "]";
-  }
-  return found;
-}
-
-bool is_shadowed(const std::string& first, const std::string& second, const std::string& laws = "") {
-  return !findings_of("shadowed-rule",
-                      "rule a: " + first + "\nrule b: " + second + "\nstrategy s = a <+ b\n" + laws)
-              .empty();
-}
-
-}  // namespace
 
 TEST_CASE("a good pack has no findings") {
   CHECK_EQ(findings_of("", R"(

@@ -43,6 +43,7 @@ PackReport check_pack(const std::string& name, const CheckArguments& arguments, 
     report.check = pack::check(library, checked, arguments.options);
     progress.now("trying the rules on random inputs");
     if (arguments.sound && !cancel_flag()) add_verdicts(library, checked, arguments, report);
+    pack::remove_allowed(checked, arguments.options, report.check.findings);
     report.loaded = true;
   } catch (const support::InputError& error) {
     for (const support::Diagnostic& diagnostic : error.diagnostics())
@@ -80,6 +81,8 @@ void add_builtin_check(Commands& commands) {
   command.option("--trials", arguments.sampling.trials, "How many for each rule (default 400)")
       .value_name("N");
   command.option("--fuel", arguments.options.fuel, "The fuel of each test (default 1000000)").value_name("N");
+  command.option("--allow", arguments.options.allowed, "Silence the warnings of this code")
+      .value_name("CODE");
   command.flag("--strict", arguments.strict, "Exit with 1 for a warning too");
   command.flag("--json", arguments.json, "Print the findings as JSON, for editors");
   command.run([&arguments] { return run_check(arguments); });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <map>
 
 #include <nlohmann/json.hpp>
 
@@ -40,6 +41,24 @@ ReportJson finding_json(const pack::Finding& finding) {
   return entry;
 }
 
+/// Says how to silence each kind of warning that buries the others.
+void print_floods(const PackReport& report) {
+  constexpr std::size_t many = 20;
+  std::map<std::string, std::size_t> counts;
+  for (const pack::Finding& finding : report.check.findings) {
+    if (finding.diagnostic.severity == support::Severity::warning) ++counts[finding.code];
+  }
+  for (const auto& [code, count] : counts) {
+    if (count < many) continue;
+    std::cerr << support::Diagnostic{.severity = support::Severity::note,
+                                     .message =
+                                         std::to_string(count) + " of these warnings are '" + code + "'",
+                                     .fix = "to silence them, write '# hoist: allow-file " + code +
+                                            "' in the pack"}
+                     .render();
+  }
+}
+
 }  // namespace
 
 std::size_t PackReport::count(support::Severity severity) const {
@@ -49,6 +68,7 @@ std::size_t PackReport::count(support::Severity severity) const {
 
 void print_report(const PackReport& report) {
   for (const pack::Finding& finding : report.check.findings) std::cerr << finding.diagnostic.render();
+  print_floods(report);
   if (!report.loaded) return;
   std::cout << report.name << ": " << plural(report.check.tests_passed, "test") << " passed";
   if (report.check.tests_failed > 0) std::cout << ", " << report.check.tests_failed << " failed";

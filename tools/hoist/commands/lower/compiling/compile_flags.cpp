@@ -1,8 +1,11 @@
 #include "compile_flags.hpp"
 
 #include <exception>
+#include <iostream>
+#include <vector>
 
 #include <hoist/builtin/replay.hpp>
+#include <hoist/lint/meanings.hpp>
 #include <hoist/support/diagnostic.hpp>
 
 #include "common/interrupt.hpp"
@@ -55,6 +58,9 @@ std::optional<lower::Function> CompileFlags::lower(const std::string& name, int&
   }
 
   exit_on_interrupt();
+  for (const support::Diagnostic& warning :
+       pack::other_meanings(library, packs_.strategy, std::vector{program, *result}))
+    std::cerr << warning.render();
   const Progress progress("laying out the loops");
   const std::string blame = "the strategy '" + packs_.strategy + "' ";
   array::Type type;
