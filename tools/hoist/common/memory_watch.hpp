@@ -22,6 +22,8 @@ class MemoryWatch {
 
   /// The stop as the user should hear of it: a size limit, if the watch cancelled the run.
   [[nodiscard]] Stop explain(Stop stop) const;
+  /// Readies it for another run. Freed nodes stay with the process, and do not count against that run.
+  void start_again();
   /// The same options for a run over terms, but that their trace, if any, records the stop as explained.
   [[nodiscard]] RunOptions explaining(RunOptions options);
 

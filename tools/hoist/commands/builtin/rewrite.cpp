@@ -1,6 +1,8 @@
 #include <hoist/builtin/replay.hpp>
 #include <hoist/pack/plan.hpp>
+#include <hoist/support/diagnostic.hpp>
 
+#include "commands/builtin/support/each_line.hpp"
 #include "common/interrupt.hpp"
 #include "common/memory_watch.hpp"
 #include "common/native_compiler.hpp"
@@ -17,6 +19,7 @@ struct RewriteArguments {
   RunFlags run;
   std::optional<std::size_t> memory;
   bool native = false;
+  bool each = false;
 };
 
 bool runs_on_machine(const pack::Library& library, const std::string& expression) {
@@ -30,10 +33,19 @@ int run_rewrite(RewriteArguments& arguments) {
   const pack::Library library = arguments.packs.load(options);
   const std::string& expression = arguments.packs.strategy;
   const Strategy<Term> strategy = library.strategy(expression);
-  const Term input = arguments.input.read();
-
   if (!arguments.run.tracing() && runs_on_machine(library, expression)) arguments.run.expect_cheap_steps();
 
+  if (arguments.each) {
+    if (arguments.run.tracing()) {
+      throw support::InputError({}, "a trace holds one run, and --each makes many",
+                                "trace one term, with -e");
+    }
+    const support::SourcePtr lines = arguments.input.source();
+    MemoryWatch memory(arguments.memory);
+    return rewrite_each_line(stopping_out_of_memory(strategy), *lines, arguments.run, memory);
+  }
+
+  const Term input = arguments.input.read();
   MemoryWatch memory(arguments.memory);
   const RunOptions run_options = memory.explaining(arguments.run.start<Term>(
       arguments.run.tracing() ? builtin::record_options(library, expression) : trace::RecordOptions{}));
@@ -62,6 +74,7 @@ void add_builtin_rewrite(Commands& commands) {
       .option("--memory", arguments.memory,
               "Stop when this much memory is in use (default 4096, or half of all)")
       .value_name("MIB");
+  command.flag("--each", arguments.each, "Take a term on each line, and print a line for each");
   command.flag("--native", arguments.native,
                "Compile the rules with the system's C++ compiler, and cache them");
   command.run([&arguments] { return run_rewrite(arguments); });

@@ -107,6 +107,16 @@ MemoryWatch::MemoryWatch(std::optional<std::size_t> mebibytes)
 
 MemoryWatch::~MemoryWatch() { set_watch_interval(0); }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): its state is where a signal handler can
+// read it
+void MemoryWatch::start_again() {
+  if (!watch_tripped) return;
+  constexpr std::size_t room = std::size_t{16} << 20;
+  watched_byte_limit = std::max(watched_byte_limit.load(), support::resident_memory() + room);
+  watch_tripped = false;
+  *watched_flag.load() = false;
+}
+
 RunOptions MemoryWatch::explaining(RunOptions options) {
   if (options.observers.empty()) return options;
   relay_ = std::make_unique<ExplainingRelay>(*this, static_cast<Observer<Term>&>(*options.observers.front()));

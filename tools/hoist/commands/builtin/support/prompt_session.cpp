@@ -10,6 +10,8 @@
 #include <hoist/builtin.hpp>
 #include <hoist/lint/explain.hpp>
 #include <hoist/match/matcher.hpp>
+#include <hoist/pack/detail/parser.hpp>
+#include <hoist/pack/detail/words.hpp>
 #include <hoist/pack/plan.hpp>
 #include <hoist/support/nearest_name.hpp>
 #include <hoist/term/printer.hpp>
@@ -24,8 +26,9 @@
 namespace hoist::cli {
 namespace {
 
-constexpr std::array<std::string_view, 7> prompt_keywords = {"rule",   "strategy", "test",  "operator",
-                                                             "assume", "meaning",  "sample"};
+constexpr std::array<std::string_view, 11> prompt_keywords = {"rule",     "strategy", "test",   "operator",
+                                                              "assume",   "meaning",  "sample", "function",
+                                                              "analysis", "merge",    "claim"};
 
 std::string_view without_blanks(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
@@ -42,6 +45,26 @@ std::string prompt_pack_name(const pack::Library& library) {
   std::string name = "prompt";
   while (std::ranges::count(taken, name, &pack::SavedPack::name) != 0) name += '_';
   return name;
+}
+
+/// A clause replaces one that has the same patterns and conditions.
+std::string clause_key(const pack::Clause& clause) {
+  std::string key = std::string(pack::detail::keyword_of(clause.kind)) + ' ' + term::print(clause.left);
+  for (const pack::Condition& condition : clause.conditions) {
+    key += (condition.negated ? ", !" : ", ") + term::print(condition.pattern) + " = " +
+           term::print(condition.value);
+  }
+  return key;
+}
+
+/// The names of a pack's rules, strategies, functions and analyses.
+std::vector<std::string> declared_names(const pack::Pack& pack) {
+  std::vector<std::string> names;
+  for (const pack::Definition& definition : pack.definitions) names.push_back(definition.name);
+  for (const pack::Clause& clause : pack.clauses) {
+    if (std::ranges::count(names, clause.name) == 0) names.push_back(clause.name);
+  }
+  return names;
 }
 
 /// Counts the steps that are kept, by rule. Runs of one rule are stored as one entry.
@@ -130,6 +153,7 @@ std::span<const PromptSession::Verb> PromptSession::verbs() {
       {"load", "PACK", "bring a pack into scope", &PromptSession::load},
       {"reload", "", "read the loaded packs again", &PromptSession::reload},
       {"doc", "NAME", "print a definition and its comment", &PromptSession::describe},
+      {"forget", "NAME", "drop what was typed here under that name", &PromptSession::forget},
       {"check", "", "test and lint the loaded packs and what was typed here", &PromptSession::check},
       {"save", "FILE", "write what was typed here as a new pack", &PromptSession::save},
       {"help", "", "print this list", &PromptSession::help},
@@ -146,6 +170,7 @@ int PromptSession::execute(std::string_view line) {
   line = without_blanks(line);
   if (line.empty() || line.starts_with('#')) return exit_done;
   if (line.starts_with(':')) line.remove_prefix(1);
+  if (line.starts_with('$')) return evaluate(std::string(line));
   const std::string_view word = line.substr(0, line.find_first_of(" \t"));
   const std::string rest(without_blanks(line.substr(word.size())));
   if (std::ranges::count(prompt_keywords, word) != 0) return declare(word, rest);
@@ -171,7 +196,15 @@ std::vector<std::string> PromptSession::vocabulary(const std::string& before) co
   std::string_view typed = without_blanks(before);
   if (typed.starts_with(':')) typed.remove_prefix(1);
   if (typed == "load" || typed == "read" || typed == "save") return {};
-  if (!typed.empty()) return library_.names();
+  if (!typed.empty()) {
+    std::vector<std::string> names = library_.names();
+    for (const pack::Pack* one : loaded_) {
+      for (const pack::Clause& clause : one->clauses) {
+        if (std::ranges::count(names, clause.name) == 0) names.push_back(clause.name);
+      }
+    }
+    return names;
+  }
   std::vector<std::string> words(prompt_keywords.begin(), prompt_keywords.end());
   for (const Verb& verb : verbs()) words.emplace_back(verb.name);
   return words;
@@ -194,9 +227,17 @@ void PromptSession::rebuild(std::vector<std::string> packs, std::vector<Declarat
 int PromptSession::declare(std::string_view keyword, const std::string& rest) {
   Declaration added{{}, std::string(keyword) + " " + rest + "\n"};
   const std::string name = rest.substr(0, rest.find_first_of(" \t(:="));
-  if (keyword == "rule" || keyword == "strategy") added.key = name;
+  if (keyword == "rule" || keyword == "strategy") added.key = added.name = name;
   if (keyword == "operator" || keyword == "meaning") added.key = std::string(keyword) + " " + name;
   if (keyword == "assume") added.key = "assume ";
+  pack::Pack alone;
+  alone.source = support::make_source("", added.text);
+  pack::detail::Errors errors;  // `rebuild` reports them
+  pack::detail::parse_pack(alone, errors);
+  if (added.key.empty() && errors.diagnostics.empty() && !alone.clauses.empty()) {
+    added.key = clause_key(alone.clauses.front());
+    added.name = alone.clauses.front().name;
+  }
   std::vector<Declaration> declarations = declarations_;
   const auto earlier = std::ranges::find(declarations, added.key, &Declaration::key);
   if (added.key.empty() || earlier == declarations.end()) {
@@ -206,6 +247,41 @@ int PromptSession::declare(std::string_view keyword, const std::string& rest) {
   }
   rebuild(packs_, std::move(declarations));
   return exit_done;
+}
+
+int PromptSession::forget(const std::string& name) {
+  std::vector<Declaration> declarations = declarations_;
+  if (std::erase_if(declarations, [&](const Declaration& one) { return one.name == name; }) == 0) {
+    throw support::InputError({}, "nothing was typed here under the name '" + name + "'",
+                              support::did_you_mean(name, declared_names(*loaded_.back())));
+  }
+  rebuild(packs_, std::move(declarations));
+  return exit_done;
+}
+
+int PromptSession::evaluate(const std::string& text) {
+  const support::SourcePtr source = support::make_source("<term>", text);
+  const auto places = std::make_shared<term::SourceMap>();
+  const Term value = term::parse(source, {.patterns = true, .places = places.get()}).share();
+  const bool needs_term = !pack::detail::pattern_variables(value).empty();
+  const pack::Matcher matcher(library_.resolve({.name = text,
+                                                .place = {source, 0, text.size()},
+                                                .left = Term::meta(term::Symbol("it")),
+                                                .right = value,
+                                                .places = places}));
+  const Strategy<Term> compute = rule<Term>("$( )", [&](const Term& term) { return matcher.apply(term); });
+  const MemoryWatch memory;
+  const RewriteResult<Term> result =
+      run(stopping_out_of_memory(compute), needs_term ? current() : Term::integer(0), limits());
+  if (result.stopped()) return report_stop(memory.explain(result.stop()));
+  if (result) {
+    print_result(*result);
+    return exit_done;
+  }
+  const std::string reason(result.failure().reason());
+  std::cerr
+      << support::Diagnostic{.message = "this has no value" + (reason.empty() ? "" : ": " + reason)}.render();
+  return exit_failed;
 }
 
 int PromptSession::load(const std::string& pack) {
@@ -285,13 +361,18 @@ int PromptSession::show(const std::string& /*unused*/) {
 int PromptSession::describe(const std::string& name) {
   bool found = false;
   for (const pack::Pack* one : library_.packs()) {
-    for (const pack::Definition& definition : one->definitions) {
-      if (definition.name != name && one->name + "." + definition.name != name) continue;
-      found = true;
-      std::cout << definition.place.to_string() << '\n';
-      if (!definition.comment.empty()) std::cout << definition.comment << '\n';
-      std::cout << definition.extent.text() << '\n';
-    }
+    const auto print_named = [&](const auto& declarations) {
+      bool is_first = true;
+      for (const auto& declared : declarations) {
+        if (declared.name != name && one->name + "." + declared.name != name) continue;
+        found = true;
+        if (std::exchange(is_first, false)) std::cout << declared.place.to_string() << '\n';
+        if (!declared.comment.empty()) std::cout << declared.comment << '\n';
+        std::cout << declared.extent.text() << '\n';
+      }
+    };
+    print_named(one->definitions);
+    print_named(one->clauses);
   }
   if (found) return exit_done;
   throw support::InputError({}, "no loaded pack defines '" + name + "'",
@@ -320,9 +401,9 @@ int PromptSession::save(const std::string& path) {
   for (const pack::Import& import : typed.imports) {
     if (!import.pack->builtin) {
       text += quoted_import(std::filesystem::proximate(import.pack->source->name, folder).string());
-    } else if (std::ranges::any_of(import.pack->definitions, [&](const pack::Definition& definition) {
+    } else if (std::ranges::any_of(declared_names(*import.pack), [&](const std::string& name) {
                  return std::ranges::any_of(declarations_, [&](const Declaration& declaration) {
-                   return declaration.text.find(definition.name) != std::string::npos;
+                   return declaration.text.find(name) != std::string::npos;
                  });
                })) {
       text += "import " + import.pack->name + "\n";
@@ -344,7 +425,10 @@ int PromptSession::help(const std::string& /*unused*/) {
   }
   std::cout << "A declaration, such as 'rule NAME: LEFT => RIGHT' or 'strategy NAME = ...', is written as in "
                "a pack,\n"
-               "and replaces one of the same name. End a line with \\ to go on in the next.\n";
+               "and replaces one of the same name. End a line with \\ to go on in the next.\n"
+               "A clause of a function or an analysis goes after the others, or replaces one with the same "
+               "patterns.\n"
+               "'$(EXPRESSION)' prints a value; in it, ?it is the current term.\n";
   return exit_done;
 }
 

@@ -32,6 +32,8 @@ class PromptSession {
     /// A later one with the same key replaces it; empty if none can.
     std::string key;
     std::string text;
+    /// Of the rule, strategy, function or analysis that it declares, if any.
+    std::string name = {};
   };
 
   static std::span<const Verb> verbs();
@@ -48,10 +50,12 @@ class PromptSession {
   int describe(const std::string& name);
   int check(const std::string& unused);
   int save(const std::string& path);
+  int forget(const std::string& name);
   int help(const std::string& unused);
   int quit(const std::string& unused);
 
   int declare(std::string_view keyword, const std::string& rest);
+  int evaluate(const std::string& text);
   void rebuild(std::vector<std::string> packs, std::vector<Declaration> declarations);
   int push(Term term);
   int search(const std::string& expression, bool with_misses);
