@@ -21,11 +21,26 @@ struct hoist::Traversal<Halide::Expr> {
   template <class Use>
   static bool if_binary(const Expr& e, const Use& use) {
     namespace ir = Halide::Internal;
-    const auto is = [&](const auto* node) { return node != nullptr && (use(*node), true); };
-    return is(e.as<ir::Add>()) || is(e.as<ir::Sub>()) || is(e.as<ir::Mul>()) || is(e.as<ir::Div>()) ||
-           is(e.as<ir::Mod>()) || is(e.as<ir::Min>()) || is(e.as<ir::Max>()) || is(e.as<ir::EQ>()) ||
-           is(e.as<ir::NE>()) || is(e.as<ir::LT>()) || is(e.as<ir::LE>()) || is(e.as<ir::GT>()) ||
-           is(e.as<ir::GE>()) || is(e.as<ir::And>()) || is(e.as<ir::Or>());
+    // clang-format off
+    switch (head(e)) {
+      case Kind::Add: return use(*e.as<ir::Add>()), true;
+      case Kind::Sub: return use(*e.as<ir::Sub>()), true;
+      case Kind::Mul: return use(*e.as<ir::Mul>()), true;
+      case Kind::Div: return use(*e.as<ir::Div>()), true;
+      case Kind::Mod: return use(*e.as<ir::Mod>()), true;
+      case Kind::Min: return use(*e.as<ir::Min>()), true;
+      case Kind::Max: return use(*e.as<ir::Max>()), true;
+      case Kind::EQ: return use(*e.as<ir::EQ>()), true;
+      case Kind::NE: return use(*e.as<ir::NE>()), true;
+      case Kind::LT: return use(*e.as<ir::LT>()), true;
+      case Kind::LE: return use(*e.as<ir::LE>()), true;
+      case Kind::GT: return use(*e.as<ir::GT>()), true;
+      case Kind::GE: return use(*e.as<ir::GE>()), true;
+      case Kind::And: return use(*e.as<ir::And>()), true;
+      case Kind::Or: return use(*e.as<ir::Or>()), true;
+      default: return false;
+    }
+    // clang-format on
   }
 
   static std::size_t arity(const Expr& e) {

@@ -41,6 +41,10 @@ struct Given<std::optional<T>> {
   using Type = T;
 };
 
+/// A maker that takes a `Node` after its `Input`.
+template <class Make, class Input, class Node>
+concept MakesFor = !std::is_invocable_v<Make&, Input> && std::is_invocable_v<Make&, Input, const Node&>;
+
 /// Null for an empty optional.
 template <class T>
 Term given_term(const T& given) {
@@ -120,9 +124,10 @@ class Mapping {
   using MakeFor = std::function<std::optional<P>(const Datum&, const NewNode<P>&)>;
   using Test = std::function<bool(const P&)>;
 
-  /// The nodes with this head and arity (or `any_arity`) that pass `test`, if there is one.
-  Mapping& symbol(std::string_view name, Head head, std::size_t arity,
-                  std::function<std::optional<P>(std::span<P>, const NewNode<P>&)> make, Test test = {}) {
+  /// The nodes with this head and arity (or `any_arity`) that pass `test`, if there is one. The maker is
+  /// `make(children, new_node)`, which may give an optional, or `make(children)`.
+  template <detail::MakesFor<std::span<P>, NewNode<P>> Maker>
+  Mapping& symbol(std::string_view name, Head head, std::size_t arity, Maker make, Test test = {}) {
     const detail::Word word{term::Kind::call, term::Symbol(name), arity};
     return add(word, head, {std::move(test), {}, {}, std::move(make)});
   }
@@ -134,11 +139,13 @@ class Mapping {
     return symbol(name, std::move(head), arity, build, std::move(test));
   }
 
-  Mapping& integers(Head head, Get<std::int64_t> get, MakeFor<std::int64_t> make) {
-    return literals(term::Kind::integer, head, get, make);
+  template <detail::MakesFor<const std::int64_t&, NewNode<P>> Maker>
+  Mapping& integers(Head head, Get<std::int64_t> get, Maker make) {
+    return literals<std::int64_t>(term::Kind::integer, head, get, make);
   }
   /// Integers of any size, as terms of the kinds `integer` and `big_integer`.
-  Mapping& big_integers(Head head, Get<Term> get, MakeFor<Term> make) {
+  template <detail::MakesFor<const Term&, NewNode<P>> Maker>
+  Mapping& big_integers(Head head, Get<Term> get, Maker make) {
     for (const term::Kind kind : {term::Kind::integer, term::Kind::big_integer}) {
       const auto of_kind = [get, kind](const P& node) {
         const std::optional<Term> value = get(node);
@@ -148,14 +155,17 @@ class Mapping {
     }
     return *this;
   }
-  Mapping& reals(Head head, Get<double> get, MakeFor<double> make) {
-    return literals(term::Kind::real, head, get, make);
+  template <detail::MakesFor<const double&, NewNode<P>> Maker>
+  Mapping& reals(Head head, Get<double> get, Maker make) {
+    return literals<double>(term::Kind::real, head, get, make);
   }
-  Mapping& strings(Head head, Get<std::string> get, MakeFor<std::string> make) {
-    return literals(term::Kind::string, head, get, make);
+  template <detail::MakesFor<const std::string&, NewNode<P>> Maker>
+  Mapping& strings(Head head, Get<std::string> get, Maker make) {
+    return literals<std::string>(term::Kind::string, head, get, make);
   }
   /// Leaves that packs see as `true` and `false`.
-  Mapping& truths(Head head, Get<bool> get, MakeFor<bool> make) {
+  template <detail::MakesFor<const bool&, NewNode<P>> Maker>
+  Mapping& truths(Head head, Get<bool> get, Maker make) {
     for (const bool value : {false, true}) {
       symbol(
           truth(value).name(), head, 0,
@@ -165,7 +175,8 @@ class Mapping {
     return *this;
   }
   /// Leaves that packs see as bare symbols, such as a program's variables.
-  Mapping& names(Head head, Get<std::string> get, MakeFor<std::string> make) {
+  template <detail::MakesFor<const std::string&, NewNode<P>> Maker>
+  Mapping& names(Head head, Get<std::string> get, Maker make) {
     const auto head_of = [get](const P& node) {
       const std::optional<std::string> name = get(node);
       return name ? detail::recent_symbol(*name).id() : Subject::nameless;
@@ -250,6 +261,7 @@ class Mapping {
   }
 
   /// Makes it an error, and not a rule that never applies, if a pattern has a node that the mapping lacks.
+  /// `true` and `false` then never pass for names.
   Mapping& strict(bool is_strict = true) {
     vocabulary_.is_strict = is_strict;
     return *this;

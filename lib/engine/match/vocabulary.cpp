@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 
+#include "hoist/match/as_term.hpp"
 #include "hoist/match/clauses.hpp"
 #include "hoist/support/diagnostic.hpp"
 #include "hoist/support/nearest_name.hpp"
@@ -108,7 +109,7 @@ std::size_t Vocabulary::find(const Term& term, std::size_t arity) const {
     for (const std::size_t word : by_head_.find(head)) {
       if (words_[word].arity == any_arity || words_[word].arity == arity) return word;
     }
-    if (!term.is(term::Kind::call)) break;
+    if (!term.is(term::Kind::call) || (is_strict && AsTerm<bool>::read(term).has_value())) break;
   }
   return words_.size();
 }

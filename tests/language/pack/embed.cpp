@@ -67,6 +67,7 @@ hoist::pack::Mapping<Expr> mapping() {
   };
   words.integers(
       Sort::number, [](const Expr& e) { return e->value; }, small_number);
+  words.reals(Sort::opaque, [](const Expr& /*e*/) { return std::nullopt; }, {});
   words.names(
       Sort::name, [](const Expr& e) { return e->name; },
       [](const std::string& name) {
@@ -177,6 +178,14 @@ TEST_CASE("a deep right side is prepared for a user's tree without stack") {
   std::string pack = "rule r: ?x * 2 => ";
   for (std::size_t i = 0; i < depth; ++i) pack += "neg(";
   CHECK(!rewrites(pack + "?x" + std::string(depth, ')'), "u * 3", "u"));
+}
+
+TEST_CASE("a strict mapping does not take a truth value for a name") {
+  hoist::pack::Library packs;
+  packs.load_text("own", "rule r: ?x * ?x => true");
+  CHECK((*hoist::pack::embed(packs, "r", mapping())(expr("u * u")))->name == "true");
+  CHECK_THROWS_AS(static_cast<void>(hoist::pack::embed(packs, "r", mapping().strict())),
+                  hoist::support::InputError);
 }
 
 TEST_CASE("what the mapping cannot build is refused") {

@@ -136,15 +136,18 @@ class TreeSubject final : public Subject {
   }
 
   bool answers_to(Node node, const Term& pattern) override {
-    return any_word(node, [&](const Word& word, const Entry& entry) {
-      if (!entry.read) return pattern.is(word.symbol);
-      if (pattern.arity() != 0 || !pattern.is(word.kind)) return false;
+    const auto may_fit = [&](const Word& word) {
+      return word.symbol.empty() ? pattern.arity() == 0 && pattern.is(word.kind) : pattern.is(word.symbol);
+    };
+    return any_word(node, may_fit, [&](const Word& /*word*/, const Entry& entry) {
+      if (!entry.read) return true;
       if (!pattern.is_symbol())
         return entry.read(handle(node)) == (pattern.has_attributes() ? pattern.with_attributes({}) : pattern);
       // A symbol that has a word of its own is no name.
-      const Vocabulary& vocabulary = mapping_.vocabulary_;
-      return entry.head(handle(node)) == pattern.head() &&
-             vocabulary.words()[vocabulary.find(pattern, 0)].symbol.empty();
+      if (entry.head(handle(node)) != pattern.head()) return false;
+      const std::span<const Word> words = mapping_.vocabulary_.words();
+      const std::size_t word = mapping_.vocabulary_.find(pattern, 0);
+      return word < words.size() && words[word].symbol.empty();
     });
   }
 
@@ -214,10 +217,16 @@ class TreeSubject final : public Subject {
 
   template <class Accept>
   bool any_word(Node node, const Accept& accept) {
+    return any_word(
+        node, [](const Word& /*word*/) { return true; }, accept);
+  }
+  /// `may_fit` spares the calls of the user's functions.
+  template <class MayFit, class Accept>
+  bool any_word(Node node, const MayFit& may_fit, const Accept& accept) {
     for (const std::size_t number : mapping_.words_by_head_.find(traversal_.head(handle(node)))) {
       const Word& word = mapping_.vocabulary_.words()[number];
       const Entry& entry = mapping_.entries_[number];
-      if ((word.arity == any_arity || word.arity == arity(node)) &&
+      if (may_fit(word) && (word.arity == any_arity || word.arity == arity(node)) &&
           (!entry.test || entry.test(handle(node))) && accept(word, entry))
         return true;
     }
