@@ -18,6 +18,7 @@ ALLOWED: dict[str, list[str]] = {
     "lint": ["pack"],
     "verify": ["pack"],
     "rec": ["machine"],
+    "server": ["lint"],
     "array": ["pack"],
     "planner": ["support"],
     "loops": ["core", "planner"],

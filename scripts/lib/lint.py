@@ -54,8 +54,7 @@ def check_shell(files: list[str]) -> bool:
     return not scripts or succeeds("shellcheck", "--severity=warning", "--exclude=SC1090", *scripts)
 
 
-def check_viewer(files: list[str]) -> bool:
-    folder = "tools/viewer"
+def check_javascript(folder: str, files: list[str]) -> bool:
     if not os.path.isfile(f"{folder}/package.json") or not any(name.startswith(folder) for name in files):
         return True
     return succeeds("npm", "ci", "--prefix", folder, "--no-audit", "--no-fund") and succeeds(
@@ -86,7 +85,7 @@ def main() -> int:
         "shellcheck": lambda: check_shell(files),
     }
     if not arguments.quick:
-        checks["tsc"] = lambda: check_viewer(files)
+        checks["tsc"] = lambda: all(check_javascript(folder, files) for folder in ("tools/viewer", "tools/editors/vscode"))
         checks["clang-tidy"] = lambda: not cpp or tidy.check(cpp)
     failed = [name for name, check in checks.items() if not check()]
     print(f"lint failed: {', '.join(failed)}" if failed else f"lint passed: {len(files)} files")
