@@ -9,6 +9,7 @@
 #include <variant>
 
 #include <hoist/builtin/mapped_codec.hpp>
+#include <hoist/builtin/replay.hpp>
 #include <hoist/pack/derive.hpp>
 #include <hoist/trace/recorder.hpp>
 
@@ -67,9 +68,12 @@ int main(int argc, char** argv) {
   const Expr zero = Tree::make(Sub{u, u, Type::u8});
   const Expr may_be_negative = Tree::make(Less{s, number(0, Type::i8)});
 
+  // With the pack in the trace, `hoist trace verify` and `why-not` need nothing of this program.
+  const hoist::trace::RecordOptions with_packs = hoist::builtin::record_options(library, "innermost(rules)");
   bool right = true;
   const auto show = [&](const Expr& input, const Expr& expected) {
-    const Expr output = *hoist::trace::record(argc > 1 ? argv[1] : "typed_ast.jsonl", simplify, input);
+    const Expr output =
+        *hoist::trace::record(argc > 1 ? argv[1] : "typed_ast.jsonl", simplify, input, {}, with_packs);
     std::cout << Tree::print(input) << " becomes " << Tree::print(output) << '\n';
     right = right && Tree::equal(output, expected);
   };

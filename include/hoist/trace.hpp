@@ -5,6 +5,7 @@
 #include <hoist/trace/bisect.hpp>
 #include <hoist/trace/diff.hpp>
 #include <hoist/trace/export.hpp>
+#include <hoist/trace/origin.hpp>
 #include <hoist/trace/player.hpp>
 #include <hoist/trace/recorder.hpp>
 #include <hoist/trace/show.hpp>

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 #include <sstream>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -9,6 +10,9 @@
 #include <hoist/lint/explain.hpp>
 #include <hoist/match/near_miss.hpp>
 #include <hoist/term/printer.hpp>
+
+#include "trace_calls.hpp"
+#include "trace_trees.hpp"
 
 namespace hoist::builtin {
 namespace {
@@ -48,11 +52,50 @@ RuleFindings find_native(const Strategy<Term>& rule, const Term& program, std::s
   return found;
 }
 
+/// `inside step 3: r at 0.1`, for the tree of calls that has this one.
+std::string where_called(const trace::Trace& trace, trace::CallId id) {
+  while (trace.calls[id].depth > 0) --id;
+  const auto step = std::ranges::find(trace.events, std::optional(id), &trace::Event::call);
+  if (step != trace.events.end()) return "inside " + trace.describe(*step);
+  return "inside an attempt of " + printable(trace.names[trace.calls[id].name]) + " (line " +
+         std::to_string(trace.calls[id].line) + ')';
+}
+
+/// The calls that `is_wanted`, those that lie deepest first.
+template <class IsWanted>
+std::vector<trace::CallId> deepest_calls(const trace::Trace& trace, const IsWanted& is_wanted) {
+  std::vector<trace::CallId> found;
+  for (trace::CallId id = 0; id < trace.calls.size(); ++id) {
+    if (is_wanted(trace.calls[id])) found.push_back(id);
+  }
+  std::ranges::stable_sort(found, std::greater(), [&](trace::CallId id) { return trace.calls[id].depth; });
+  return found;
+}
+
+std::uint64_t count_in(const std::map<std::string, std::uint64_t>& counts, const std::string& name) {
+  return counts.contains(name) ? counts.at(name) : 0;
+}
+
+std::string why_no_value(const trace::Trace& trace, const std::string& name, std::size_t max_places) {
+  std::string text = printable(name) + ": called " + std::to_string(count_in(trace.ending.called, name)) +
+                     ", without a value " + std::to_string(count_in(trace.ending.failed, name)) + '\n';
+  const auto calls = deepest_calls(trace, [&](const trace::Call& call) {
+    return call.kind != trace::CallKind::rule && call.finished && !call.succeeded &&
+           trace.names[call.name] == name;
+  });
+  for (std::size_t rank = 0; rank < std::min(calls.size(), max_places); ++rank) {
+    text += "  " + std::to_string(rank + 1) + ". " + trace.describe(trace.calls[calls[rank]], 60) +
+            "\n     " + where_called(trace, calls[rank]) + '\n';
+  }
+  return text;
+}
+
 class RuleInquiry {
  public:
   RuleInquiry(trace::Trace& trace, const pack::Library& library, std::string name,
               const WhyNotOptions& options)
       : trace_(trace),
+        library_(library),
         options_(options),
         name_(std::move(name)),
         rule_(library.rule(name_)),
@@ -74,6 +117,8 @@ class RuleInquiry {
         describe(title_of(0), at_first, 0);
       }
     }
+    describe_nested_steps();
+    if (written_) describe_misses_in_calls();
     describe_rivals();
     return out_.str();
   }
@@ -104,7 +149,9 @@ class RuleInquiry {
     player_.go_to(moment);
     const Term& program = decoder_.decode(player_.program());
     if (!written_) return find_native(rule_, program, options_.max_places);
-    return {pack::find_near_misses(written_, program, {options_.max_places, options_.max_places})};
+    const Term seen =
+        detail::is_of_mapped_tree(trace_.header) ? detail::as_named_in(*written_, program) : program;
+    return {pack::find_near_misses(written_, seen, {options_.max_places, options_.max_places})};
   }
 
   void describe_counts() {
@@ -114,12 +161,73 @@ class RuleInquiry {
       ++fired_;
       if (event.undone) ++undone;
     }
+    for (trace::CallId id = 0; id < trace_.calls.size(); ++id) {
+      const trace::Call& call = trace_.calls[id];
+      if (call.kind == trace::CallKind::rule && call.depth > 0 && call.succeeded &&
+          trace_.names[call.name] == name_)
+        nested_.push_back(id);
+    }
+    fired_ += nested_.size();
     out_ << printable(name_) << ": ";
     if (trace_.ending.outcome != trace::RunOutcome::incomplete) {
       const auto tried = trace_.ending.tried.find(name_);
       out_ << "tried " << (tried == trace_.ending.tried.end() ? 0 : tried->second) << ", ";
     }
-    out_ << "fired " << fired_ << ", undone " << undone << '\n';
+    out_ << "fired " << fired_ << ", undone " << undone;
+    if (!nested_.empty()) out_ << " (" << nested_.size() << " fired inside other rules)";
+    out_ << '\n';
+  }
+
+  void describe_miss(const pack::NearMiss& miss) {
+    out_ << "     " << printable(miss.message) << '\n';
+    for (const std::string& cause : miss.causes) out_ << "     " << printable(cause) << '\n';
+  }
+
+  void describe_nested_steps() {
+    if (!nested_.empty()) out_ << "\nit fired inside other rules:\n";
+    for (const trace::CallId id : std::span(nested_).first(std::min(nested_.size(), options_.max_places))) {
+      out_ << "  " << trace_.describe(trace_.calls[id], 60) << "\n     " << where_called(trace_, id) << '\n';
+    }
+    if (nested_.size() > options_.max_places)
+      out_ << "  and " << nested_.size() - options_.max_places << " more\n";
+  }
+
+  void describe_misses_in_calls() {
+    static constexpr std::size_t most_calls = 1000;
+    const auto is_failed_strategy = [](const trace::Call& call) {
+      return call.kind == trace::CallKind::strategy && call.finished && !call.succeeded;
+    };
+    std::unordered_set<trace::NodeId> seen;
+    std::vector<std::pair<trace::CallId, pack::NearMiss>> misses;
+    for (const trace::CallId id : deepest_calls(trace_, is_failed_strategy)) {
+      const trace::Call& call = trace_.calls[id];
+      if (seen.size() == most_calls) break;
+      if (!call.input || trace_.nodes.children(*call.input).empty() || !seen.insert(*call.input).second ||
+          !can_try(trace_.names[call.name]))
+        continue;
+      pack::NearMisses found = pack::find_near_misses(
+          written_, decoder_.decode(trace_.nodes.children(*call.input).back()), {1, 0});
+      if (!found.misses.empty()) misses.emplace_back(id, std::move(found.misses.front()));
+      // The callers of a call that failed would only repeat its cause, each at greater cost.
+      if (!misses.empty() && !misses.back().second.causes.empty()) break;
+    }
+    const auto is_of_shape = [](const auto& miss) {
+      return miss.second.reason == pack::NearMiss::Reason::shape;
+    };
+    if (!std::ranges::all_of(misses, is_of_shape)) std::erase_if(misses, is_of_shape);
+    for (std::size_t rank = 0; rank < std::min(misses.size(), options_.max_places); ++rank) {
+      if (rank == 0) out_ << "\nin the strategies that rules called:\n";
+      out_ << "  " << rank + 1 << ". " << trace_.describe(trace_.calls[misses[rank].first], 60) << "\n     ";
+      describe_site(misses[rank].second.site);
+      describe_miss(misses[rank].second);
+    }
+  }
+
+  /// Whether a strategy has this rule, as far as its name tells.
+  bool can_try(const std::string& strategy) const try {
+    return std::ranges::count(library_.rules_in(strategy), name_, &pack::Rule::name) != 0;
+  } catch (const support::InputError&) {
+    return true;
   }
 
   void describe_site(const pack::Site& site) {
@@ -155,6 +263,11 @@ class RuleInquiry {
       return "it fired there (line " + std::to_string(event.line) +
              "), but that branch of the strategy was undone";
     }
+    for (const trace::CallId id : nested_) {
+      const std::optional<trace::NodeId> input = trace_.calls[id].input;
+      if (input && decoder_.decode(*input) == match.subterm)
+        return "it fires on such a term " + where_called(trace_, id);
+    }
     if (const trace::Event* spoiler = first_step_touching(match.path, moment)) {
       return "the strategy did not try it there before " + trace_.describe(*spoiler);
     }
@@ -178,7 +291,7 @@ class RuleInquiry {
     for (const pack::NearMiss& miss : places.misses) {
       out_ << "  " << ++rank << ". ";
       describe_site(miss.site);
-      out_ << "     " << printable(miss.message) << '\n';
+      describe_miss(miss);
     }
     if (places.match_count == 0 && places.misses.empty()) {
       out_ << (written_ ? "  nothing resembles " + printable(term::print(written_->left))
@@ -205,6 +318,7 @@ class RuleInquiry {
   }
 
   trace::Trace& trace_;
+  const pack::Library& library_;
   const WhyNotOptions& options_;
   std::string name_;
   Strategy<Term> rule_;
@@ -213,6 +327,8 @@ class RuleInquiry {
   trace::Player player_;
   trace::Decoder<Term> decoder_;
   std::size_t fired_ = 0;
+  /// Where it fired inside other rules.
+  std::vector<trace::CallId> nested_;
   std::ostringstream out_;
 };
 
@@ -236,6 +352,13 @@ std::set<std::string> rules_meant_by(std::string_view asked, const trace::Trace&
 
 std::string why_not(trace::Trace& trace, const pack::Library& library, std::string_view rule,
                     const WhyNotOptions& options) {
+  const std::string asked(rule);
+  const auto is_function = [&](const trace::HostFunction& host) { return host.name == asked; };
+  if (library.function(asked) || std::ranges::any_of(trace.header.functions, is_function))
+    return why_no_value(trace, asked, options.max_places);
+  detail::RecordedAnswers answers(trace);
+  RunOptions limits = options.run;
+  limits.state.emplace_back(answers);
   std::string text;
   const auto inquire = [&](const Term& /*nothing*/) {
     for (const std::string& name : rules_meant_by(rule, trace, library)) {
@@ -245,7 +368,7 @@ std::string why_not(trace::Trace& trace, const pack::Library& library, std::stri
   };
   // One run holds all that the rules do, so that its limits apply.
   const RewriteResult<Term> result =
-      hoist::run(predicate<Term>("why-not", inquire), Term::integer(0), options.run);
+      hoist::run(predicate<Term>("why-not", inquire), Term::integer(0), limits);
   if (result.stopped()) throw support::InputError("the rule could not be tried: " + result.stop().message());
   return text;
 }

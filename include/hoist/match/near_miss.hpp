@@ -42,6 +42,8 @@ struct NearMiss {
   std::string message;
   /// Greater is nearer. Comparable between rules.
   std::size_t score = 0;
+  /// If a call had no result: a line with the innermost cause, then one for each of the calls that led there.
+  std::vector<std::string> causes = {};
 };
 
 struct NearMisses {

@@ -31,6 +31,8 @@ struct LibraryOptions {
   RuleSet::Options rules = {};
   /// Keep the built-in packs in scope, behind the loaded ones.
   bool keep_builtins = false;
+  /// Rules that never apply, by the names that their steps have.
+  std::vector<std::string> without = {};
 };
 
 /// Loaded packs, and the strategies that they define.

@@ -1,14 +1,40 @@
 #pragma once
 
+#include <map>
 #include <string>
+#include <vector>
 
 #include <hoist/trace/trace.hpp>
 
 namespace hoist::trace {
 
+/// What the page says beyond the trace itself. `builtin::page_notes` finds it in the packs.
+struct PageNotes {
+  struct Definition {
+    std::string text;
+    std::string comment;
+    /// `file:line:column`.
+    std::string place;
+  };
+  struct Binding {
+    Moment moment = 0;
+    /// With its `?`.
+    std::string variable;
+    NodeId value = 0;
+  };
+
+  /// Of the rules, strategies and functions, by the names that the trace has for them.
+  std::map<std::string, Definition> definitions = {};
+  /// In the order of their steps.
+  std::vector<Binding> bindings = {};
+  /// Why a rule did not fire, by its name.
+  std::map<std::string, std::string> answers = {};
+};
+
 /// The viewer: one HTML page that holds the trace and needs no network. Throws `InputError` if the events
 /// do not fit together.
 [[nodiscard]] std::string to_page(Trace& trace);
+[[nodiscard]] std::string to_page(Trace& trace, const PageNotes& notes);
 
 /// Chrome's trace-event JSON, which Perfetto opens: steps as slices inside their named strategies. Without
 /// timings, each event lasts a microsecond.

@@ -11,8 +11,8 @@
 
 namespace hoist::trace {
 
-/// The version that this release writes. It reads this one and all before it.
-inline constexpr std::uint32_t format_version = 1;
+/// The latest version. This release reads all up to it, and writes the earliest that can hold a run.
+inline constexpr std::uint32_t format_version = 2;
 
 struct PackText {
   /// A built-in name or a path.
@@ -21,6 +21,13 @@ struct PackText {
   std::optional<std::string> text = {};
   /// It was loaded by name, and not only imported.
   bool in_scope = true;
+};
+
+/// A function that the traced program gave to its packs. The trace holds its answers, not its code.
+struct HostFunction {
+  std::string name;
+  std::uint32_t min_arity = 1;
+  std::uint32_t max_arity = 1;
 };
 
 struct Header {
@@ -34,6 +41,9 @@ struct Header {
   std::vector<PackText> packs = {};
   /// Whether events carry times. Without them, the same run gives the same bytes.
   bool timed = false;
+  /// Whether the calls that rules make are recorded, which needs version 2.
+  bool has_calls = false;
+  std::vector<HostFunction> functions = {};
 };
 
 enum class RunOutcome : std::uint8_t {
@@ -52,6 +62,9 @@ struct Ending {
   std::string message = {};
   /// How often each rule was tried.
   std::map<std::string, std::uint64_t> tried = {};
+  /// How often rules called each strategy or function, and how often it gave nothing.
+  std::map<std::string, std::uint64_t> called = {};
+  std::map<std::string, std::uint64_t> failed = {};
 };
 
 }  // namespace hoist::trace

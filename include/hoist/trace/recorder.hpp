@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,6 +28,10 @@ struct RecordOptions {
   bool timings = false;
   /// Write every event at once. Otherwise only the first 4,096 are, and a crash may lose the last 64 KiB.
   bool unbuffered = false;
+  /// Makes what records the calls of rules, which is kept for as long as the run. `builtin::record_options`
+  /// sets this and the next.
+  std::function<std::shared_ptr<void>(detail::Writer&)> record_calls = {};
+  std::vector<HostFunction> functions = {};
 };
 
 /// An observer that writes one run to a file as it goes.
@@ -45,7 +51,9 @@ class Recorder final : public Observer<P> {
     if (std::exchange(started_, true)) throw support::InputError("a trace holds one run: use a new Recorder");
     Header header{.strategy = options_.strategy.empty() ? std::string(strategy) : options_.strategy,
                   .packs = std::move(options_.packs),
-                  .timed = options_.timings};
+                  .timed = options_.timings,
+                  .has_calls = static_cast<bool>(options_.record_calls),
+                  .functions = std::move(options_.functions)};
     if constexpr (HasCodec<P>) header.codec = Codec<P>::name;
     context_ = Context::current();
     if (context_ == nullptr) throw support::InputError("to trace a driver, apply it with hoist::run");
@@ -59,6 +67,7 @@ class Recorder final : public Observer<P> {
     encoder_.emplace(writer_.nodes(), *traversal_, context_->max_depth());
     for (const std::string& rule : options_.rules) writer_.tried(Name(rule), 0);
     writer_.start(std::move(header), encode(input));
+    if (options_.record_calls) call_recorder_ = options_.record_calls(writer_);
     stop_on_error();
   }
 
@@ -87,10 +96,12 @@ class Recorder final : public Observer<P> {
   void on_leave(Name /*strategy*/, Status /*status*/) override { writer_.leave(); }
   void on_undo(std::uint64_t count) override { writer_.undo(count); }
   void on_abandon() override {
+    call_recorder_.reset();
     writer_.finish(RunOutcome::abandoned, "an exception ended the run", std::nullopt);
   }
 
   void on_finish(const RewriteResult<P>& result) override {
+    call_recorder_.reset();
     if (result) {
       writer_.finish(RunOutcome::success, "", encode(*result));
     } else {
@@ -138,6 +149,7 @@ class Recorder final : public Observer<P> {
 
   RecordOptions options_;
   detail::Writer writer_;
+  std::shared_ptr<void> call_recorder_;
   Context* context_ = nullptr;
   Traversal<P>* traversal_ = nullptr;
   std::optional<Encoder<P>> encoder_;

@@ -17,7 +17,7 @@ struct ShowOptions {
   std::vector<std::uint32_t> path = {};
   std::size_t first_step = 0;
   std::size_t last_step = SIZE_MAX;
-  /// Also undone events, nested steps and edits.
+  /// Also undone events, nested steps, edits, and the calls that rules made.
   bool all = false;
   bool colour = false;
   /// A larger subterm is abridged.

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <hoist/trace/call.hpp>
 #include <hoist/trace/chains.hpp>
 #include <hoist/trace/header.hpp>
 #include <hoist/trace/nodes.hpp>
@@ -49,6 +50,8 @@ struct Event {
   /// Since the event before, if the trace is timed.
   std::uint64_t nanoseconds = 0;
   std::uint64_t line = 0;
+  /// The root of the calls that its rule made, if it made any.
+  std::optional<CallId> call = {};
 
   [[nodiscard]] bool is_kept_step() const { return kind == EventKind::step && !undone; }
 };
@@ -75,6 +78,7 @@ struct Trace {
   std::vector<Moment> steps;
   /// The moment after the last kept event.
   Moment last = 0;
+  std::vector<Call> calls;
 
   [[nodiscard]] const Event& event_before(Moment moment) const { return events[moment - 1]; }
   /// The input for 0; otherwise the moment after step `number` and the reuses and edits that follow it.
@@ -84,6 +88,8 @@ struct Trace {
   [[nodiscard]] std::string path_text(ChainId path) const;
   /// Such as `step 3: mapFusion at 1.0`.
   [[nodiscard]] std::string describe(const Event& event) const;
+  /// Such as `lookup(x, []) has no value`. Terms of more than `max_nodes` are abridged.
+  [[nodiscard]] std::string describe(const Call& call, std::size_t max_nodes) const;
 };
 
 /// Reads a file, or standard input for `-`. A trace that was cut off is read up to its last whole event.

@@ -22,6 +22,8 @@ struct Verdict {
   std::size_t checked = 0;
   /// The first thing that is wrong, with its line and step; empty if nothing is.
   std::string problem = {};
+  /// The steps among those checked whose rule was not at hand, so that only their place was checked.
+  std::size_t without_rule = 0;
 
   explicit operator bool() const { return problem.empty(); }
 };
@@ -34,7 +36,10 @@ namespace detail {
 
 /// What is wrong with a step or an edit that fits the player's program; empty if nothing is.
 using EventCheck = std::function<std::string(const Event&, Player&)>;
-Verdict verify_events(Trace& trace, const EventCheck& check);
+/// A node as the program's type builds it: with `f` in the place of `g`, `g(x)` may become another kind of
+/// node.
+using Rebuilt = std::function<NodeId(NodeId)>;
+Verdict verify_events(Trace& trace, const EventCheck& check, const Rebuilt& rebuilt = {});
 
 /// Applies a rule below its ancestors, and gives only the new subterm.
 template <class P>
@@ -112,7 +117,7 @@ template <HasCodec P>
       return encoder.encode(program) == node;
     }
   };
-  return detail::verify_events(trace, [&](const Event& event, Player& player) -> std::string {
+  const auto check = [&](const Event& event, Player& player) -> std::string {
     if (event.kind == EventKind::edit) {
       return is(decoder.decode(event.before), event.after) ? "" : "the program changed without a rule";
     }
@@ -130,7 +135,9 @@ template <HasCodec P>
     if (!result.changed()) return "the rule does not apply to " + text(event.before);
     return "the rule gives another result\n  on:       " + text(event.before) +
            "\n  recorded: " + text(event.after) + "\n  it gives: " + text(encoder.encode(*result));
-  });
+  };
+  return detail::verify_events(trace, check,
+                               [&](NodeId node) { return encoder.encode(decoder.decode(node)); });
 }
 
 }  // namespace hoist::trace

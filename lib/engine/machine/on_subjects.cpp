@@ -1,6 +1,7 @@
 // A choice of rules on a program that is no term.
 
 #include "compiled_rules.hpp"
+#include "hoist/match/listener.hpp"
 
 namespace hoist::pack {
 namespace {
@@ -43,10 +44,14 @@ std::optional<RuleSet::Applied> RuleSet::apply(Subject& subject, Subject::Node n
   Context* context = Context::current();
   std::optional<Applied> applied;
   for_each_candidate(*compiled_, subject, node, [&](std::uint32_t rule) {
+    std::optional<CallListener::Frame> attempt;
+    if (context != nullptr && context->observed() && CallListener::current() != nullptr)
+      attempt.emplace(*CallListener::current(), *compiled_->entries[rule].rule, Term());
     std::optional<Mute> mute;
     if (context != nullptr) mute.emplace(*context);
     if (const auto result = matching::apply(compiled_->step_code().rules[rule].compiled(), subject, node))
       applied = {rule, *result};
+    if (attempt && applied) attempt->succeed({});
     if (context == nullptr || !context->stopped()) return applied.has_value();
     static_cast<void>(context->miss(compiled_->names[rule], node));  // so that the stop names this rule
     return true;

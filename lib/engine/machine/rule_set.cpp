@@ -7,6 +7,7 @@
 #include "hoist/machine/detail/generator.hpp"
 #include "hoist/machine/native.hpp"
 #include "hoist/match/detail/large_stack.hpp"
+#include "hoist/match/listener.hpp"
 #include "machine.hpp"
 
 namespace hoist::pack {
@@ -122,12 +123,20 @@ class RuleAttempt {
   /// True ends the search.
   bool try_rule(std::uint32_t rule) {
     rule_ = rule;
+    CallListener* listener = context_.observed() ? CallListener::current() : nullptr;
     // The steps of a strategy in a condition are no part of the program's.
     const Mute mute(context_);
-    result_ = code_.rules[rule].apply(children_);
+    result_ = listener == nullptr ? code_.rules[rule].apply(children_) : apply_heard(*listener);
     if (!context_.stopped()) return static_cast<bool>(result_);
     static_cast<void>(context_.miss(rules_.names[rule], subject_));  // so that the stop names this rule
     return true;
+  }
+
+  [[gnu::noinline, gnu::cold]] Term apply_heard(CallListener& listener) const {
+    CallListener::Frame attempt(listener, *rules_.entries[rule_].rule, subject_);
+    Term result = code_.rules[rule_].apply(children_);
+    if (result) attempt.succeed(result);
+    return result;
   }
 
   const RuleSet::Compiled& rules_;

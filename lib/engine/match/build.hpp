@@ -29,10 +29,9 @@ auto with_terms(Nodes& nodes, std::span<typename Nodes::Node> operands, const Us
   }
 }
 
-/// Null if it has no result.
 template <class Nodes>
-typename Nodes::Node call_function(const Function& function, Nodes& nodes,
-                                   std::span<typename Nodes::Node> arguments, bool are_built) {
+typename Nodes::Node call_unheard(const Function& function, Nodes& nodes,
+                                  std::span<typename Nodes::Node> arguments, bool are_built) {
   if (function.clauses != nullptr) return call_clauses(*function.clauses, nodes, arguments, are_built);
   if constexpr (std::is_same_v<Nodes, SubjectNodes>) {
     if (function.on_subject && arguments[0].is_node)
@@ -40,6 +39,16 @@ typename Nodes::Node call_function(const Function& function, Nodes& nodes,
   }
   std::optional<Term> result = function.call ? with_terms(nodes, arguments, function.call) : std::nullopt;
   return result ? nodes.of(std::move(*result)) : typename Nodes::Node();
+}
+
+/// Null if it has no result.
+template <class Nodes>
+typename Nodes::Node call_function(const Function& function, Nodes& nodes,
+                                   std::span<typename Nodes::Node> arguments, bool are_built) {
+  if (CallListener* listener = CallListener::active(); listener != nullptr && !function.is_standard)
+      [[unlikely]]
+    return call_heard(*listener, function, nodes, arguments, are_built);
+  return call_unheard(function, nodes, arguments, are_built);
 }
 
 /// Whether the value is the symbol `true`, or `false`.

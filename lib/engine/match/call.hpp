@@ -2,6 +2,7 @@
 
 #include "hoist/core/failure.hpp"
 #include "hoist/match/clauses.hpp"
+#include "hoist/match/listener.hpp"
 #include "nodes.hpp"
 
 namespace hoist::pack::matching {
@@ -12,6 +13,11 @@ namespace hoist::pack::matching {
                                 bool are_built);
 [[nodiscard]] Value call_clauses(const Clauses& clauses, SubjectNodes& nodes,
                                  std::span<const Value> arguments, bool are_built);
+
+/// A call of any function, of which the listener is told.
+template <class Nodes>
+[[nodiscard]] typename Nodes::Node call_heard(CallListener& listener, const Function& function, Nodes& nodes,
+                                              std::span<typename Nodes::Node> arguments, bool are_built);
 
 /// Gives the ambient run the text of `fail(…)` as the reason why the rule has failed.
 void explain_failure(const Rule& rule, std::span<const Term> parts);

@@ -59,6 +59,25 @@ constexpr std::size_t deepest_call_outside_run = 500;
 thread_local std::size_t call_depth = 0;
 
 template <class Nodes>
+Term call_as_term(term::Symbol name, Nodes& nodes, std::span<const typename Nodes::Node> arguments) {
+  std::vector<Term> terms;
+  terms.reserve(arguments.size());
+  for (const auto& argument : arguments) terms.push_back(nodes.view(argument));
+  return Term::call(name, terms);
+}
+
+template <class Nodes>
+[[gnu::noinline]] typename Nodes::Node try_clause_heard(CallListener& listener, const CompiledRule& clause,
+                                                        Nodes& nodes,
+                                                        std::span<const typename Nodes::Node> arguments) {
+  CallListener::Frame attempt(listener, clause.rule,
+                              call_as_term(clause.rule.left.symbol(), nodes, arguments));
+  auto value = Search(clause, nodes).apply_to_arguments(arguments);
+  if (value) attempt.succeed({});
+  return value;
+}
+
+template <class Nodes>
 typename Nodes::Node first_value(std::span<const Clauses::Compiled::Clause> clauses, Nodes& nodes,
                                  std::span<const typename Nodes::Node> arguments) {
   const hoist::detail::Override<std::size_t> deeper(call_depth, call_depth + 1);
@@ -79,7 +98,10 @@ typename Nodes::Node first_value(std::span<const Clauses::Compiled::Clause> clau
           head = nodes.head(arguments[argument]);
         if (head != clause.head && head != Subject::several_names) continue;
       }
-      if (auto value = Search(clause.rule, nodes).apply_to_arguments(arguments)) return value;
+      CallListener* listener = CallListener::active();
+      if (auto value = listener != nullptr ? try_clause_heard(*listener, clause.rule, nodes, arguments)
+                                           : Search(clause.rule, nodes).apply_to_arguments(arguments))
+        return value;
     }
     return {};
   };
@@ -133,6 +155,40 @@ Value call_clauses(const Clauses& clauses, SubjectNodes& nodes, std::span<const 
                                 : clauses.call({&arguments[0].term, 1}))
               .value_or(Term())};
 }
+
+template <class Nodes>
+typename Nodes::Node call_heard(CallListener& listener, const Function& function, Nodes& nodes,
+                                std::span<typename Nodes::Node> arguments, bool are_built) {
+  using Callee = CallListener::Callee;
+  static constexpr std::size_t deepest_derivation = 20'000;
+  const Clauses* clauses = function.clauses;
+  const Callee callee = clauses != nullptr ? (clauses->is_analysis() ? Callee::analysis : Callee::function)
+                        : function.innermost_of ? Callee::strategy
+                                                : Callee::host;
+  if (callee == Callee::host && !listener.wants(function))
+    return call_unheard(function, nodes, arguments, are_built);
+  Term call =
+      call_as_term(function.name, nodes, arguments.first(arguments.size() - (function.is_curried ? 1 : 0)));
+  if (function.is_curried) call = Term::apply(call, {nodes.view(arguments.back())});
+
+  CallListener::Frame frame(listener, callee, call);
+  const auto unheard = [&] {
+    const CallListener::Pause pause;
+    return call_unheard(function, nodes, arguments, are_built);
+  };
+  // The store of facts breaks off deep calls and makes them again, which would look like failures. So a fact
+  // is found unheard, and its clauses are then run once more, on facts that are known.
+  const bool is_stored = clauses != nullptr && clauses->is_fact();
+  auto value = is_stored ? unheard() : call_unheard(function, nodes, arguments, are_built);
+  if (is_stored && listener.depth() < deepest_derivation &&
+      listener.wants_derivation(call, static_cast<bool>(value)))
+    static_cast<void>(first_value(clauses->compiled().clauses, nodes, arguments));
+  if (value) frame.succeed(nodes.view(value));
+  return value;
+}
+
+template Term call_heard(CallListener&, const Function&, TermNodes&, std::span<Term>, bool);
+template Value call_heard(CallListener&, const Function&, SubjectNodes&, std::span<Value>, bool);
 
 }  // namespace matching
 

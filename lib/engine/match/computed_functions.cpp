@@ -39,6 +39,7 @@ void matching::explain_failure(const Rule& rule, std::span<const Term> parts) {
                                            : term::print(part, {.limit = longest_part});
     return whole;
   };
+  if (CallListener* listener = CallListener::active()) listener->on_reason(text());
   // A pack's own words outrank those of the engine.
   constexpr int rank = 1000;
   context->explain(Name(rule.name), text, rank);

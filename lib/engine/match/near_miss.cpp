@@ -5,6 +5,7 @@
 #include <functional>
 #include <unordered_set>
 
+#include "causes.hpp"
 #include "explanation.hpp"
 #include "hoist/core.hpp"
 #include "hoist/term/traversal.hpp"
@@ -115,6 +116,7 @@ class MissFinder {
     if (static_cast<std::size_t>(position - misses.begin()) >= options_.max_misses) return;
     NearMiss miss{.site = site_of(subterm), .score = score};
     matching::explain(rule_, obstacle, miss);
+    if (obstacle.condition && !obstacle.subject) miss.causes = matching::find_causes(rule_, miss.site);
     misses.insert(position, std::move(miss));
     if (misses.size() > options_.max_misses) misses.pop_back();
   }

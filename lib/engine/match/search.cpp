@@ -457,7 +457,9 @@ bool Search<Nodes>::check_conditions(std::size_t first, Next next) {
     }
     const hoist::detail::Override<std::optional<std::size_t>> checking(condition_, index);
     if (condition.is_negated) {
-      if (has_no_match(condition)) continue;
+      const bool is_met = has_no_match(condition);
+      if (CallListener* listener = CallListener::active()) listener->on_negation();
+      if (is_met) continue;
       return fail(Reason::condition, nullptr, Node{truth(false)});
     }
     const Node value = build(condition.value);

@@ -55,7 +55,7 @@ void Output::close() {
 void Output::header(const Header& header) {
   timed_ = header.timed;
   buffer_ += R"({"format":"hoist-trace")";
-  member("version", format_version);
+  member("version", header.has_calls ? 2 : 1);
   buffer_ += R"(,"strategy":)" + json_string(header.strategy) + R"(,"input":)" + json_string(header.input);
   if (!header.codec.empty()) buffer_ += R"(,"codec":)" + json_string(header.codec);
   if (header.timed) buffer_ += R"(,"timed":true)";
@@ -65,6 +65,14 @@ void Output::header(const Header& header) {
     if (pack.text) buffer_ += R"(,"text":)" + json_string(*pack.text);
     buffer_ += '}';
   });
+  if (!header.functions.empty()) {
+    append_list(buffer_ += R"(,"functions":)", header.functions, [&](const HostFunction& function) {
+      buffer_ += R"({"name":)" + json_string(function.name);
+      member("min_arity", function.min_arity);
+      member("max_arity", function.max_arity);
+      buffer_ += '}';
+    });
+  }
   end_record();
 }
 
@@ -159,12 +167,30 @@ void Output::undo(const UndoRecord& record) {
   end_record();
 }
 
+void Output::begin_call(const CallRecord& record) {
+  begin_record("call");
+  buffer_ += R"(,"kind":)" + json_string(to_string(record.kind)) + R"(,"name":)" + json_string(record.name);
+  if (record.input) member("input", *record.input);
+  if (record.scope) member("scope", *record.scope);
+  end_record();
+}
+
+void Output::end_call(const ReturnRecord& record) {
+  begin_record("return");
+  buffer_ += R"(,"outcome":)" + json_string(to_string(record.outcome));
+  if (record.result) member("result", *record.result);
+  if (!record.reason.empty()) buffer_ += R"(,"reason":)" + json_string(record.reason);
+  end_record();
+}
+
 void Output::end(const Ending& ending, std::optional<std::uint32_t> result) {
   begin_record("end");
   buffer_ += R"(,"outcome":)" + json_string(to_string(ending.outcome));
   if (result) member("result", *result);
   if (!ending.message.empty()) buffer_ += R"(,"message":)" + json_string(ending.message);
   append_counts(buffer_ += R"(,"tried":)", ending.tried);
+  if (!ending.called.empty()) append_counts(buffer_ += R"(,"called":)", ending.called);
+  if (!ending.failed.empty()) append_counts(buffer_ += R"(,"failed":)", ending.failed);
   end_record();
   close();
 }

@@ -27,6 +27,8 @@ class Output {
   void start(std::uint32_t program, std::uint64_t size);
   void change(const ChangeRecord& record);
   void undo(const UndoRecord& record);
+  void begin_call(const CallRecord& record);
+  void end_call(const ReturnRecord& record);
   /// Closes the file.
   void end(const Ending& ending, std::optional<std::uint32_t> result);
 

@@ -1,11 +1,13 @@
 // Writes the viewer's page. tools/viewer/src/model.js describes the data.
 #include <algorithm>
+#include <functional>
 #include <iterator>
 
 #include <hoist/trace/export.hpp>
 #include <hoist/trace/player.hpp>
 
 #include "json.hpp"
+#include "shapes.hpp"
 
 namespace hoist::trace {
 namespace {
@@ -55,6 +57,8 @@ void append_nodes(std::string& out, const Nodes& nodes, std::size_t count) {
   for (NodeId node = 0; node < count; ++node)
     std::ranges::copy(nodes.children(node), std::back_inserter(children));
   detail::append_numbers(out += R"(,"children":)", children);
+  detail::Shapes shapes(nodes);
+  append_column(out, "nodeShape", count, [&](NodeId node) { return shapes.of(node); });
 }
 
 void append_events(std::string& out, const std::vector<Event>& events) {
@@ -74,7 +78,47 @@ void append_events(std::string& out, const std::vector<Event>& events) {
   column("nanoseconds", &Event::nanoseconds);
 }
 
-std::string page_data(Trace& trace) {
+/// A number that may be missing is written plus one, and as 0 if it is.
+std::uint64_t plus_one(std::optional<std::uint32_t> number) {
+  return number ? std::uint64_t{*number} + 1 : 0;
+}
+
+void append_calls(std::string& out, const Trace& trace) {
+  const auto column = [&](std::string_view key, const auto& get) {
+    append_column(out, key, trace.calls.size(),
+                  [&](CallId id) { return static_cast<std::uint64_t>(std::invoke(get, trace.calls[id])); });
+  };
+  column("callKind", &Call::kind);
+  column("callName", &Call::name);
+  column("callReason", &Call::reason);
+  column("callEnd", &Call::end);
+  column("callMoment", &Call::events_before);
+  column("callOutcome", [](const Call& call) { return call.succeeded ? 0 : call.finished ? 1 : 2; });
+  column("callInput", [](const Call& call) { return plus_one(call.input); });
+  column("callResult", [](const Call& call) { return plus_one(call.result); });
+  column("callScope", [](const Call& call) { return plus_one(call.scope); });
+  append_column(out, "call", trace.calls.empty() ? 0 : trace.events.size(),
+                [&](std::size_t event) { return plus_one(trace.events[event].call); });
+  detail::append_counts(out += R"(,"called":)", trace.ending.called);
+  detail::append_counts(out += R"(,"failed":)", trace.ending.failed);
+}
+
+void append_notes(std::string& out, const PageNotes& notes) {
+  detail::append_list(out += R"(,"definitions":)", notes.definitions, [&](const auto& entry) {
+    detail::append_strings(
+        out, std::vector{entry.first, entry.second.text, entry.second.comment, entry.second.place});
+  });
+  detail::append_list(out += R"(,"answers":)", notes.answers, [&](const auto& entry) {
+    detail::append_strings(out, std::vector{entry.first, entry.second});
+  });
+  const std::vector<PageNotes::Binding>& bindings = notes.bindings;
+  append_column(out, "bindingMoment", bindings.size(), [&](std::size_t at) { return bindings[at].moment; });
+  append_column(out, "bindingValue", bindings.size(), [&](std::size_t at) { return bindings[at].value; });
+  detail::append_list(out += R"(,"bindingVariable":)", bindings,
+                      [&](const PageNotes::Binding& binding) { out += json_string(binding.variable); });
+}
+
+std::string page_data(Trace& trace, const PageNotes& notes) {
   const std::size_t recorded_nodes = trace.nodes.count();
   Player player(trace);
   const NodeId input = player.program();
@@ -92,15 +136,19 @@ std::string page_data(Trace& trace) {
   append_chains(out, "path", trace.paths);
   append_chains(out, "stack", trace.stacks);
   append_events(out, trace.events);
+  append_calls(out, trace);
+  append_notes(out, notes);
   return out + '}';
 }
 
 }  // namespace
 
-std::string to_page(Trace& trace) {
+std::string to_page(Trace& trace) { return to_page(trace, {}); }
+
+std::string to_page(Trace& trace, const PageNotes& notes) {
   std::string data;
   // With no `<` in it, nothing from the trace can end its element.
-  for (const char byte : page_data(trace)) {
+  for (const char byte : page_data(trace, notes)) {
     if (byte == '<') {
       data += "\\u003c";
     } else {

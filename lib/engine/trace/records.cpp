@@ -45,7 +45,7 @@ class RecordReader {
 
   /// Only the last line may be broken, and a first line only if it begins as a header does.
   RunSummary give_up(bool first) {
-    static constexpr std::string_view opening = R"({"format":"hoist-trace","version":1,)";
+    static constexpr std::string_view opening = R"({"format":"hoist-trace","version":)";
     const std::uint64_t broken = lines_.number();
     if (first && !line_.starts_with(opening) && !opening.starts_with(line_)) reject(not_a_trace);
     if (lines_.next(line_)) refuse(name_, broken, "this line is not a JSON object");
@@ -140,6 +140,11 @@ class RecordReader {
       header.packs.back().in_scope = !pack.contains("in_scope") || pack["in_scope"] == true;
     }
     header.timed = record.contains("timed") && record["timed"] == true;
+    header.has_calls = version >= 2;
+    for (const Json& function : list(record, "functions")) {
+      header.functions.push_back({as_string(member(function, "name"), "name"), index(function, "min_arity"),
+                                  index(function, "max_arity")});
+    }
   }
 
   void read_event(const Json& record) {
@@ -154,6 +159,8 @@ class RecordReader {
       if (event == to_string(kind)) return read_change(record, kind);
     }
     if (event == "undo") return read_undo(record);
+    if (event == "call" && summary_.header.has_calls) return read_call(record);
+    if (event == "return" && summary_.header.has_calls) return read_return(record);
     if (event == "end") return read_end(record);
     reject("unknown event \"" + event.substr(0, 40) + '"');
   }
@@ -191,9 +198,9 @@ class RecordReader {
   }
 
   void read_change(const Json& record, EventKind kind) {
-    const bool named = kind == EventKind::step || kind == EventKind::nested;
+    const bool has_rule = kind == EventKind::step || kind == EventKind::nested;
     const ChangeRecord change{.kind = kind,
-                              .rule = named ? as_string(member(record, "rule"), "rule") : std::string(),
+                              .rule = has_rule ? as_string(member(record, "rule"), "rule") : std::string(),
                               .up = static_cast<std::uint32_t>(number(record, "up", depth_ + 1)),
                               .down = indices(record, "down"),
                               .leave = static_cast<std::uint32_t>(number(record, "leave", strategies_ + 1)),
@@ -221,16 +228,46 @@ class RecordReader {
     sink_.undo(undo);
   }
 
-  void read_end(const Json& record) {
-    const std::string& name = as_string(member(record, "outcome"), "outcome");
-    Ending& ending = summary_.ending;
-    for (const RunOutcome outcome :
-         {RunOutcome::success, RunOutcome::failure, RunOutcome::stopped, RunOutcome::abandoned}) {
-      if (name == to_string(outcome)) ending.outcome = outcome;
+  [[nodiscard]] std::optional<std::uint32_t> optional_node(const Json& record, const char* key) const {
+    return record.contains(key) ? std::optional(index(record, key, nodes_)) : std::nullopt;
+  }
+
+  /// The enumerator, up to `last`, that a member names.
+  template <class Enum>
+  Enum named(const Json& record, const char* key, Enum last) const {
+    const std::string& name = as_string(member(record, key), key);
+    for (int value = 0; value <= static_cast<int>(last); ++value) {
+      if (name == to_string(static_cast<Enum>(value))) return static_cast<Enum>(value);
     }
-    if (ending.outcome == RunOutcome::incomplete) reject("unknown outcome \"" + name.substr(0, 40) + '"');
+    reject(std::string("unknown ") + key + " \"" + name.substr(0, 40) + '"');
+  }
+
+  void read_call(const Json& record) {
+    const CallKind kind = named(record, "kind", CallKind::host);
+    if (open_calls_ == 0 && kind != CallKind::rule) reject("a call that no rule has made");
+    sink_.begin_call({.kind = kind,
+                      .name = as_string(member(record, "name"), "name"),
+                      .input = optional_node(record, "input"),
+                      .scope = optional_node(record, "scope"),
+                      .depth = open_calls_++,
+                      .line = lines_.number()});
+  }
+
+  void read_return(const Json& record) {
+    if (open_calls_ == 0) reject("a return without a call");
+    --open_calls_;
+    sink_.end_call({.outcome = named(record, "outcome", RunOutcome::stopped),
+                    .result = optional_node(record, "result"),
+                    .reason = text(record, "reason")});
+  }
+
+  void read_end(const Json& record) {
+    Ending& ending = summary_.ending;
+    ending.outcome = named(record, "outcome", RunOutcome::abandoned);
     ending.message = text(record, "message");
     ending.tried = counts(record, "tried");
+    ending.called = counts(record, "called");
+    ending.failed = counts(record, "failed");
     if (ending.outcome == RunOutcome::success) sink_.result(index(record, "result", nodes_));
   }
 
@@ -248,6 +285,7 @@ class RecordReader {
   std::uint64_t depth_ = 0;
   std::uint64_t strategies_ = 0;
   std::uint64_t kept_ = 0;
+  std::uint32_t open_calls_ = 0;
 };
 
 }  // namespace

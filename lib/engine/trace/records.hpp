@@ -40,6 +40,24 @@ struct UndoRecord {
   std::uint64_t line = 0;
 };
 
+struct CallRecord {
+  CallKind kind = CallKind::rule;
+  std::string name;
+  std::optional<std::uint32_t> input = {};
+  std::optional<std::uint32_t> scope = {};
+  /// How many calls are open around it.
+  std::uint32_t depth = 0;
+  std::uint64_t line = 0;
+};
+
+/// Ends the last call that is open.
+struct ReturnRecord {
+  /// `success`, `failure` or `stopped`.
+  RunOutcome outcome = RunOutcome::success;
+  std::optional<std::uint32_t> result = {};
+  std::string reason = {};
+};
+
 /// Every form, node, depth and count that it is given has been checked to be in range.
 class RecordSink {
  public:
@@ -49,6 +67,8 @@ class RecordSink {
   virtual void start(std::uint32_t program, std::uint64_t size) = 0;
   virtual void change(const ChangeRecord& record) = 0;
   virtual void undo(const UndoRecord& record) = 0;
+  virtual void begin_call(const CallRecord& record) = 0;
+  virtual void end_call(const ReturnRecord& record) = 0;
   virtual void result(std::uint32_t /*program*/) {}
 };
 

@@ -57,6 +57,15 @@ class StatsCounter final : public detail::RecordSink {
     sample(record.size);
   }
 
+  void begin_call(const detail::CallRecord& record) override {
+    open_.push_back(record.kind == CallKind::rule && record.depth > 0 ? &rule(record.name) : nullptr);
+  }
+
+  void end_call(const detail::ReturnRecord& record) override {
+    if (open_.back() != nullptr && record.outcome == RunOutcome::success) ++open_.back()->nested;
+    open_.pop_back();
+  }
+
   RuleStats& rule(std::string_view name) { return stats_.rules[std::string(without_arguments(name))]; }
 
   void finish() {
@@ -83,6 +92,8 @@ class StatsCounter final : public detail::RecordSink {
   const std::string& file_;
   std::uint64_t seen_ = 0;
   std::uint64_t stride_ = 1;
+  /// For each open call, its rule if that is tried inside another.
+  std::vector<RuleStats*> open_;
 };
 
 std::string sparkline(const std::vector<std::uint64_t>& values) {
@@ -127,6 +138,24 @@ void print_rule_table(std::ostream& out, const Stats& stats) {
   }
 }
 
+std::uint64_t failures_of(const Ending& ending, const std::string& name) {
+  const auto found = ending.failed.find(name);
+  return found == ending.failed.end() ? 0 : found->second;
+}
+
+void print_call_table(std::ostream& out, const Ending& ending) {
+  if (ending.called.empty()) return;
+  std::size_t width = 15;
+  for (const auto& [name, count] : ending.called) width = std::clamp<std::size_t>(name.size(), width, 60);
+  const auto row = [&](const std::string& name, const auto& called, const auto& failed) {
+    out << std::left << std::setw(static_cast<int>(width)) << name << std::right << ' ' << std::setw(10)
+        << called << ' ' << std::setw(9) << failed << '\n';
+  };
+  out << '\n';
+  row("called by rules", "calls", "failed");
+  for (const auto& [name, count] : ending.called) row(printable(name), count, failures_of(ending, name));
+}
+
 }  // namespace
 
 std::vector<std::string> Stats::never_fired() const {
@@ -146,6 +175,7 @@ std::string Stats::to_text() const {
   out << "\nsize      " << input_size << " -> " << final_size << " nodes, at most " << peak_size;
   out << sparkline(sizes) << '\n';
   print_rule_table(out, *this);
+  print_call_table(out, ending);
   const char* separator = "\nnever fired: ";
   for (const std::string& name : never_fired()) {
     out << std::exchange(separator, ", ") << printable(name);
@@ -178,6 +208,12 @@ std::string Stats::to_json() const {
     out += '}';
   };
   detail::append_list(out += R"(,"details":)", rules, append_rule, '{', '}');
+  const auto append_callee = [&](const std::pair<const std::string, std::uint64_t>& callee) {
+    append_number(out += detail::json_string(callee.first) + R"(:{"calls":)", callee.second);
+    append_number(out += R"(,"failed":)", failures_of(ending, callee.first));
+    out += '}';
+  };
+  if (header.has_calls) detail::append_list(out += R"(,"called":)", ending.called, append_callee, '{', '}');
   append_number(out += R"(,"size":{"input":)", input_size);
   append_number(out += R"(,"peak":)", peak_size);
   append_number(out += R"(,"final":)", final_size);

@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <istream>
+#include <map>
 #include <utility>
 
 #include <hoist/support/diagnostic.hpp>
@@ -47,6 +48,35 @@ class TraceLoader final : public detail::RecordSink {
                              .nanoseconds = record.nanoseconds,
                              .line = record.line});
     if (record.kind != EventKind::nested) trace_.last = static_cast<Moment>(trace_.events.size());
+    if (record.kind == EventKind::step && !awaiting_.empty()) claim_calls(trace_.events.back());
+  }
+
+  void begin_call(const detail::CallRecord& record) override {
+    open_.push_back(static_cast<CallId>(trace_.calls.size()));
+    trace_.calls.push_back({.kind = record.kind,
+                            .name = intern(record.name),
+                            .reason = intern(""),
+                            .depth = record.depth,
+                            .input = id_of(record.input),
+                            .scope = id_of(record.scope),
+                            .events_before = static_cast<Moment>(trace_.events.size()),
+                            .line = record.line});
+  }
+
+  void end_call(const detail::ReturnRecord& record) override {
+    Call& call = trace_.calls[open_.back()];
+    call.finished = record.outcome != RunOutcome::stopped;
+    call.succeeded = record.outcome == RunOutcome::success;
+    call.result = id_of(record.result);
+    call.reason = intern(record.reason);
+    call.end = static_cast<CallId>(trace_.calls.size());
+    if (call.depth == 0 && call.succeeded) awaiting_[{call.name, call.input}] = open_.back();
+    open_.pop_back();
+  }
+
+  /// For a trace that was cut off.
+  void end_open_calls() {
+    while (!open_.empty()) end_call({.outcome = RunOutcome::stopped});
   }
 
   void undo(const detail::UndoRecord& record) override {
@@ -58,6 +88,20 @@ class TraceLoader final : public detail::RecordSink {
   }
 
  private:
+  [[nodiscard]] std::optional<NodeId> id_of(std::optional<std::uint32_t> number) const {
+    return number ? std::optional(nodes_[*number]) : std::nullopt;
+  }
+
+  /// A step need not follow its calls at once: `best` reports the steps of a candidate when it has chosen.
+  void claim_calls(Event& step) {
+    auto found = awaiting_.find({step.rule, step.before});
+    if (found == awaiting_.end()) found = awaiting_.find({step.rule, std::nullopt});
+    if (found == awaiting_.end()) return;
+    step.call = found->second;
+    trace_.calls[found->second].is_step = true;
+    awaiting_.erase(found);
+  }
+
   /// The index of `name` in the trace's names, to which it is added if new.
   std::uint32_t intern(std::string_view name) {
     std::vector<std::string>& names = trace_.names;
@@ -76,12 +120,21 @@ class TraceLoader final : public detail::RecordSink {
   detail::IdTable name_table_;
   ChainId path_ = Chains::empty;
   ChainId stack_ = Chains::empty;
+  std::vector<CallId> open_;
+  /// The roots that succeeded and are no step yet, by rule and input.
+  std::map<std::pair<std::uint32_t, std::optional<NodeId>>, CallId> awaiting_;
 };
 
 }  // namespace
 
 std::string_view to_string(EventKind kind) {
   static constexpr std::array<std::string_view, 4> names = {"step", "reuse", "edit", "nested"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view to_string(CallKind kind) {
+  static constexpr std::array<std::string_view, 5> names = {"rule", "strategy", "function", "analysis",
+                                                            "host"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -121,11 +174,34 @@ std::string Trace::describe(const Event& event) const {
   return heading + (rule.empty() ? "" : ": " + rule) + place;
 }
 
+std::string Trace::describe(const Call& call, std::size_t max_nodes) const {
+  std::vector<FormId> scope;
+  for (std::optional<NodeId> link = call.scope; link;) {
+    scope.push_back(nodes.form_id(*link));
+    link = nodes.children(*link).empty() ? std::nullopt : std::optional(nodes.children(*link).front());
+  }
+  std::ranges::reverse(scope);
+  const auto text_of = [&](std::optional<NodeId> node) {
+    return node ? nodes.print(*node, {.scope = scope, .max_nodes = max_nodes}) : std::string("a node");
+  };
+  std::string text = text_of(call.input);
+  if (call.kind == CallKind::rule) {
+    text = names[call.name] + (call.succeeded ? ": " + text + " => " + text_of(call.result)
+                                              : (call.finished ? " fails on " : " was stopped on ") + text);
+  } else if (call.succeeded) {
+    text += " = " + text_of(call.result);
+  } else {
+    text += !call.finished ? " was stopped" : call.kind == CallKind::strategy ? " fails" : " has no value";
+  }
+  return printable(names[call.reason].empty() ? text : text + ": " + names[call.reason]);
+}
+
 Trace read(std::istream& stream, const std::string& name) {
   Trace trace;
   trace.file = name;
   TraceLoader loader(trace);
   detail::RunSummary summary = detail::read_records(stream, name, loader);
+  loader.end_open_calls();
   trace.header = std::move(summary.header);
   trace.ending = std::move(summary.ending);
   trace.warning = std::move(summary.warning);

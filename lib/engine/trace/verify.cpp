@@ -12,10 +12,11 @@ class Derivations {
  public:
   /// With `every_ancestor`, a step costs its depth. Without, an ancestor is seen only as the run leaves it,
   /// which misses a state between two steps that are both below it.
-  Derivations(Trace& trace, bool every_ancestor)
+  Derivations(Trace& trace, bool every_ancestor, detail::Rebuilt rebuilt = {})
       : trace_(trace),
         cursor_(trace.nodes, trace.paths, trace.input.value_or(0)),
-        every_ancestor_(every_ancestor) {
+        every_ancestor_(every_ancestor),
+        rebuilt_(std::move(rebuilt)) {
     cursor_.on_rebuild = [this](NodeId from, NodeId to) { add(from, to); };
   }
   Derivations(const Derivations&) = delete;
@@ -38,7 +39,7 @@ class Derivations {
     }
     const Event& event = trace_.event_before(reuse);
     reach(event);
-    return leads(event.before, event.after);
+    return leads(key_of(event.before), key_of(event.after));
   }
 
  private:
@@ -62,7 +63,11 @@ class Derivations {
     cursor_.move_to(event.path);
   }
 
-  void add(NodeId from, NodeId to) {
+  NodeId key_of(NodeId node) { return rebuilt_ ? rebuilt_(node) : node; }
+
+  void add(NodeId before, NodeId after) {
+    const NodeId from = key_of(before);
+    const NodeId to = key_of(after);
     if (edges_.insert(std::uint64_t{from} << 32U | to).second) successors_.emplace(from, to);
   }
 
@@ -83,6 +88,7 @@ class Derivations {
   Trace& trace_;
   detail::Cursor cursor_;
   bool every_ancestor_;
+  detail::Rebuilt rebuilt_;
   Moment seen_ = 0;
   Moment moment_ = 0;
   std::unordered_set<std::uint64_t> edges_;
@@ -91,12 +97,12 @@ class Derivations {
 
 }  // namespace
 
-Verdict detail::verify_events(Trace& trace, const EventCheck& check) {
+Verdict detail::verify_events(Trace& trace, const EventCheck& check, const Rebuilt& rebuilt) {
   Verdict verdict;
   if (!trace.input) return verdict;
   Player player(trace);
   Derivations quick(trace, false);
-  Derivations exact(trace, true);
+  Derivations exact(trace, true, rebuilt);
   Moment moment = 0;
   for (const Event& event : trace.events) {
     ++moment;

@@ -102,13 +102,28 @@ class Writer::State {
     }
     Ending ending{.outcome = outcome, .message = message};
     for (const auto& [key, entry] : tried) ending.tried[std::string(entry.first.text())] = entry.second;
+    for (const auto& [key, count] : calls) {
+      ending.called[std::string(count.name.text())] = count.all;
+      if (count.failed > 0) ending.failed[std::string(count.name.text())] = count.failed;
+    }
     output.end(ending, number);
   }
+
+  std::optional<std::uint32_t> number_of(std::optional<NodeId> node) {
+    return node ? std::optional(output.number_of(*node)) : std::nullopt;
+  }
+
+  struct CallCount {
+    Name name;
+    std::uint64_t all = 0;
+    std::uint64_t failed = 0;
+  };
 
   Nodes nodes;
   Output output;
   std::vector<Name> strategies;
   std::unordered_map<const void*, std::pair<Name, std::uint64_t>> tried;
+  std::unordered_map<const void*, CallCount> calls;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -210,6 +225,24 @@ void Writer::change(Name rule, Path path, NodeId before, NodeId after, std::uint
                   .after = after,
                   .fresh_names = fresh_names},
                  path, reshaped);
+}
+
+void Writer::begin_call(CallKind kind, Name name, std::optional<NodeId> input, std::optional<NodeId> scope) {
+  state_->output.begin_call(
+      {kind, std::string(name.text()), state_->number_of(input), state_->number_of(scope)});
+}
+
+void Writer::end_call(Status status, std::optional<NodeId> result, std::string_view reason) {
+  const RunOutcome outcome = status == Status::failed    ? RunOutcome::failure
+                             : status == Status::stopped ? RunOutcome::stopped
+                                                         : RunOutcome::success;
+  state_->output.end_call({outcome, state_->number_of(result), std::string(reason)});
+}
+
+void Writer::count_call(Name name, bool failed) {
+  State::CallCount& count = state_->calls.try_emplace(name.key(), State::CallCount{name}).first->second;
+  ++count.all;
+  if (failed) ++count.failed;
 }
 
 void Writer::finish(RunOutcome outcome, const std::string& message, std::optional<NodeId> result) {

@@ -89,6 +89,7 @@ std::string explain_failure(const Library& library, const Plan& plan, const Term
         best_score = nearest.score;
         miss =
             "nearest miss: " + entry.rule->name + " " + describe_site(nearest.site) + ": " + nearest.message;
+        for (const std::string& cause : nearest.causes) miss.append("\n").append(cause);
       }
     }
     return unchanged(whole);

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "hoist/match/detail/pattern.hpp"
+#include "hoist/match/listener.hpp"
 #include "hoist/match/stack.hpp"
 #include "hoist/pack/detail/words.hpp"
 #include "hoist/pack/detail/workspace.hpp"
@@ -17,8 +18,10 @@ std::optional<Term> apply_in_condition(const Strategy<Term>& strategy, const Ter
     Context* context = Context::current();
     if (context != nullptr && !context->spend()) return std::nullopt;
     const auto* listener = context != nullptr ? context->find_state<ConditionListener>() : nullptr;
+    Observer<Term>* observer = CallListener::active();
+    if (observer == nullptr && listener != nullptr) observer = listener->observer;
     RewriteResult<Term> result =
-        listener != nullptr ? run(strategy, term, {.observers = {listener->observer}}) : strategy(term);
+        observer != nullptr ? run(strategy, term, {.observers = {observer}}) : strategy(term);
     if (result.stopped() && context != nullptr) context->stop(result.stop());
     if (!result) return std::nullopt;
     return std::move(*result);

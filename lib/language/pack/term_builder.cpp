@@ -151,6 +151,7 @@ std::uint64_t TermBuilder::expanded_parts(const Plan& plan) {
 }
 
 Strategy<Term> TermBuilder::native(const Plan& plan) {
+  if (plan.native->is_rule && workspace_.leaves_out(plan.text)) return RuleSet({}).once();
   Strategy<Term> made = plan.native->make(PlanArguments(plan, workspace_));
   if (plan.native->is_rule) return made;
   return hoist::named(plan.text, std::move(made));

@@ -1,5 +1,6 @@
 #include "hoist/pack/detail/workspace.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <unordered_set>
 #include <utility>
@@ -11,6 +12,7 @@ namespace hoist::pack::detail {
 
 Workspace::Workspace(Registry registry, LibraryOptions options)
     : rule_options_(std::move(options.rules)),
+      without_(std::move(options.without)),
       catalog_(std::move(registry), options.keep_builtins,
                [this](const Pack& pack, Errors& errors) { checker_.check(pack, errors); }),
       callables_(*this),
@@ -33,8 +35,13 @@ const Plan& Workspace::plan(const Definition& definition, std::span<const Term> 
 
 const RuleSet& Workspace::rule_set(const Plan& rules) {
   const auto held = lock();
-  return rule_sets_.try_emplace(&rules, rules.entries, rule_options_).first->second;
+  if (const auto known = rule_sets_.find(&rules); known != rule_sets_.end()) return known->second;
+  std::vector<RuleSet::Entry> entries = rules.entries;
+  std::erase_if(entries, [&](const RuleSet::Entry& entry) { return leaves_out(entry.rule->name); });
+  return rule_sets_.try_emplace(&rules, std::move(entries), rule_options_).first->second;
 }
+
+bool Workspace::leaves_out(const std::string& rule) const { return std::ranges::count(without_, rule) != 0; }
 
 const Strategy<Term>& Workspace::build(const Plan& plan) { return builder_->build(plan); }
 

@@ -31,6 +31,7 @@ TEST_CASE("every kind of record, and each case study, fits the schema" *
   command.push_back(folder.write("stopped", recorded(simplify(), sample(), {.fuel = 1})));
   command.push_back(source_path("tests/engine/trace/fixtures/version-1.jsonl"));
   command.push_back(source_path("tests/engine/trace/fixtures/version-1-shared.jsonl"));
+  command.push_back(source_path("tests/engine/trace/fixtures/version-2.jsonl"));
   for (const auto& entry : std::filesystem::directory_iterator(source_path("traces"))) {
     if (entry.path().extension() == ".jsonl") command.push_back(entry.path());
   }

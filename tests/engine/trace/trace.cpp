@@ -42,8 +42,8 @@ TEST_CASE("what is no trace, or a later one, is refused with the line") {
   CHECK(contains(refusal_of("hello\n"), "t.jsonl:1:1: not a hoist trace"));
   CHECK(contains(refusal_of("\n{\"a\":1}\n"), "t.jsonl:2:1: not a hoist trace"));
   CHECK(contains(refusal_of(std::string(200'000, '[')), "t.jsonl:1:1: not a hoist trace"));
-  CHECK(contains(refusal_of(replaced(good, "\"version\":1", "\"version\":2")),
-                 "t.jsonl:1:1: the trace is of format version 2"));
+  CHECK(contains(refusal_of(replaced(good, "\"version\":1", "\"version\":3")),
+                 "t.jsonl:1:1: the trace is of format version 3"));
   CHECK(contains(refusal_of(replaced(good, "\"start\"", "start")),
                  "t.jsonl:3:1: this line is not a JSON object"));
   CHECK(contains(refusal_of(replaced(good, "\"before\":", "\"before\":99")),

@@ -44,12 +44,15 @@ class Workspace {
   /// `reachable`, and what the conditions of those rules can run.
   std::vector<const Plan*> reachable_with_conditions(const Plan& root);
 
+  [[nodiscard]] bool leaves_out(const std::string& rule) const;
+
   /// Valid while the workspace lives.
   const Strategy<Term>& build(const Plan& plan);
 
  private:
   std::recursive_mutex mutex_;
   RuleSet::Options rule_options_;
+  std::vector<std::string> without_;
   Catalog catalog_;
   Callables callables_;
   Checker checker_;

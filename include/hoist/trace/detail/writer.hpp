@@ -6,8 +6,10 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <hoist/core/observer.hpp>
+#include <hoist/trace/call.hpp>
 #include <hoist/trace/header.hpp>
 #include <hoist/trace/nodes.hpp>
 
@@ -37,6 +39,11 @@ class Writer {
               const Reshaped& reshaped);
   void nested(Name rule, NodeId before, NodeId after);
   void undo(std::uint64_t count);
+  /// These two nest.
+  void begin_call(CallKind kind, Name name, std::optional<NodeId> input, std::optional<NodeId> scope);
+  void end_call(Status status, std::optional<NodeId> result, std::string_view reason);
+  /// For the totals, which include the calls that are not written.
+  void count_call(Name name, bool failed);
   void finish(RunOutcome outcome, const std::string& message, std::optional<NodeId> result);
 
   /// Why the file could not be written; empty while all is well.

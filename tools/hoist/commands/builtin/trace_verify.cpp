@@ -22,7 +22,7 @@ void add_builtin_trace_verify(Commands& commands) {
       .value_name("N");
   command.run([&options] {
     trace::Trace trace = open_trace(options.file);
-    const bool has_rules = trace.header.codec == trace::Codec<Term>::name;
+    const bool has_rules = builtin::has_terms(trace.header);
     const trace::Verdict verdict = with_progress("verifying the steps", [&] {
       return has_rules ? builtin::verify(trace, builtin::carried_packs(trace.header, builtin::registry()),
                                          {.fuel = options.fuel})
@@ -35,8 +35,12 @@ void add_builtin_trace_verify(Commands& commands) {
     if (!has_rules && trace.input) {
       warn_about_trace("the rules were not run: they are C++ rules over another type than terms");
     }
+    if (verdict.without_rule > 0) {
+      warn_about_trace("the rules of " + std::to_string(verdict.without_rule) +
+                       " of the steps were not run: they are in no pack");
+    }
     std::cout << trace.steps.size() << (trace.steps.size() == 1 ? " step " : " steps ")
-              << (has_rules ? "verified\n" : "replayed\n");
+              << (has_rules && verdict.without_rule == 0 ? "verified\n" : "replayed\n");
     return exit_done;
   });
 }

@@ -19,7 +19,8 @@ void add_builtin_trace_why_not(Commands& commands) {
                                   "hoist trace why-not t.jsonl mapFusion");
   auto& options = command.state<Options>();
   command.positional("FILE", options.file, "The trace").required();
-  command.positional("RULE", options.rule, "A rule, or a strategy for all of its rules").required();
+  command.positional("RULE", options.rule, "A rule, a function, or a strategy for all of its rules")
+      .required();
   command.option("--at", options.why_not.step, "Look at the program after step N").value_name("N");
   command.option("--places", options.why_not.max_places, "How many places to list (default 5)")
       .value_name("N");
@@ -27,9 +28,10 @@ void add_builtin_trace_why_not(Commands& commands) {
       .value_name("N");
   command.run([&options] {
     trace::Trace trace = open_trace(options.file);
-    if (trace.input && trace.header.codec != trace::Codec<Term>::name) {
+    if (trace.input && !builtin::has_terms(trace.header)) {
       throw support::InputError(
-          "why-not needs rules from packs, but this trace's are C++ rules over another type");
+          "why-not needs rules from packs, but this trace's are C++ rules over another type; "
+          "if it was rewritten by pack::embed, record it with a trace::MappedCodec");
     }
     const pack::Library library = builtin::carried_packs(trace.header, builtin::registry());
     std::cout << with_progress(

@@ -23,19 +23,6 @@ struct TraceShowOptions {
   std::string colour = "auto";
 };
 
-std::vector<std::uint32_t> parse_show_path(const std::string& text) {
-  std::vector<std::uint32_t> path;
-  if (text == "root") return path;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find('.', start), text.size());
-    if (!detail::store(text.substr(start, end - start), path).empty()) {
-      throw support::InputError("--path takes child numbers such as 1.0.2, not '" + text + "'");
-    }
-    start = end + 1;
-  }
-  return path;
-}
-
 void parse_show_range(const std::string& text, trace::ShowOptions& show) {
   const auto read = [](const std::string& number, std::size_t& bound) {
     return number.empty() || detail::store(number, bound).empty();
@@ -54,7 +41,7 @@ bool terminal_takes_colour() {
 }
 
 int run_trace_show(TraceShowOptions& options) {
-  options.show.path = parse_show_path(options.path);
+  options.show.path = parse_path(options.path, "--path");
   parse_show_range(options.steps, options.show);
   options.show.colour = options.colour == "always" || (options.colour == "auto" && terminal_takes_colour());
   trace::Trace trace = open_trace(options.file);
@@ -63,6 +50,8 @@ int run_trace_show(TraceShowOptions& options) {
   } else if (trace::show(std::cout, trace, options.show) == 0) {
     const bool all_undone = !options.show.all && trace.steps.empty() && !trace.events.empty();
     std::string fix = all_undone ? "--all shows the steps that were undone" : "";
+    if (fix.empty() && !options.show.all && !trace.calls.empty())
+      fix = "--all shows what rules did in their conditions";
     for (const std::string& rule : options.show.rules) {
       if (std::ranges::count(trace.names, rule) == 0 && fix.empty())
         fix = support::did_you_mean(rule, trace.names);
@@ -85,7 +74,8 @@ void add_trace_show(Commands& commands) {
   command.option("--rule", options.show.rules, "Only this rule's steps; may be repeated").value_name("NAME");
   command.option("--path", options.path, "Only steps at or below this path, such as 1.0").value_name("PATH");
   command.option("--steps", options.steps, "Only these steps: N, A..B, A.. or ..B").value_name("RANGE");
-  command.flag("--all", options.show.all, "Also steps that were undone, or made inside a rule");
+  command.flag("--all", options.show.all,
+               "Also steps that were undone, and what rules did in their conditions");
   command.option("--at", options.at, "Print the whole program after step N; 0 is the input").value_name("N");
   command.option("--nodes", options.show.max_nodes, "Abridge subterms of more nodes (default 60)")
       .value_name("N");

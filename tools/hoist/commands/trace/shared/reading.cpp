@@ -1,5 +1,6 @@
 #include "commands/trace/shared/reading.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -12,6 +13,7 @@
 #include <hoist/term/printer.hpp>
 #endif
 
+#include "common/command.hpp"
 #include "common/progress.hpp"
 
 namespace hoist::cli {
@@ -63,6 +65,19 @@ trace::Trace open_trace(const std::string& path) {
 
 trace::Stats count_trace(const std::string& path) {
   return read_and_warn(path, [](auto&... source) { return trace::read_stats(source...); });
+}
+
+std::vector<std::uint32_t> parse_path(const std::string& text, const std::string& argument) {
+  std::vector<std::uint32_t> path;
+  if (text == "root") return path;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find('.', start), text.size());
+    if (!detail::store(text.substr(start, end - start), path).empty()) {
+      throw support::InputError(argument + " takes child numbers such as 1.0.2, not '" + text + "'");
+    }
+    start = end + 1;
+  }
+  return path;
 }
 
 trace::NodeId program_after(trace::Trace& trace, std::optional<std::size_t> step) {

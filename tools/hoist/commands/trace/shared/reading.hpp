@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <hoist/trace/stats.hpp>
 #include <hoist/trace/trace.hpp>
@@ -17,6 +19,9 @@ void warn_about_trace(const std::string& warning);
 trace::Trace open_trace(const std::string& path);
 /// The same for its statistics alone.
 trace::Stats count_trace(const std::string& path);
+
+/// `root`, or `1.0.2`. An error names the `argument`.
+std::vector<std::uint32_t> parse_path(const std::string& text, const std::string& argument);
 
 /// The program after a step, or the last program.
 trace::NodeId program_after(trace::Trace& trace, std::optional<std::size_t> step);
