@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 
-import { launchChromium } from "./browser.mjs";
+import { launchBrowser } from "./browser.mjs";
 
 const [file, steps] = process.argv.slice(2);
-const browser = await launchChromium();
+const browser = await launchBrowser("chromium");
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
 
 const start = performance.now();

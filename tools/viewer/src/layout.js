@@ -1,11 +1,13 @@
 // Prints an outline into an element, on as many lines as it needs. lib/engine/trace/print.cpp follows the same rules.
 
-/** @typedef {{text: string, style: string}} Word */
+/** @typedef {{text: string, style: string, outer?: boolean, binds?: boolean}} Word `outer` marks a variable of the scope. */
 /**
  * @typedef {object} Phrase
  * @property {(Word | Phrase)[]} parts
  * @property {number} width On one line.
  * @property {string} style
+ * @property {Outline} outline
+ * @property {boolean} parenthesised
  * @property {boolean} flush It needs no indent, as the body of a `let`.
  */
 
@@ -65,37 +67,70 @@ function textBefore(form, child) {
 }
 
 /**
+ * The words of a phrase, and of each phrase in it. Children come before their parents.
+ * @param {Phrase} whole
+ */
+function wordsByPhrase(whole) {
+  /** @type {Map<Phrase, Word[]>} */
+  const found = new Map();
+  /** @type {(part: Word | Phrase) => Word[]} */
+  const wordsOf = (part) => {
+    if ("text" in part) return [part];
+    const words = part.parts.flatMap(wordsOf);
+    found.set(part, words);
+    return words;
+  };
+  wordsOf(whole);
+  return found;
+}
+
+/** @param {Word[]} words */
+function textOfWords(words) {
+  return words.map((word) => word.text).join("");
+}
+
+/**
+ * The same for texts that differ only by renaming. A name that the text does not bind counts as renamed only if
+ * the other side of the step lacks it: two variables that have changed places are a change.
+ * @param {Word[]} words
+ * @param {Set<string>} otherNames
+ */
+function textUpToRenaming(words, otherNames) {
+  /** @type {Map<string, number>} */
+  const numbers = new Map();
+  let count = 0;
+  /** @param {Word} word */
+  const renamed = (word) => {
+    if (word.binds || !(numbers.has(word.text) || word.outer || otherNames.has(word.text))) numbers.set(word.text, count++);
+    return numbers.has(word.text) ? `\0${numbers.get(word.text)}` : word.text;
+  };
+  return words.map((word) => (word.style === "variable" ? renamed(word) : word.text)).join("");
+}
+
+/**
  * Dims the parts that read the same on both sides of a step, so that the change stands out.
  * Returns whether it cut any of them short.
  * @param {Phrase[]} sides
  * @param {number} longest How many characters of such a part to keep.
  */
 function dimCommonParts(sides, longest) {
-  const texts = sides.map((side) => {
-    /** @type {Map<Phrase, string>} */
-    const found = new Map();
-    /** @type {(part: Word | Phrase) => string} */
-    const textOf = (part) => {
-      if ("text" in part) return part.text;
-      const text = part.parts.map(textOf).join("");
-      found.set(part, text);
-      return text;
-    };
-    textOf(side);
-    return found;
-  });
+  const words = sides.map(wordsByPhrase);
+  const names = sides.map((side, index) => new Set(words[index].get(side)?.flatMap((word) => (word.binds ? word.text : []))));
+  const keys = words.map((found, side) =>
+    [...found].map(([phrase, own]) => textUpToRenaming(phrase.parenthesised ? own.slice(1, -1) : own, names[1 - side])),
+  );
   let shortened = false;
-  texts.forEach((found, side) => {
-    const opposite = new Set(texts[1 - side].values());
-    // Children come before their parents here.
-    for (const [phrase, text] of found) {
-      if (opposite.has(text) && phrase !== sides[side]) {
+  words.forEach((found, side) => {
+    const opposite = new Set(keys[1 - side]);
+    [...found].forEach(([phrase, own], index) => {
+      if (opposite.has(keys[side][index]) && phrase !== sides[side]) {
+        const text = textOfWords(own);
         phrase.style = "same";
         if (text.length > longest) phrase.parts = [{ text: `${text.slice(0, longest - 1)}…`, style: "" }];
         shortened ||= text.length > longest;
       }
       phrase.width = phrase.parts.reduce((sum, part) => sum + ("text" in part ? part.text.length : part.width), 0);
-    }
+    });
   });
   return shortened;
 }
@@ -108,7 +143,12 @@ class Typesetter {
   constructor(trace, scope) {
     this.trace = trace;
     this.names = new BoundNames(trace.labels, scope);
+    this.scopeDepth = scope.length;
     this.abridged = false;
+    /** If set, each subterm gets an element of its own, and is entered here. @type {Map<Element, Outline> | null} */
+    this.elements = null;
+    this.indentStep = 2;
+    this.deepestIndent = 0;
     this.column = 0;
     this.lines = 0;
     this.columns = 80;
@@ -121,11 +161,31 @@ class Typesetter {
    */
   fill(phrase, target, columns) {
     this.columns = columns;
-    this.column = 0;
     const fragment = document.createDocumentFragment();
-    this.write(phrase, fragment, 0);
+    // Deep code takes smaller steps, and past that it scrolls: its nesting stays in sight.
+    for (this.indentStep of [2, 1]) {
+      this.column = this.deepestIndent = 0;
+      fragment.replaceChildren();
+      this.write(phrase, fragment, 0);
+      if (this.deepestIndent <= columns / 2) break;
+    }
     fragment.normalize();
     target.replaceChildren(fragment);
+    target.scrollTo(0, 0);
+  }
+
+  /** A subterm's upper levels, as many as have `budget` nodes. @param {Tree} tree @param {number} budget */
+  phraseOf(tree, budget) {
+    const outline = closedOutline(tree);
+    showLevels(this.trace, [outline], budget);
+    return this.phrase(outline);
+  }
+
+  /** The same, as one line of text. @param {Tree} tree @param {number} budget */
+  line(tree, budget) {
+    /** @type {(part: Word | Phrase) => string} */
+    const textOf = (part) => ("text" in part ? part.text : part.parts.map(textOf).join(""));
+    return textOf(this.phraseOf(tree, budget));
   }
 
   /**
@@ -138,7 +198,7 @@ class Typesetter {
     const arity = this.trace.arityOf(outline.tree);
     const text = form.text ?? [];
     /** @type {Phrase} */
-    const phrase = { parts: [], width: 0, style: outline.marked ? "marked" : "", flush: false };
+    const phrase = { parts: [], width: 0, style: outline.marked ? "marked" : "", flush: false, outline, parenthesised: false };
     /** @param {Word | Phrase} part */
     const add = (part) => {
       phrase.parts.push(part);
@@ -156,14 +216,15 @@ class Typesetter {
       omit("…");
       return phrase;
     }
-    const parenthesised = (form.precedence ?? 100) < neededPrecedence;
+    const parenthesised = (phrase.parenthesised = (form.precedence ?? 100) < neededPrecedence);
     if (parenthesised) word("(");
     const binder = form.binder;
     if (binder) {
       word(binder.lead, "keyword");
-      word(this.names.choose(binder.name), "variable");
+      add({ text: this.names.choose(binder.name), style: "variable", binds: true });
     }
-    if (form.variable !== undefined) word(this.names.find(form.variable), "variable");
+    const outer = (form.variable ?? 0) >= this.names.names.length - this.scopeDepth;
+    if (form.variable !== undefined) add({ text: this.names.find(form.variable), style: "variable", outer });
     else if (arity === 0) word(text[0] ?? form.label, /^[-\d"]/.test(form.label) ? "literal" : "");
     else if (text.length < 2) word(text[0] ?? form.label, "call");
 
@@ -196,8 +257,13 @@ class Typesetter {
    * @param {number} indent
    */
   write(phrase, parent, indent) {
-    if (phrase.style !== "") parent = parent.appendChild(element(phrase.style === "marked" ? "mark" : "span", phrase.style));
-    const fits = this.column + phrase.width <= this.columns;
+    if (phrase.style !== "" || this.elements) {
+      const own = parent.appendChild(element(phrase.style === "marked" ? "mark" : "span", phrase.style));
+      this.elements?.set(own, phrase.outline);
+      parent = own;
+    }
+    const margin = Math.max(this.columns, indent + Math.min(this.columns, 28));
+    const fits = this.column + phrase.width <= margin;
     const firstLine = this.lines;
     let childBroke = false;
     let holdsLargeChild = false;
@@ -209,12 +275,13 @@ class Typesetter {
         continue;
       }
       const opens = index === 0 || (index === 1 && "text" in phrase.parts[0] && phrase.parts[0].text === "(");
-      const overflows = this.column + part.width + 2 > this.columns;
+      const overflows = this.column + part.width + 2 > margin;
       holdsLargeChild ||= this.lines > firstLine && part.width > 24;
       const breaks = !fits && !opens && (overflows || childBroke || holdsLargeChild || part.flush);
-      const inner = part.flush || (opens && !breaks) ? indent : indent + 2;
+      const inner = part.flush || (opens && !breaks) ? indent : indent + this.indentStep;
       if (breaks) {
-        this.column = Math.min(inner, this.columns >> 1);
+        this.column = inner;
+        this.deepestIndent = Math.max(this.deepestIndent, inner);
         this.lines++;
         parent.append("\n" + " ".repeat(this.column));
       }

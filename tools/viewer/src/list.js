@@ -64,7 +64,8 @@ class StepList {
     let cells = ["0", "input", ""];
     if (moment > 0) {
       const place = kind[event] === Kind.nested ? "nested" : this.trace.pathText(path[event], 6);
-      cells = [String(this.trace.stepOf[event] || ""), this.trace.ruleOf(event), place];
+      const isResult = this.trace.data.outcome === "success" && moment === this.trace.lastListed;
+      cells = [String(this.trace.stepOf[event] || ""), this.trace.ruleOf(event), isResult ? "result" : place];
     }
     const style = undone[event] ? "row undone" : moment > 0 && this.trace.stepOf[event] === 0 ? "row minor" : "row";
     const row = element("div", style, ...cells.map((cell) => element("span", "", cell)));

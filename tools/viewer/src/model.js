@@ -25,6 +25,7 @@
  * @property {number[]} nodeForm
  * @property {number[]} nodeArity
  * @property {number[]} children
+ * @property {number[]} nodeShape The same for nodes that differ only in their bound variables.
  * @property {number[]} pathParent
  * @property {number[]} pathValue
  * @property {number[]} stackParent
@@ -39,6 +40,23 @@
  * @property {number[]} previous
  * @property {number[]} size
  * @property {number[]} nanoseconds
+ * @property {number[]} call For each event, the root of its calls. Here and in the next three, 0 is none and n + 1 is n.
+ * @property {number[]} callInput
+ * @property {number[]} callResult
+ * @property {number[]} callScope
+ * @property {number[]} callKind Calls are in preorder.
+ * @property {number[]} callName
+ * @property {number[]} callReason
+ * @property {number[]} callEnd Just after the last call that it led to.
+ * @property {number[]} callMoment
+ * @property {number[]} callOutcome
+ * @property {Record<string, number>} called
+ * @property {Record<string, number>} failed
+ * @property {[string, string, string, string][]} definitions Name, text, comment and place.
+ * @property {[string, string][]} answers A rule, and why it did not fire.
+ * @property {number[]} bindingMoment
+ * @property {string[]} bindingVariable
+ * @property {number[]} bindingValue
  */
 
 /** @typedef {{form: number, children: Tree[]}} OpenNode A node whose children may be replaced. */
@@ -46,6 +64,8 @@
 
 const Kind = Object.freeze({ step: 0, reuse: 1, edit: 2, nested: 3 });
 const kindNames = ["step", "reuse", "edit", "nested"];
+const CallKind = Object.freeze({ rule: 0, strategy: 1 });
+const Outcome = Object.freeze({ success: 0, failure: 1, stopped: 2 });
 
 class Trace {
   /** @param {TraceData} data */
@@ -63,9 +83,48 @@ class Trace {
     this.steps = [0];
     /** For each event, its number if it is a kept step, or else 0. */
     this.stepOf = new Uint32Array(data.kind.length);
+    /** For each moment that was kept, the next one; 0 for the last. */
+    this.next = new Uint32Array(data.kind.length + 1);
+    this.last = 0;
+    /** The last that is no edit. */
+    this.lastListed = 0;
     data.kind.forEach((kind, event) => {
-      if (kind === Kind.step && !data.undone[event]) this.stepOf[event] = this.steps.push(event + 1) - 1;
+      if (kind === Kind.nested || data.undone[event]) return;
+      if (kind === Kind.step) this.stepOf[event] = this.steps.push(event + 1) - 1;
+      if (kind !== Kind.edit) this.lastListed = event + 1;
+      this.last = this.next[this.last] = event + 1;
     });
+  }
+
+  /** The moments of the reuses and edits that go with a kept step, or of the edits that go with a reuse. @param {number} moment */
+  sequelOf(moment) {
+    const { kind } = this.data;
+    const sequel = [];
+    for (let at = moment === 0 ? 0 : this.next[moment]; at !== 0 && kind[at - 1] > kind[moment - 1]; at = this.next[at]) sequel.push(at);
+    return sequel;
+  }
+
+  /** Whether one of the calls of an event passes a test. @param {number} event @param {(call: number) => boolean} accepts */
+  someCallOf(event, accepts) {
+    const root = (this.data.call[event] ?? 0) - 1;
+    for (let call = root + 1; root >= 0 && call < this.data.callEnd[root]; call++) {
+      if (accepts(call)) return true;
+    }
+    return false;
+  }
+
+  /** @param {number} path */
+  indicesOf(path) {
+    const indices = [];
+    for (; path !== 0; path = this.data.pathParent[path]) indices.push(this.data.pathValue[path]);
+    return indices.reverse();
+  }
+
+  /** Such as `step 3: mapFusion`. @param {number} moment */
+  titleOf(moment) {
+    if (moment === 0) return "the input";
+    const step = this.stepOf[moment - 1];
+    return `${step > 0 ? `step ${formatted(step)}` : `event ${formatted(moment)}`}: ${this.ruleOf(moment - 1)}`;
   }
 
   /** @param {Tree} tree */
@@ -89,7 +148,8 @@ class Trace {
 
   /** @param {number} event */
   ruleOf(event) {
-    return this.data.names[this.data.rule[event]] || kindNames[this.data.kind[event]];
+    const name = this.data.names[this.data.rule[event]];
+    return name.startsWith("~") ? `${name.slice(1)}, backwards` : name || kindNames[this.data.kind[event]];
   }
 
   /** @param {number} moment */
@@ -122,29 +182,6 @@ class Trace {
       names.unshift(this.data.names[this.data.stackValue[stack]]);
     }
     return stack === 0 ? names : ["…", ...names];
-  }
-
-  /**
-   * A test of whether an event's rule, one of its strategies or a symbol in its subterms contains the text.
-   * @param {string} text
-   * @returns {(event: number) => boolean}
-   */
-  searchFor(text) {
-    const data = this.data;
-    const wanted = text.toLowerCase();
-    const inName = data.names.map((name) => name.toLowerCase().includes(wanted));
-    const inForm = data.forms.map((form) => form.label.toLowerCase().includes(wanted));
-    const inStack = new Uint8Array(data.stackParent.length);
-    for (let stack = 1; stack < inStack.length; stack++) {
-      inStack[stack] = inStack[data.stackParent[stack]] | Number(inName[data.stackValue[stack]]);
-    }
-    const inNode = new Uint8Array(data.nodeForm.length);
-    for (let node = 0; node < inNode.length; node++) {
-      inNode[node] = Number(inForm[data.nodeForm[node]]);
-      for (let at = this.firstChild[node]; at < this.firstChild[node + 1]; at++) inNode[node] |= inNode[data.children[at]];
-    }
-    return (event) =>
-      inName[data.rule[event]] || inStack[data.stack[event]] + inNode[data.before[event]] + inNode[data.after[event]] > 0;
   }
 }
 

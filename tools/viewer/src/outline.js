@@ -8,6 +8,8 @@
  * @property {Outline[] | null} children
  * @property {number} first The index of the first child that is shown.
  * @property {boolean} marked
+ * @property {Outline | null} parent
+ * @property {number} index Among the children of its parent.
  */
 
 /** Layout recurses, so nothing deeper is shown. */
@@ -15,11 +17,11 @@ const deepestOutline = 500;
 
 /**
  * @param {Tree} tree
- * @param {number} depth
+ * @param {Outline | null} [parent]
  * @returns {Outline}
  */
-function closedOutline(tree, depth) {
-  return { tree, depth, children: null, first: 0, marked: false };
+function closedOutline(tree, parent = null, index = 0) {
+  return { tree, depth: parent ? parent.depth + 1 : 0, children: null, first: 0, marked: false, parent, index };
 }
 
 /**
@@ -33,7 +35,7 @@ function showChildren(trace, outline, first, count) {
   const length = Math.min(count, trace.arityOf(outline.tree) - first);
   outline.first = first;
   outline.children = Array.from({ length }, (_, index) =>
-    closedOutline(trace.childOf(outline.tree, first + index), outline.depth + 1),
+    closedOutline(trace.childOf(outline.tree, first + index), outline, first + index),
   );
   return outline.children;
 }
@@ -61,7 +63,7 @@ function showLevels(trace, queue, budget) {
  * @param {number} widest How many children an ancestor shows.
  */
 function outlineAround(program, top, budget, widest) {
-  const root = closedOutline(program.at(top), 0);
+  const root = closedOutline(program.at(top));
   let focus = root;
   /** @type {Outline[]} */
   let siblings = [];

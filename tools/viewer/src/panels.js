@@ -1,6 +1,6 @@
 // The tree of strategies, and the statistics.
 
-/** @typedef {{label: string, accepts: (event: number) => boolean}} Filter */
+/** @typedef {{label: string, source: HTMLElement, accepts: (event: number) => boolean}} Filter */
 
 /**
  * @typedef {object} Branch
@@ -67,8 +67,9 @@ class StrategyTree {
       branch.row = element("button", style, element("span", "", branch.name), element("span", "", formatted(branch.steps)));
       branch.row.title = branch.name;
       branch.row.style.paddingLeft = `${6 + 12 * Math.min(depth, 12)}px`;
-      branch.row.onclick = () =>
-        onFilter({ label: branch.name, accepts: (event) => StrategyTree.lineOf(this.leafOf[event]).includes(branch) });
+      const source = branch.row;
+      source.onclick = () =>
+        onFilter({ label: branch.name, source, accepts: (event) => StrategyTree.lineOf(this.leafOf[event]).includes(branch) });
       byId("tree").append(branch.row);
       for (const child of [...branch.children.values()].reverse()) pending.push({ branch: child, depth: depth + 1 });
     }
@@ -80,7 +81,10 @@ class StrategyTree {
     for (const branch of this.lit) branch.row?.classList.remove("current");
     this.lit = StrategyTree.lineOf(this.leafOf[moment - 1] ?? null);
     for (const branch of this.lit) branch.row?.classList.add("current");
-    this.lit[0]?.row?.scrollIntoView({ block: "nearest" });
+    // Only the tree scrolls: `scrollIntoView` would move the window too.
+    const row = this.lit[0]?.row;
+    const tree = byId("tree");
+    if (row) tree.scrollTop = Math.min(row.offsetTop, Math.max(tree.scrollTop, row.offsetTop + row.offsetHeight - tree.clientHeight));
   }
 }
 
@@ -148,7 +152,23 @@ function drawRuleTable(trace, onFilter) {
     counts.nanoseconds += data.nanoseconds[event];
   });
 
-  const headings = ["rule", "tried", "fired", "undone", ...(data.timed ? ["ms"] : [])];
+  for (let root = 0; root < data.callEnd.length; root = data.callEnd[root]) {
+    for (let call = root + 1; call < data.callEnd[root]; call++) {
+      if (data.callKind[call] === CallKind.rule && data.callOutcome[call] === Outcome.success) countsOf(plainNames[data.callName[call]]).nested++;
+    }
+  }
+  /** @param {string} name */
+  const filterButton = (name) => {
+    const source = element("button", "", name);
+    /** @param {number} event */
+    const accepts = (event) => plainNames[data.rule[event]] === name || trace.someCallOf(event, (call) => plainNames[data.callName[call]] === name);
+    source.title = name;
+    source.onclick = () => onFilter({ label: name, source, accepts });
+    return source;
+  };
+
+  const hasNested = [...rules.values()].some((counts) => counts.nested > 0);
+  const headings = ["rule", "tried", "fired", "undone", ...(hasNested ? ["nested"] : []), ...(data.timed ? ["ms"] : [])];
   byId("rules").append(element("tr", "", ...headings.map((heading) => element("th", "", heading))));
   const idle = [];
   for (const [name, counts] of [...rules].sort((left, right) => right[1].fired - left[1].fired)) {
@@ -156,12 +176,15 @@ function drawRuleTable(trace, onFilter) {
       idle.push(name);
       continue;
     }
-    const button = element("button", "", name);
-    button.title = name;
-    button.onclick = () => onFilter({ label: name, accepts: (event) => plainNames[data.rule[event]] === name });
     const tried = data.outcome === "incomplete" ? "?" : formatted(counts.tried);
-    const cells = [button, tried, formatted(counts.fired), formatted(counts.undone), (counts.nanoseconds / 1e6).toFixed(2)];
+    const nested = hasNested ? [formatted(counts.nested)] : [];
+    const cells = [filterButton(name), tried, formatted(counts.fired), formatted(counts.undone), ...nested, (counts.nanoseconds / 1e6).toFixed(2)];
     byId("rules").append(element("tr", "", ...cells.slice(0, headings.length).map((cell) => element("td", "", cell))));
   }
   byId("never").textContent = idle.length > 0 ? `Never fired: ${idle.join(", ")}` : "";
+
+  const failures = new Map(Object.entries(data.failed));
+  const callees = Object.entries(data.called).map(([name, calls]) => [filterButton(name), formatted(calls), formatted(failures.get(name) ?? 0)]);
+  if (callees.length > 0) byId("callees").append(element("tr", "", ...["called by rules", "calls", "failed"].map((heading) => element("th", "", heading))));
+  for (const cells of callees) byId("callees").append(element("tr", "", ...cells.map((cell) => element("td", "", cell))));
 }

@@ -21,6 +21,12 @@ class Stage {
     this.zoom = 1;
     /** @type {{change: number, program: number} | null} */
     this.columns = null;
+    /** The subterms of the program that are shown, by their elements. @type {Map<Element, Outline>} */
+    this.elements = new Map();
+    /** The path of the highest of them. @type {number[]} */
+    this.top = [];
+    /** The bound names around the event. @type {string[]} */
+    this.scope = [];
   }
 
   /** @param {number} moment */
@@ -31,23 +37,67 @@ class Stage {
     const before = placed && this.showsBefore;
     this.program.goTo(before ? data.previous[event] : moment);
     this.program.open(placed ? data.path[event] : 0);
+    this.scope = this.program.scopeAt(this.program.indices.length);
+    if (placed && !before) this.settle(moment);
 
     byId("change").hidden = false;
     this.columns ??= { change: columnsOf(byId("after")), program: columnsOf(byId("program")) };
-    byId("change").hidden = moment === 0;
+    byId("change").hidden = byId("change-divider").hidden = moment === 0;
     this.drawHeading(moment);
     const changeAbridged = moment > 0 && this.drawChange(event, this.columns.change);
     const programAbridged = this.drawProgram(placed, this.columns.program);
 
     byId("more").hidden = !changeAbridged && !programAbridged;
+    byId("less").hidden = this.zoom === 1;
     byId("side").hidden = !placed;
     byId("side").textContent = before ? "Show after" : "Show before";
     byId("program").className = before ? "before" : "after";
     const size = counted(this.trace.sizeAt(this.program.moment), "node");
-    const title = placed ? (before ? "Program before" : "Program after") : "Program";
+    const undone = moment > 0 && data.undone[event] === 1;
+    const isResult = data.outcome === "success" && this.program.moment === this.trace.last && !before && !undone;
+    byId("result").hidden = !undone || data.outcome !== "success";
+    const title = isResult ? "Result" : before ? "Program before" : undone ? "Undone, not the result" : placed ? "Program after" : "Program";
     byId("program-title").textContent = `${title} · ${size}${programAbridged ? " · abridged" : ""}`;
     const mark = byId("program").querySelector("mark");
-    byId("program").scrollTop = mark ? mark.offsetTop - byId("program").clientHeight / 3 : 0;
+    if (!mark) return;
+    const { clientWidth, clientHeight } = byId("program");
+    byId("program").scrollTo(mark.offsetLeft > 0.8 * clientWidth ? mark.offsetLeft - clientWidth / 2 : 0, mark.offsetTop - clientHeight / 3);
+  }
+
+  /** Makes the reuses and edits that go with an event too, and leaves the program open at the event. @param {number} moment */
+  settle(moment) {
+    const { kind, path, after } = this.trace.data;
+    const sequel = this.trace.sequelOf(moment);
+    if (sequel.length === 0) return;
+    this.program.goTo(sequel[sequel.length - 1]);
+    let place = path[moment - 1];
+    // An edit may have regrouped what is around the event, so that its path leads elsewhere.
+    if (sequel.some((later) => kind[later - 1] === Kind.edit)) {
+      while (place !== 0 && this.treeAt(place) === undefined) place = this.trace.data.pathParent[place];
+      if (place !== 0 && place === path[moment - 1] && this.treeAt(place) !== after[moment - 1]) place = this.trace.data.pathParent[place];
+    }
+    this.program.open(place);
+  }
+
+  /** @param {number} path */
+  treeAt(path) {
+    let tree = this.program.root;
+    for (const index of this.trace.indicesOf(path)) {
+      if (index >= this.trace.arityOf(tree)) return undefined;
+      tree = this.trace.childOf(tree, index);
+    }
+    return tree;
+  }
+
+  /** The smallest subterm that an element of the program belongs to. @param {EventTarget | null} target */
+  subtermAt(target) {
+    let own = target instanceof Element ? target : null;
+    while (own && !this.elements.has(own)) own = own.parentElement;
+    if (!own) return null;
+    const outline = /** @type {Outline} */ (this.elements.get(own));
+    const below = [];
+    for (let at = outline; at.parent; at = at.parent) below.push(at.index);
+    return { element: own, path: this.top.concat(below.reverse()), moment: this.program.moment };
   }
 
   /** @param {number} moment */
@@ -73,12 +123,8 @@ class Stage {
    * @param {number} columns
    */
   drawChange(event, columns) {
-    const typesetter = new Typesetter(this.trace, this.program.scopeAt(this.program.indices.length));
-    const sides = [this.trace.data.before[event], this.trace.data.after[event]].map((node) => {
-      const outline = closedOutline(node, 0);
-      showLevels(this.trace, [outline], 300 * this.zoom);
-      return typesetter.phrase(outline);
-    });
+    const typesetter = new Typesetter(this.trace, this.scope);
+    const sides = [this.trace.data.before[event], this.trace.data.after[event]].map((node) => typesetter.phraseOf(node, 300 * this.zoom));
     const crowded = this.zoom === 1 && sides.some((side) => side.width > 5 * columns);
     const shortened = dimCommonParts(sides, crowded ? 28 : Infinity);
     typesetter.fill(sides[0], byId("before"), columns);
@@ -99,6 +145,8 @@ class Stage {
     const { root, focus } = outlineAround(this.program, top, budget, whole ? budget : 40 * this.zoom);
     focus.marked = marked;
     const typesetter = new Typesetter(this.trace, this.program.scopeAt(top));
+    this.elements = typesetter.elements = new Map();
+    this.top = this.program.indices.slice(0, top);
     typesetter.fill(typesetter.phrase(root), byId("program"), columns);
     if (top > 0) byId("program").prepend(element("span", "omitted", `… ${counted(top, "level")} above`), "\n");
     return top > 0 || typesetter.abridged;

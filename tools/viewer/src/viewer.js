@@ -7,18 +7,25 @@ class Viewer {
     this.moment = 0;
     /** @type {Filter | null} */
     this.filter = null;
+    this.address = "";
     this.addressTimer = 0;
+    restoreTheme();
     /** @param {number} moment */
-    const choose = (moment) => this.show(moment);
+    const choose = (moment) => this.jump(moment);
     /** @param {Filter} filter */
     const narrow = (filter) => {
-      this.filter = filter.label === this.filter?.label ? null : filter;
+      this.filter = filter.source === this.filter?.source ? null : filter;
       this.applyFilters();
     };
     this.stage = new Stage(trace);
     this.list = new StepList(trace, choose);
     this.tree = new StrategyTree(trace, narrow);
     this.chart = new SizeChart(trace, choose);
+    this.search = new Search(trace);
+    this.note = new RuleNote(trace);
+    this.calls = new CallTree(trace, this.note);
+    this.origins = new OriginPanel(trace, this.stage, choose);
+    drawAnswers(trace);
     drawRuleTable(trace, narrow);
     this.drawHeader();
     this.listen();
@@ -41,10 +48,12 @@ class Viewer {
   listen() {
     /** @type {Record<string, () => void>} */
     const buttons = {
-      first: () => this.move(-Infinity),
+      first: () => this.jump(this.list.moments[0] ?? this.moment),
       back: () => this.move(-1),
       forward: () => this.move(1),
-      last: () => this.move(Infinity),
+      last: () => this.jump(this.list.moments.at(-1) ?? this.moment),
+      result: () => this.jump(this.trace.lastListed),
+      copy: () => this.copyLink(),
       theme: toggleTheme,
       side: () => {
         this.stage.showsBefore = !this.stage.showsBefore;
@@ -52,6 +61,10 @@ class Viewer {
       },
       more: () => {
         this.stage.zoom *= 4;
+        this.stage.draw(this.moment);
+      },
+      less: () => {
+        this.stage.zoom = Math.max(1, this.stage.zoom / 4);
         this.stage.draw(this.moment);
       },
     };
@@ -69,6 +82,7 @@ class Viewer {
       ["PageUp", () => this.move(-25)],
       ["PageDown", () => this.move(25)],
       ["b", buttons.side],
+      ["c", buttons.copy],
       ["t", buttons.theme],
       ["u", () => byId("all").click()],
       ["/", () => byId("search").focus()],
@@ -86,20 +100,47 @@ class Viewer {
     byId("search").oninput = byId("all").onchange = () => this.applyFilters();
     byId("slider").oninput = () => this.show(this.list.moments[inputById("slider").valueAsNumber] ?? this.moment);
     window.addEventListener("hashchange", () => this.followAddress());
-    window.addEventListener("resize", () => {
+    const redraw = () => {
       this.stage.columns = null;
       this.show(this.moment);
-    });
+    };
+    window.addEventListener("resize", redraw);
+    for (const divider of document.querySelectorAll(".divider")) enableDivider(/** @type {HTMLElement} */ (divider), redraw);
   }
 
   /** `#step=N` is a kept step, and `#event=N` any event. */
   followAddress() {
     const [, kind, number] = /^#(step|event)=(\d+)$/.exec(location.hash) ?? ["", "step", "1"];
     const steps = this.trace.steps;
-    this.moment =
-      kind === "step" ? steps[Math.min(Number(number), steps.length - 1)] : Math.min(Number(number), this.trace.stepOf.length);
-    if (this.moment > 0 && !this.trace.isKept(this.moment - 1)) inputById("all").checked = true;
+    this.reveal(kind === "step" ? steps[Math.min(Number(number), steps.length - 1)] : Math.min(Number(number), this.trace.stepOf.length));
+  }
+
+  /** Shows a moment, and drops the filters if they hide it. @param {number} moment */
+  reveal(moment) {
+    if (this.list.moments[this.list.rowOf(moment)] === moment) return this.show(moment);
+    this.moment = moment;
+    if (moment > 0 && !this.trace.isKept(moment - 1)) inputById("all").checked = true;
     this.clearFilters();
+  }
+
+  /** Goes to a moment so that the browser's Back returns from it. @param {number} moment */
+  jump(moment) {
+    const from = this.address;
+    this.reveal(moment);
+    if (this.address === from) return;
+    history.replaceState(null, "", from);
+    history.pushState(null, "", this.address);
+  }
+
+  async copyLink() {
+    const say = (/** @type {string} */ text) => (byId("copy").textContent = text);
+    try {
+      await navigator.clipboard.writeText(new URL(this.address, location.href).href);
+      say("Copied");
+    } catch {
+      say("Copy the address");
+    }
+    window.setTimeout(() => say("Copy link"), 1500);
   }
 
   clearFilters() {
@@ -110,21 +151,23 @@ class Viewer {
 
   applyFilters() {
     const text = inputById("search").value.trim();
-    const found = text === "" ? null : this.trace.searchFor(text);
+    const found = text === "" ? null : this.search.testFor(text);
     const all = inputById("all").checked;
     const narrowed = found !== null || this.filter !== null;
     const moments = narrowed ? [] : [0];
+    let hidden = 0;
     for (let event = 0; event < this.trace.stepOf.length; event++) {
-      if ((all || this.trace.isKept(event)) && (!found || found(event)) && (!this.filter || this.filter.accepts(event))) {
-        moments.push(event + 1);
-      }
+      if ((found && !found(event)) || (this.filter && !this.filter.accepts(event))) continue;
+      if (all || this.trace.isKept(event)) moments.push(event + 1);
+      else if (this.trace.data.kind[event] !== Kind.edit) hidden++;
     }
     this.list.setMoments(moments);
     inputById("slider").max = String(Math.max(0, moments.length - 1));
-    const clear = element("button", "chip", `${this.filter?.label ?? text} ×`);
+    const clear = element("button", "chip", element("span", "", this.filter?.label ?? text), element("span", "", "×"));
     clear.title = "Clear the filter (Escape)";
     clear.onclick = () => this.clearFilters();
     byId("found").replaceChildren(...(narrowed ? [`${formatted(moments.length)} found `, clear] : []));
+    if (narrowed && hidden > 0) byId("found").append(`${counted(hidden, "undone or nested step")} hidden`);
     this.show(moments[this.list.rowOf(this.moment)] ?? moments.at(-1) ?? this.moment);
   }
 
@@ -138,8 +181,16 @@ class Viewer {
 
   /** @param {number} moment */
   show(moment) {
+    // Showing more is slow, so it lasts only for the step at which it was asked for.
+    if (moment !== this.moment) this.stage.zoom = 1;
     this.moment = moment;
+    // The notes take their room first, so that the program scrolls to its mark in what is left.
+    this.note.showDefinition(moment === 0 ? "" : this.trace.data.names[this.trace.data.rule[moment - 1]]);
+    this.calls.select(moment);
+    showNotesIfAny();
     this.stage.draw(moment);
+    this.note.showBindings(moment, this.stage.scope);
+    this.origins.select(moment);
     this.list.select(moment);
     this.tree.select(moment);
     this.chart.select(moment);
@@ -147,7 +198,7 @@ class Viewer {
 
     const step = moment === 0 ? 0 : this.trace.stepOf[moment - 1];
     const numbered = moment === 0 || step > 0;
-    const address = numbered ? `#step=${step}` : `#event=${moment}`;
+    const address = (this.address = numbered ? `#step=${step}` : `#event=${moment}`);
     byId("link").setAttribute("href", address);
     byId("link").textContent = numbered
       ? `step ${formatted(step)} of ${formatted(this.trace.steps.length - 1)}`
@@ -156,12 +207,6 @@ class Viewer {
     clearTimeout(this.addressTimer);
     this.addressTimer = window.setTimeout(() => history.replaceState(null, "", address), 150);
   }
-}
-
-function toggleTheme() {
-  const page = document.documentElement.dataset;
-  const dark = page.theme ? page.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  page.theme = dark ? "light" : "dark";
 }
 
 document.addEventListener("DOMContentLoaded", () => new Viewer(new Trace(JSON.parse(byId("data").textContent ?? ""))));
