@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@
 namespace hoist::pack {
 
 class Library;
+struct Clause;
 struct Definition;
 struct Pack;
 
@@ -23,6 +25,21 @@ struct SoundOptions {
   const std::atomic<bool>* cancel = nullptr;
 };
 
+/// What is checked: that a rule keeps values, or that a clause of an analysis keeps the analysis's claim.
+struct Statement {
+  /// For a clause, a stand-in that is named `low#2` or `merge low#1`, and whose left side is the term
+  /// analysed.
+  const Definition* rule = nullptr;
+  const Clause* clause = nullptr;
+  /// Which of the analysis's clauses, or of its merges, it is.
+  std::size_t index = 0;
+  std::shared_ptr<const Definition> stand_in = {};
+
+  [[nodiscard]] bool is_merge() const;
+  /// "rule `mulOne`", or "clause 2 of `low`".
+  [[nodiscard]] std::string title() const;
+};
+
 struct RuleVerdict {
   enum class Status : std::uint8_t { passed, refuted, untested };
 
@@ -30,7 +47,8 @@ struct RuleVerdict {
   Status status = Status::untested;
   /// The instances on which the rule fired and the left side had a value.
   std::size_t instances = 0;
-  /// If refuted: a shrunk closed instance, what the rule made of it, and the value of each.
+  /// If refuted: a shrunk closed instance, what the rule made of it, and the value of each. For a clause,
+  /// `after` is the fact.
   Term before;
   Term after;
   std::string value_before;
@@ -41,6 +59,12 @@ struct RuleVerdict {
   bool rewrites_syntax = false;
   /// What to do about it, if that is known.
   std::string fix;
+  /// `rule` is this one's.
+  Statement statement = {};
+  /// How many instances were beyond the check, as by an overflow.
+  std::size_t left_out = 0;
+  /// Why, if that makes a pass weak evidence.
+  std::string left_out_because = {};
 
   /// "passed", "refuted" or "untested".
   [[nodiscard]] const char* status_name() const;
@@ -51,7 +75,8 @@ struct RuleVerdict {
 };
 
 /// Tests each rule that `pack` itself defines: applies it to random closed terms, and evaluates them before
-/// and after. The same seed gives the same verdicts. Throws `support::InputError` for a bad `meaning`.
+/// and after. Then tests each clause of its analyses that have a claim. The same seed gives the same
+/// verdicts. Throws `support::InputError` for a bad `meaning` or `claim`.
 [[nodiscard]] std::vector<RuleVerdict> check_soundness(const Library& library, const Pack& pack,
                                                        const SoundOptions& options = {});
 

@@ -4,7 +4,23 @@
 #include <cmath>
 #include <string>
 
+#include "hoist/match/detail/exact.hpp"
+#include "hoist/term/binders.hpp"
+
 namespace hoist::pack::soundness {
+
+std::optional<Term> with_fuel(const Term& subject,
+                              const std::function<std::optional<Term>(const Term&)>& compute) {
+  constexpr std::uint64_t fuel = 100'000;
+  const auto result = run(hoist::rule<Term>("instance", compute), subject, {.fuel = fuel});
+  if (result.stopped()) out_of_range("a limit stopped the rule");
+  if (result && !is_small_enough(*result)) out_of_range("the result is too large");
+  return result ? std::optional(*result) : std::nullopt;
+}
+
+std::optional<Term> apply_with_fuel(const Matcher& matcher, const Term& subject) {
+  return with_fuel(subject, [&](const Term& term) { return matcher.apply(term); });
+}
 
 class Evaluator::Nesting {
  public:
@@ -39,8 +55,12 @@ Value Evaluator::evaluate(const Term& term, const Scope& scope, bool standard) {
       return Value(term.as_integer());
     case term::Kind::real:
       return Value(term.as_real());
+    case term::Kind::big_integer:
+      return Value::of_term(term);
+    case term::Kind::form:
+      return evaluate_computed(term, scope);
     case term::Kind::string:
-      return {Value::Kind::string, {.code = term}};
+      return {Value::Kind::string, {.code = term.with_attributes({})}};
     case term::Kind::list:
       return evaluate_list(term, scope, standard);
     case term::Kind::lambda:
@@ -58,14 +78,64 @@ Value Evaluator::evaluate(const Term& term, const Scope& scope, bool standard) {
       return apply(function, evaluate_all(term.children().subspan(1), scope, standard));
     }
     case term::Kind::call:
+      if (term.has_attributes()) return evaluate_attributed(term, scope);
       if (term.is(conditional, 3)) {
         return evaluate(term[evaluate(term[0], scope, standard).truth() ? 1 : 2], scope, standard);
+      }
+      if (in_meaning_ && term.arity() == 2 && (term.name() == "and" || term.name() == "or") &&
+          meanings_.own(term.symbol()).empty()) {
+        const std::array first{evaluate(term[0], scope, standard)};
+        if (first[0].kind() == Value::Kind::scalar && first[0].truth() == (term.name() == "or"))
+          return first[0];
+        return call(term.symbol(), std::array{first[0], evaluate(term[1], scope, standard)}, standard);
       }
       return call(term.symbol(), evaluate_all(term.children(), scope, standard), standard);
     default:
       break;
   }
   undefined("a variable is not bound");
+}
+
+Value Evaluator::evaluate_body(const Term& body, std::span<const Value> parameters) {
+  const hoist::detail::Override<bool> exactly(in_meaning_, true);
+  Scope scope;
+  for (const Value& parameter : parameters) scope = extended(std::move(scope), parameter);
+  return evaluate(body, scope, false);
+}
+
+Value Evaluator::evaluate_computed(const Term& computed, const Scope& scope) {
+  constexpr std::uint64_t cost = 20;
+  const Computation* computation = meanings_.computation(computed);
+  if (computation == nullptr) undefined("`$( )` stands in a program");
+  spend(cost);
+  std::vector<Term> arguments;
+  for (const std::uint32_t index : computation->variables)
+    arguments.push_back(evaluate(Term::variable(index), scope, false).to_term());
+  const std::optional<Term> value = apply_with_fuel(computation->matcher, Term::list(arguments));
+  if (!value) undefined("a `$( )` in a meaning has no value");
+  return Value::of_term(*value);
+}
+
+Value Evaluator::evaluate_attributed(const Term& call, const Scope& scope) {
+  Term label = call;
+  for (const Term& attribute : call.attributes()) {
+    label = label.with_attribute(attribute.symbol(),
+                                 term::replace_parts(attribute[0], [&](const Term& part, std::uint32_t) {
+                                   return part.is(term::Kind::variable) || part.is(term::Kind::form)
+                                              ? evaluate(part, scope, false).to_term()
+                                              : Term();
+                                 }));
+  }
+  const Sense* sense = meanings_.find(label);
+  if (sense == nullptr) throw NoValue{NoValue::Why::unknown, std::string(call.name())};
+  if (sense->is_syntax()) out_of_range("`" + std::string(call.name()) + "` is syntax");
+  is_program_ = false;
+  std::vector<Value> parameters = evaluate_all(call.children(), scope, false);
+  for (const Term& attribute : sense->attributes) {
+    if (attribute[0].is(term::Kind::meta))
+      parameters.push_back(Value::of_term(label.attribute(attribute.symbol())));
+  }
+  return evaluate_body(sense->body, parameters);
 }
 
 Value Evaluator::evaluate_list(const Term& list, const Scope& scope, bool standard) {
@@ -118,6 +188,7 @@ Value Evaluator::call(term::Symbol symbol, std::span<const Value> arguments, boo
   const std::span<const Value> rest = arguments.subspan(sense->arity);
   if (sense->operation != nullptr) return apply(compute(*sense->operation, own), rest);
   if (sense->primitive != nullptr) return apply(sense->primitive(*this, own), rest);
+  if (!sense->standard) return apply(evaluate_body(sense->body, own), rest);
   Scope scope;
   for (const Value& argument : own) scope = extended(std::move(scope), argument);
   return apply(evaluate(sense->body, scope, sense->standard), rest);
@@ -129,12 +200,13 @@ Value Evaluator::compute(const matching::ScalarOperation& operation, std::span<c
   if (first.kind() == Value::Kind::scalar && last.kind() == Value::Kind::scalar) {
     return compute_scalar(operation, operands);
   }
+  if (first.is_scalar_or_exact() && last.is_scalar_or_exact()) return compute_exactly(operation, operands);
   if (operation.sort == matching::ScalarOperation::Sort::equality) {
     return Value(same_value(first, last, false) == (operation.name == "eq"));
   }
-  const std::size_t size = (first.kind() == Value::Kind::scalar ? last : first).elements().size();
+  const std::size_t size = (first.is_scalar_or_exact() ? last : first).elements().size();
   const auto element = [&](const Value& operand, std::size_t index) -> const Value& {
-    if (operand.kind() == Value::Kind::scalar) return operand;
+    if (operand.is_scalar_or_exact()) return operand;
     if (operand.elements().size() != size) undefined("two lengths differ");
     return operand.elements()[index];
   };
@@ -146,6 +218,39 @@ Value Evaluator::compute(const matching::ScalarOperation& operation, std::span<c
     items.push_back(compute(operation, std::span(both).first(operands.size())));
   }
   return Value::array(std::move(items));
+}
+
+Value Evaluator::compute_exactly(const matching::ScalarOperation& operation,
+                                 std::span<const Value> operands) try {
+  const auto exactly = [](std::string_view name, const Term& a, const Term& b) {
+    const Term result = matching::compute(*matching::find_exact_operation(term::Symbol(name)), a, b);
+    if (!result) undefined("`" + std::string(name) + "` has no value on these operands");
+    return result;
+  };
+  const auto is_whole = [](const Term& term) {
+    return term.is(term::Kind::integer) || term.is(term::Kind::big_integer);
+  };
+  const Term a = operands.front().to_term();
+  const Term b = operands.back().to_term();
+  const bool on_integers = is_whole(a) && is_whole(b);
+  is_program_ = false;
+  if (operation.name == "ceilDiv")
+    return Value::of_term(exactly("sub", Term::integer(0), exactly("floorDiv", exactly("neg", a, a), b)));
+  // Outside `$( )`, a quotient of integers is an integer.
+  if (operation.name == "div" && on_integers)
+    return Value::of_term(exactly("div", exactly("sub", a, exactly("mod", a, b)), b));
+  if (operation.name == "pow" && on_integers) {
+    constexpr std::int64_t largest_exponent = 4096;
+    if (operands.back().integer() < 0) undefined("`pow` does not take these operands");
+    if (operands.back().integer() > largest_exponent) out_of_range("a power is too large");
+  }
+  constexpr std::size_t most_limbs = 1024;
+  const Term result = exactly(operation.name, a, b);
+  if (result.is(term::Kind::big_integer) && result.limbs().size() > most_limbs)
+    out_of_range("a number is too large");
+  return Value::of_term(result);
+} catch (const matching::NumberTooLarge&) {
+  out_of_range("a number is too large");
 }
 
 Value Evaluator::compute_scalar(const matching::ScalarOperation& operation, std::span<const Value> operands) {
@@ -163,6 +268,7 @@ Value Evaluator::compute_scalar(const matching::ScalarOperation& operation, std:
       difference_ = operation.difference;
     if (dialect_ == Dialect::programs) result = in_programs;
   }
+  if (result.fault == Fault::overflow && in_meaning_) return compute_exactly(operation, operands);
   if (result.fault == Fault::overflow) out_of_range("an integer overflows");
   if (result.fault == Fault::zero_divisor) undefined("an integer is divided by zero");
   if (result.fault == Fault::bad_operands)

@@ -6,10 +6,22 @@
 #include <limits>
 #include <string_view>
 
+#include "hoist/match/detail/exact.hpp"
 #include "hoist/match/functions.hpp"
 #include "hoist/term/binders.hpp"
 
 namespace hoist::pack::soundness {
+namespace {
+
+Term exactly(std::string_view name, const Term& a, const Term& b) {
+  return compute(*matching::find_exact_operation(term::Symbol(name)), a, b);
+}
+
+}  // namespace
+
+bool is_within(const Term& number, const Term& low, const Term& high) {
+  return exactly("le", low, number) == truth(true) && exactly("le", number, high) == truth(true);
+}
 
 Generator::Generator(const Types& types, Domain domain, std::span<const Term> constants,
                      std::uint64_t shape_seed, std::uint64_t value_seed)
@@ -61,11 +73,42 @@ Term Generator::number(Type::Kind kind) {
   return Term::integer(shapes_.one_in(3) ? length() : shapes_.pick(std::array{0, 1, 1, 2, 2, 3}));
 }
 
+Term Generator::between(const Term& low, const Term& high) {
+  if (!is_within(low, low, high)) out_of_range("a range is empty");
+  if (low.is(term::Kind::real) || high.is(term::Kind::real)) {
+    constexpr std::int64_t parts = 97;
+    const double share = values_.one_in(4) ? static_cast<double>(values_.below(2))
+                                           : static_cast<double>(values_.between(0, parts)) / parts;
+    return exactly("add", exactly("mul", low, Term::real(1 - share)),
+                   exactly("mul", high, Term::real(share)));
+  }
+  Term near = values_.one_in(2)
+                  ? integer()
+                  : exactly("add", values_.one_in(2) ? low : high, Term::integer(values_.between(-1, 1)));
+  if (!values_.one_in(3) && is_within(near, low, high)) return near;
+  const Term count = exactly("add", exactly("sub", high, low), Term::integer(1));
+  const Term offset =
+      values_.one_in(3) ? wide_integer()
+                        : Term::from_limbs(false, std::array{values_.next(), values_.next(), values_.next()});
+  return exactly("add", low, exactly("floorMod", offset, count));
+}
+
+Term Generator::wide_integer() {
+  const std::int64_t width =
+      values_.one_in(3) ? values_.between(0, 64) : values_.pick(std::array{7, 8, 15, 16, 31, 32, 63, 64});
+  const Term power = exactly("shiftLeft", Term::integer(1), Term::integer(width));
+  if (values_.one_in(2))
+    return exactly("floorMod", Term::from_limbs(false, std::array{values_.next()}), power);
+  return exactly(values_.one_in(6) ? "sub" : "add", Term::integer(values_.between(-2, 1)), power);
+}
+
 Term Generator::integer() {
+  if (is_wide_ && extreme_rarity_ != 0 && values_.one_in(extreme_rarity_ + 1)) return wide_integer();
   if (!constants_.empty() && values_.one_in(4)) {
     const Term constant = values_.pick(constants_);
-    if (constant.is(term::Kind::integer)) {
+    if (!constant.is(term::Kind::real)) {
       const Term offset = Term::integer(values_.one_in(2) ? 0 : values_.between(-1, 1));
+      if (constant.is(term::Kind::big_integer)) return exactly("add", constant, offset);
       return evaluate_constant(Term::call("add", {constant, offset})).value_or(constant);
     }
   }
@@ -77,8 +120,7 @@ Term Generator::real() {
   using Limits = std::numeric_limits<double>;
   if (!constants_.empty() && values_.one_in(5)) {
     const Term constant = values_.pick(constants_);
-    const double value =
-        constant.is(term::Kind::real) ? constant.as_real() : static_cast<double>(constant.as_integer());
+    const double value = exactly("mul", Term::real(1), constant).as_real();
     if (domain_ != Domain::reals || std::isfinite(value))
       return Term::real(values_.one_in(3) ? -value : value);
   }

@@ -6,6 +6,7 @@
 
 #include "hoist/pack/syntax.hpp"
 #include "types.hpp"
+#include "value.hpp"
 
 namespace hoist::pack::soundness {
 
@@ -34,6 +35,9 @@ class Random {
   std::uint64_t state_;
 };
 
+/// Whether `number` lies from `low` to `high`.
+[[nodiscard]] bool is_within(const Term& number, const Term& low, const Term& high);
+
 /// Makes the random closed terms of one instance. Lengths and sizes come from one seed, and all else from
 /// another, so that shapes that fit together can be used again with other values.
 class Generator {
@@ -48,6 +52,10 @@ class Generator {
   [[nodiscard]] Term value(TypeId type, std::span<const std::int64_t> lengths);
   [[nodiscard]] Term number(Type::Kind kind);
   [[nodiscard]] std::int64_t length();
+  /// A number from `low` to `high`. It is a float if either is.
+  [[nodiscard]] Term between(const Term& low, const Term& high);
+  /// From now on some integers have up to 64 bits, and lie near powers of two.
+  void widen() { is_wide_ = true; }
 
  private:
   /// Something that a function's body can use: a parameter, or a part of one.
@@ -64,6 +72,7 @@ class Generator {
   Term make_truth(const Sources& sources);
   void add_source(Term term, TypeId type, Sources& sources);
   Term integer();
+  Term wide_integer();
   Term real();
   [[nodiscard]] bool is_integral(Type::Kind kind) const;
 
@@ -75,6 +84,7 @@ class Generator {
   /// Most lengths are one of two, so that they often agree.
   std::array<std::int64_t, 2> lengths_{};
   bool lengths_vary_ = false;
+  bool is_wide_ = false;
   /// One in so many numbers is extreme; with 0, none.
   std::size_t extreme_rarity_ = 0;
   std::int64_t spread_ = 0;

@@ -19,8 +19,10 @@ bool has_unknown(const Schema& schema, term::Symbol name) {
 
 void note_constants(const Term& term, Schema& schema) {
   term::for_each_subterm(term, [&](const Term& part, std::uint32_t) {
-    const bool is_number = part.is(term::Kind::integer) || part.is(term::Kind::real);
-    if (is_number && std::ranges::count(schema.constants, part) == 0) schema.constants.push_back(part);
+    const bool is_number =
+        part.is(term::Kind::integer) || part.is(term::Kind::big_integer) || part.is(term::Kind::real);
+    if (is_number && std::ranges::count(schema.constants, part) == 0)
+      schema.constants.push_back(part.with_attributes({}));
     return true;
   });
 }
@@ -48,13 +50,13 @@ void complete(Schema& schema, const Term& right) {
   }
   schema.types.finish();
 
-  term::for_each_subterm(schema.before, [&](const Term& part, std::uint32_t) {
+  static_cast<void>(has_part(schema.before, [&](const Term& part) {
     if (part.is(term::Kind::meta) && !has_unknown(schema, part.symbol())) {
       schema.unknowns.push_back(
           {.name = part.symbol(), .type = schema.types.of_variable(part.symbol()), .arity = part.arity()});
     }
-    return true;
-  });
+    return false;
+  }));
   const Term* lambda = &schema.before;
   for (; schema.types[type].kind == Type::Kind::function; type = schema.types[type].second) {
     schema.unknowns.push_back(
@@ -85,6 +87,10 @@ std::vector<std::int64_t> declared_lengths(const Term& declared, const Schema& s
 Term draw_variable(const Unknown& unknown, const Types& types, Generator& generator) {
   const Type& type = types[unknown.type];
   const bool is_size = type.kind == Type::Kind::size;
+  if (unknown.range) return generator.between(unknown.range[0], unknown.range[1]);
+  if (unknown.guard == "isString" && type.kind != Type::Kind::string) return Term::string("a");
+  if (unknown.guard == "isList" && type.kind != Type::Kind::array)
+    return Term::list({generator.value(unknown.type)});
   if (unknown.guard == "isInt") return generator.number(is_size ? type.kind : Type::Kind::integer);
   if (unknown.guard == "isFloat") return generator.number(Type::Kind::real);
   if (unknown.guard == "isNumber")
@@ -94,15 +100,21 @@ Term draw_variable(const Unknown& unknown, const Types& types, Generator& genera
 
 }  // namespace
 
-Schema schema_of_pattern(const Definition& rule, const Meanings& meanings, Random& random,
+Schema schema_of_pattern(const Statement& statement, const Meanings& meanings, Random& random,
                          std::size_t depth) {
-  const Expansion expansion = expand(rule, random, depth);
-  Schema schema{.before = expansion.left, .types = Types(meanings)};
+  const Definition& rule = *statement.rule;
+  Expansion expansion = expand(statement, meanings, random, depth);
+  Schema schema{.before = expansion.left, .types = Types(meanings), .drawn = std::move(expansion.drawn)};
   for (const std::string& name : rule.parameters) {
     schema.unknowns.push_back(
         {.role = Role::parameter, .name = term::Symbol(name), .type = schema.types.make()});
   }
   complete(schema, expansion.right);
+  for (Unknown& unknown : schema.unknowns) {
+    if (unknown.role != Role::variable) continue;
+    unknown.guard = expansion.guards[unknown.name];
+    unknown.range = expansion.ranges[unknown.name];
+  }
   for (const Condition& condition : rule.conditions) {
     const Term& test = condition.value;
     note_constants(test, schema);
@@ -118,7 +130,8 @@ Schema schema_of_step(const Term& before, const Term& after, const Meanings& mea
   constexpr std::size_t longest_function_name = 2;
   std::vector<term::Symbol> free;
   term::for_each_subterm(before, [&](const Term& part, std::uint32_t) {
-    const bool is_free = part.is(term::Kind::call) && meanings.find(part.symbol(), part.arity()) == nullptr;
+    const bool is_free =
+        part.is(term::Kind::call) && !part.has_attributes() && meanings.find(part) == nullptr;
     if (is_free && (part.arity() == 0 || part.name().size() <= longest_function_name))
       free.push_back(part.symbol());
     return true;
@@ -150,17 +163,21 @@ std::vector<Term> draw_values(const Schema& schema, Generator& generator) {
 Term fill_in(const Term& term, const Schema& schema, std::span<const Term> values) {
   const auto parameters =
       static_cast<std::size_t>(std::ranges::count(schema.unknowns, Role::parameter, &Unknown::role));
-  const Term filled = term::replace(term, [&](const Term& part, std::uint32_t) {
+  std::function<Term(const Term&, std::uint32_t)> fill = [&](const Term& part, std::uint32_t /*depth*/) {
     for (std::size_t i = parameters; part.is(term::Kind::meta) && i < values.size(); ++i) {
       if (schema.unknowns[i].name != part.symbol()) continue;
       const Term* body = &values[i];
       std::size_t opened = 0;
       for (; opened < part.arity() && body->is(term::Kind::lambda); ++opened) body = &(*body)[0];
-      return Term::apply(term::instantiate(*body, part.children().first(opened)),
-                         part.children().subspan(opened));
+      Term value = Term::apply(term::instantiate(*body, part.children().first(opened)),
+                               part.children().subspan(opened));
+      for (const Term& attribute : part.attributes())
+        value = value.with_attribute(attribute.symbol(), term::replace_parts(attribute[0], fill));
+      return value;
     }
     return Term();
-  });
+  };
+  const Term filled = term::replace_parts(term, fill);
   return term::instantiate(filled, values.first(parameters));
 }
 
@@ -168,9 +185,9 @@ Term symbols_to_variables(const Term& term, std::span<const term::Symbol> symbol
   std::vector<Term> children;
   for (const Term& child : term.children()) children.push_back(symbols_to_variables(child, symbols));
   if (term.is(term::Kind::call) && std::ranges::count(symbols, term.symbol()) != 0) {
-    return Term::apply(Term::meta(term.symbol()), children);
+    return Term::apply(Term::meta(term.symbol()).with_attributes(term.attributes()), children);
   }
-  return term.rebuild(children);
+  return term.arity() == 0 ? term : term.rebuild(children);
 }
 
 }  // namespace hoist::pack::soundness

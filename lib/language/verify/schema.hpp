@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "generator.hpp"
-#include "hoist/pack/syntax.hpp"
+#include "hoist/verify/sound.hpp"
 #include "types.hpp"
 
 namespace hoist::pack::soundness {
@@ -29,6 +29,8 @@ struct Unknown {
   Term declared;
   /// The test that a condition makes on it alone, such as `isInt`; or empty.
   std::string guard;
+  /// The list of its least and greatest value, or null.
+  Term range = {};
 };
 
 /// A family of instances of a rule.
@@ -41,11 +43,13 @@ struct Schema {
   std::vector<Unknown> unknowns;
   /// The numbers that it mentions.
   std::vector<Term> constants;
+  /// As in `Expansion`.
+  std::vector<std::string> drawn = {};
 };
 
 /// From a rule's left side: runs get a length, samples are drawn, and operands are shuffled as the laws
 /// allow. Samples nest at most `depth` deep.
-[[nodiscard]] Schema schema_of_pattern(const Definition& rule, const Meanings& meanings, Random& random,
+[[nodiscard]] Schema schema_of_pattern(const Statement& statement, const Meanings& meanings, Random& random,
                                        std::size_t depth);
 
 /// From one step in a test. Its free symbols become the unknowns.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "hoist/match/detail/exact.hpp"
 #include "hoist/term/binders.hpp"
 
 namespace hoist::pack::soundness {
@@ -12,6 +13,10 @@ namespace {
 /// Plainer numbers of the same kind, plainest first.
 std::vector<Term> plainer_numbers(const Term& number) {
   std::vector<Term> numbers;
+  if (number.is(term::Kind::big_integer)) {
+    const auto* shift = matching::find_exact_operation(term::Symbol("shiftRight"));
+    return {Term::integer(0), Term::integer(1), Term::integer(-1), compute(*shift, number, Term::integer(1))};
+  }
   if (number.is(term::Kind::integer)) {
     const std::int64_t value = number.as_integer();
     for (const std::int64_t plain :
@@ -92,7 +97,8 @@ class Shrinker {
 
   /// Returns what `part` has become.
   Term simplify(Term part, const Surround& surround) {
-    const bool is_number = part.is(term::Kind::integer) || part.is(term::Kind::real);
+    const bool is_number =
+        part.is(term::Kind::integer) || part.is(term::Kind::big_integer) || part.is(term::Kind::real);
     std::vector<Term> candidates = is_number ? plainer_numbers(part) : std::vector<Term>();
     if (part.is(term::Kind::call)) candidates.assign(part.children().begin(), part.children().end());
     for (const Term& candidate : candidates) {

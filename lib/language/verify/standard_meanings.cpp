@@ -1,7 +1,7 @@
 #include <string_view>
 
 #include "hoist/term/parser.hpp"
-#include "meanings.hpp"
+#include "hoist/verify/detail/meanings.hpp"
 
 namespace hoist::pack::soundness {
 namespace {
@@ -51,7 +51,8 @@ void add_standard_meanings(SenseTable& table) {
     table[term::Symbol(name)].push_back({.arity = parameters.size(), .body = body.share()});
   }
   const Term equations = term::parse_pattern(standard_meanings_text);
-  for (const Term& equation : equations.children()) add_meaning(table, {equation[0], equation[1], {}}, true);
+  for (const Term& equation : equations.children())
+    table[equation[0].symbol()].push_back(sense_of({equation[0], equation[1], {}}, true));
 }
 
 }  // namespace hoist::pack::soundness

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "hoist/term/binders.hpp"
-#include "meanings.hpp"
+#include "hoist/verify/detail/meanings.hpp"
 
 namespace hoist::pack::soundness {
 namespace {

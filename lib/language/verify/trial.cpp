@@ -2,29 +2,76 @@
 
 #include <algorithm>
 
+#include "claims.hpp"
 #include "evaluator.hpp"
+#include "expansion.hpp"
+#include "hoist/match/clauses.hpp"
+#include "hoist/term/binders.hpp"
 
 namespace hoist::pack::soundness {
 namespace {
 
-/// A condition may run a strategy that never ends.
-std::optional<Term> apply_with_fuel(const Matcher& matcher, const Term& subject) {
-  constexpr std::uint64_t fuel = 100'000;
-  const auto attempt = [&](const Term& term) { return matcher.apply(term); };
-  const auto result = run(hoist::rule<Term>("instance", attempt), subject, {.fuel = fuel});
-  if (result.stopped()) out_of_range("a limit stopped the rule");
-  if (result && !is_small_enough(*result)) out_of_range("the result is too large");
-  return result ? std::optional(*result) : std::nullopt;
+/// The values, with its own name for each variable that `wants_name`.
+template <class Test>
+std::vector<Term> with_names(const Schema& schema, std::span<const Term> values, const Meanings& meanings,
+                             const Test& wants_name) {
+  std::vector<Term> shown(values.begin(), values.end());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Unknown& unknown = schema.unknowns[i];
+    if (unknown.role == Unknown::Role::variable && wants_name(unknown, values[i]) &&
+        meanings.find(unknown.name, 0) == nullptr)
+      shown[i] = Term::call(unknown.name);
+  }
+  return shown;
+}
+
+bool needs_name(const Unknown& unknown, const Term& value) {
+  return unknown.guard == "isSymbol" || (unknown.guard == "isAtom" && value.arity() != 0) ||
+         (unknown.guard == named_guard && value.arity() == 0);
+}
+
+/// `let name = value in term`, for each name that it has.
+Term with_lets(Term term, std::span<const Term> shown, std::span<const Term> values) {
+  for (std::size_t i = values.size(); i-- > 0;) {
+    if (shown[i] == values[i]) continue;
+    Term body = term::replace_parts(term, [&](const Term& part, std::uint32_t depth) {
+      return part.is(shown[i].symbol(), 0) ? Term::variable(depth) : Term();
+    });
+    if (body != term) term = Term::let(shown[i].symbol(), values[i], std::move(body));
+  }
+  return term;
+}
+
+Trial without_verdict(const NoValue& failure) {
+  return {.result = failure.why == NoValue::Why::unknown ? Trial::Result::unknown : Trial::Result::no_verdict,
+          .detail = failure.detail,
+          .is_beyond_check = failure.why == NoValue::Why::out_of_range};
 }
 
 }  // namespace
 
+Trial Judge::judge_clause(const Schema& schema, std::span<const Term> values, bool reals) {
+  const std::vector<Term> shown = with_names(schema, values, meanings_, needs_name);
+  const Term subject = fill_in(schema.before, schema, shown);
+  if (!is_small_enough(subject)) out_of_range("an instance is too large");
+  steps_ += subject.size();
+  if (clauses_.empty()) {
+    const Claim& claim = meanings_.claims_of(term::Symbol(statement_.clause->name)).front();
+    for (const auto& clause : claim.analyses.front()->clauses->rules()) clauses_.emplace_back(clause);
+  }
+  ClaimJudge judge(
+      meanings_, statement_, reals, clauses_,
+      [&](const Term& term) { return with_lets(term, shown, values); }, steps_);
+  return statement_.is_merge() ? judge.judge_merge(subject) : judge.judge_clause(subject);
+}
+
 Trial Judge::judge(const Schema& schema, std::span<const Term> values, bool reals) {
   Trial trial;
   try {
+    if (statement_.clause != nullptr) return judge_clause(schema, values, reals);
     rewrite(schema, values, trial);
   } catch (const NoValue& failure) {
-    return {.result = Trial::Result::no_verdict, .detail = failure.detail};
+    return without_verdict(failure);
   }
   if (!trial.after) return trial;
   std::vector<Term> arguments;
@@ -61,24 +108,25 @@ void Judge::rewrite(const Schema& schema, std::span<const Term> values, Trial& t
 /// after.
 bool Judge::rewrite_with_names(const Matcher& matcher, const Schema& schema, std::span<const Term> values,
                                bool name_numbers, Trial& trial) const {
-  std::vector<Term> shown(values.begin(), values.end());
+  const std::vector<Term> shown =
+      with_names(schema, values, meanings_, [&](const Unknown& unknown, const Term& value) {
+        return needs_name(unknown, value) || (name_numbers && unknown.guard.empty() && value.arity() == 0 &&
+                                              schema.types[unknown.type].kind != Type::Kind::size);
+      });
   std::vector<term::Symbol> names;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const Unknown& unknown = schema.unknowns[i];
-    const bool wants_name =
-        unknown.guard == "isSymbol" || (unknown.guard == "isAtom" && values[i].arity() != 0);
-    const bool may_name = name_numbers && unknown.guard.empty() && values[i].arity() == 0 &&
-                          schema.types[unknown.type].kind != Type::Kind::size;
-    if (unknown.role != Unknown::Role::variable || !(wants_name || may_name)) continue;
-    if (meanings_.find(unknown.name, 0) != nullptr) continue;
-    names.push_back(unknown.name);
-    shown[i] = Term::call(unknown.name);
+    if (shown[i] != values[i]) names.push_back(shown[i].symbol());
   }
   if (name_numbers && names.empty()) return false;
-  const auto result =
-      apply_with_fuel(matcher, names.empty() ? trial.before : fill_in(schema.before, schema, shown));
-  if (result)
+  const Term subject = names.empty() ? trial.before : fill_in(schema.before, schema, shown);
+  const auto result = apply_with_fuel(matcher, subject);
+  if (result && std::ranges::count(schema.unknowns, named_guard, &Unknown::guard) != 0) {
+    // The reader needs the names too, to see why the rule fired.
+    trial.before = with_lets(subject, shown, values);
+    trial.after = with_lets(*result, shown, values);
+  } else if (result) {
     trial.after = names.empty() ? *result : fill_in(symbols_to_variables(*result, names), schema, values);
+  }
   return result.has_value();
 }
 
@@ -102,12 +150,13 @@ std::string_view Judge::compare(const Schema& schema, bool reals, matching::Dial
                    : before && wrong                    ? Trial::Result::lost
                                                         : Trial::Result::no_verdict;
     trial.detail = failure.detail;
+    trial.is_beyond_check = failure.why == NoValue::Why::out_of_range;
   }
   steps_ += evaluator.steps();
   try {
     if (before && trial.refutes()) trial.value_before = before->to_term();
   } catch (const NoValue& failure) {
-    trial = {.result = Trial::Result::no_verdict, .detail = failure.detail};
+    trial = without_verdict(failure);
   }
   return evaluator.difference();
 }

@@ -5,9 +5,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "hoist/match/matcher.hpp"
 #include "hoist/pack/library.hpp"
+#include "hoist/verify/sound.hpp"
 #include "schema.hpp"
 
 namespace hoist::pack::soundness {
@@ -35,21 +37,24 @@ struct Trial {
   std::string_view difference;
   /// The values are the same, but for an integer in place of a float or the reverse.
   bool changes_type = false;
+  /// There is no verdict, though the left side may have a value.
+  bool is_beyond_check = false;
 
   [[nodiscard]] bool refutes() const { return result == Result::different || result == Result::lost; }
 };
 
-/// Tries one rule on instances.
+/// Tries one statement on instances.
 class Judge {
  public:
-  Judge(const Library& library, const Definition& rule, const Meanings& meanings)
-      : library_(library), rule_(rule), meanings_(meanings) {}
+  Judge(const Library& library, const Statement& statement, const Meanings& meanings)
+      : library_(library), statement_(statement), rule_(*statement.rule), meanings_(meanings) {}
 
   [[nodiscard]] Trial judge(const Schema& schema, std::span<const Term> values, bool reals);
   /// The evaluator's steps so far.
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
 
  private:
+  Trial judge_clause(const Schema& schema, std::span<const Term> values, bool reals);
   void rewrite(const Schema& schema, std::span<const Term> values, Trial& trial);
   bool rewrite_with_names(const Matcher& matcher, const Schema& schema, std::span<const Term> values,
                           bool name_numbers, Trial& trial) const;
@@ -57,9 +62,11 @@ class Judge {
   std::string_view compare(const Schema& schema, bool reals, matching::Dialect dialect, Trial& trial);
 
   const Library& library_;
+  const Statement& statement_;
   const Definition& rule_;
   const Meanings& meanings_;
   std::optional<Matcher> matcher_;
+  std::vector<Matcher> clauses_;
   std::uint64_t steps_ = 0;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include "hoist/match/detail/exact.hpp"
+
 namespace hoist::pack::soundness {
 namespace {
 
@@ -49,9 +51,12 @@ void Types::unify(TypeId left, TypeId right) {
     if (other.kind == TypeKind::variable ||
         (other.kind == TypeKind::integer && wider.kind == TypeKind::size)) {
       if (!occurs(b, a)) links_[b] = a;
+      if (links_[b] != a && wider.kind == TypeKind::function) has_misplaced_function_ = true;
     } else if (wider.kind == other.kind && wider.kind >= TypeKind::array) {
       pending.emplace_back(wider.first, other.first);
       if (wider.kind != TypeKind::array) pending.emplace_back(wider.second, other.second);
+    } else if (wider.kind == TypeKind::function) {
+      has_misplaced_function_ = true;
     }
   }
 }
@@ -89,6 +94,10 @@ TypeId Types::infer_in(const Term& term, Frame& frame) {
     return frame.scope[frame.scope.size() - 1 - term.index()];
   }
   if (term.is(term::Kind::lambda) || term.is(term::Kind::let)) return infer_binder(term, frame);
+  if (term.is(term::Form::computed)) {
+    Frame inside{frame.scope, true, true};
+    return infer_in(term[0], inside);
+  }
   std::vector<TypeId> children;
   ++depth_;
   for (const Term& child : term.children()) children.push_back(infer_in(child, frame));
@@ -102,6 +111,10 @@ TypeId Types::infer_in(const Term& term, Frame& frame) {
     type = applied(of_variable(term.symbol()), children);
   } else if (term.is(term::Kind::apply)) {
     type = applied(children.front(), std::span(children).subspan(1));
+  } else if (term.is(term::Kind::call) && frame.computed) {
+    type = infer_computed_call(term, children);
+  } else if (term.is(term::Kind::call) && term.has_attributes()) {
+    type = infer_attributed(term, std::move(children), frame);
   } else if (term.is(term::Kind::call)) {
     type = infer_call(term.symbol(), std::move(children), frame.standard);
   }
@@ -129,6 +142,30 @@ TypeId Types::applied(TypeId function, std::span<const TypeId> arguments) {
     function = result;
   }
   return function;
+}
+
+TypeId Types::infer_attributed(const Term& call, std::vector<TypeId> arguments, Frame& frame) {
+  const Sense* sense = meanings_->find(call);
+  if (sense == nullptr) return make();
+  for (const Term& attribute : sense->attributes) {
+    if (attribute[0].is(term::Kind::meta))
+      arguments.push_back(infer_in(call.attribute(attribute.symbol()), frame));
+  }
+  return infer_sense(*sense, arguments);
+}
+
+TypeId Types::infer_computed_call(const Term& call, std::span<const TypeId> arguments) {
+  const matching::ExactOperation* operation = matching::find_exact_operation(call.symbol());
+  if (!meanings_->clauses_of(call.symbol()).empty()) return make();
+  if (operation != nullptr && operation->standard == nullptr && operation->arity == arguments.size()) {
+    const TypeId integer = make(TypeKind::integer);
+    for (const TypeId argument : arguments) unify(integer, argument);
+    return integer;
+  }
+  const bool is_standard = operation != nullptr
+                               ? operation->arity == arguments.size()
+                               : call.name() == "if" || call.name() == "true" || call.name() == "false";
+  return is_standard ? infer_call(call.symbol(), {arguments.begin(), arguments.end()}, true) : make();
 }
 
 TypeId Types::infer_call(term::Symbol symbol, std::vector<TypeId> arguments, bool standard) {

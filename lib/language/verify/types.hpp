@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "meanings.hpp"
+#include "hoist/verify/detail/meanings.hpp"
 
 namespace hoist::pack::soundness {
 
@@ -41,6 +41,9 @@ class Types {
   /// Decides where arithmetic is on arrays. Call it after the last `infer`.
   void finish();
 
+  /// Whether a function stood where it cannot.
+  [[nodiscard]] bool has_misplaced_function() const { return has_misplaced_function_; }
+
   [[nodiscard]] const Type& operator[](TypeId id) const { return nodes_[root(id)]; }
   /// Whether values of the two can stand for each other.
   [[nodiscard]] bool same(TypeId left, TypeId right) const;
@@ -51,6 +54,7 @@ class Types {
   struct Frame {
     std::vector<TypeId> scope;
     bool standard = false;
+    bool computed = false;
   };
   /// The operands and the result of one arithmetic operation.
   using Arithmetic = std::array<TypeId, 3>;
@@ -59,6 +63,8 @@ class Types {
   [[nodiscard]] bool occurs(TypeId variable, TypeId within);
   TypeId infer_in(const Term& term, Frame& frame);
   TypeId infer_binder(const Term& term, Frame& frame);
+  TypeId infer_attributed(const Term& call, std::vector<TypeId> arguments, Frame& frame);
+  TypeId infer_computed_call(const Term& call, std::span<const TypeId> arguments);
   TypeId infer_call(term::Symbol symbol, std::vector<TypeId> arguments, bool standard);
   TypeId infer_sense(const Sense& sense, std::span<const TypeId> arguments);
   TypeId infer_operation(const matching::ScalarOperation& operation, std::span<const TypeId> arguments);
@@ -75,6 +81,7 @@ class Types {
   std::vector<std::pair<const Sense*, std::vector<TypeId>>> open_senses_;
   std::size_t depth_ = 0;
   std::size_t work_ = 0;
+  bool has_misplaced_function_ = false;
 };
 
 }  // namespace hoist::pack::soundness

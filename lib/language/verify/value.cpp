@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hoist/match/detail/exact.hpp"
+#include "hoist/verify/detail/meanings.hpp"
+
 namespace hoist::pack::soundness {
 namespace {
 
@@ -43,7 +46,21 @@ Value::Value(Kind kind, Parts parts) : kind_(kind) {
   parts_ = std::make_shared<const Parts>(std::move(parts));
 }
 
+Value Value::of_term(const Term& term) {
+  if (!is_small_enough(term)) out_of_range("a value is too large");
+  const Term plain = term.is(term::Kind::call) ? term : term.with_attributes({});
+  if (const auto scalar = matching::scalar_of(plain)) return Value(*scalar);
+  if (plain.is(term::Kind::list) || (plain.name() == "pair" && plain.arity() == 2)) {
+    std::vector<Value> items;
+    for (const Term& item : plain.children()) items.push_back(of_term(item));
+    return {plain.is(term::Kind::list) ? Kind::array : Kind::pair, {std::move(items)}};
+  }
+  const bool is_exact = matching::exact_value(plain) == plain;
+  return {is_exact ? Kind::exact : plain.is(term::Kind::string) ? Kind::string : Kind::data, {.code = plain}};
+}
+
 const Scalar& Value::scalar() const {
+  if (kind_ == Kind::exact) out_of_range("a number does not fit in 64 bits");
   if (kind_ != Kind::scalar) undefined("a number or a truth value is needed");
   return scalar_;
 }
@@ -75,7 +92,7 @@ const Value& Value::component(std::size_t index) const {
 
 Term Value::to_term() const {
   if (kind_ == Kind::scalar) return matching::literal_of(scalar_);
-  if (kind_ == Kind::string) return parts_->code;
+  if (kind_ <= Kind::data) return parts_->code;
   if (kind_ != Kind::array && kind_ != Kind::pair) out_of_range("functions cannot be compared");
   std::vector<Term> items;
   for (const Value& item : parts_->items) items.push_back(item.to_term());
@@ -93,7 +110,16 @@ bool same_value(const Value& left, const Value& right, bool roughly) {
       out_of_range("functions cannot be compared");
     }
   }
-  if (left.kind() != right.kind()) return false;
+  if (left.kind() != right.kind()) {
+    if (!left.is_scalar_or_exact() || !right.is_scalar_or_exact()) return false;
+    // Beside a float, an exact number is rounded.
+    const auto as_float = [](const Value& value) {
+      return compute(*matching::find_exact_operation(term::Symbol("mul")), Term::real(1), value.to_term());
+    };
+    const Value& plain = left.kind() == Value::Kind::scalar ? left : right;
+    return std::holds_alternative<double>(plain.scalar()) &&
+           same_scalar(Value::of_term(as_float(left)), Value::of_term(as_float(right)), roughly);
+  }
   if (left.kind() == Value::Kind::scalar) return same_scalar(left, right, roughly);
   const auto same = [&](const Value& a, const Value& b) { return same_value(a, b, roughly); };
   return left.parts().code == right.parts().code &&
@@ -101,6 +127,7 @@ bool same_value(const Value& left, const Value& right, bool roughly) {
 }
 
 bool same_types(const Value& left, const Value& right) {
+  if (left.kind() != right.kind()) return false;
   if (left.kind() == Value::Kind::scalar) return left.scalar().index() == right.scalar().index();
   return std::ranges::equal(left.parts().items, right.parts().items, same_types);
 }

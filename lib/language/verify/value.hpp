@@ -32,12 +32,14 @@ struct Environment;
 
 class Value {
  public:
-  enum class Kind : std::uint8_t { scalar, string, array, pair, closure, partial_call };
+  /// An `exact` number is an integer of more than 64 bits, or a fraction. `data` is any other term that a
+  /// function, an analysis or an attribute gives.
+  enum class Kind : std::uint8_t { scalar, exact, string, data, array, pair, closure, partial_call };
 
   struct Parts {
     /// Elements; or the arguments that a symbol has so far.
     std::vector<Value> items;
-    /// The string, the lambda or the symbol.
+    /// The number, the string, the data, the lambda or the symbol.
     Term code;
     std::shared_ptr<const Environment> environment;
     /// The code is part of a standard meaning, which no pack can redefine.
@@ -55,6 +57,10 @@ class Value {
     return {Kind::pair, {{first, second}}};
   }
 
+  /// The inverse of `to_term`.
+  [[nodiscard]] static Value of_term(const Term& term);
+
+  [[nodiscard]] bool is_scalar_or_exact() const { return kind_ <= Kind::exact; }
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] const Parts& parts() const { return *parts_; }
   [[nodiscard]] std::size_t depth() const { return parts_ ? parts_->depth : 0; }

@@ -138,6 +138,84 @@ TEST_CASE("sound: what cannot be tested is not passed") {
                      });
 }
 
+TEST_CASE("sound: a symbol that is used with other arguments than its meaning takes is untested") {
+  CHECK(Checked("rule r: broadcast(?x, ?n) + broadcast(?y, ?n) => broadcast(?x + ?y, ?n)").verdict.reason ==
+        "`broadcast` has no meaning with 2 arguments");
+  CHECK(Checked("rule r: add{bits: 8}(200, 100) => 44").verdict.reason ==
+        "`add` has no meaning with attributes");
+  expect("untested", {
+                         "rule r: ?x + 0 => id(?x, 0)",
+                         "rule r: max(?x) => ?x",
+                         "rule r: pair(?x) => ?x",
+                         "rule r: matmul(?a, inverse(?a)) => identity for reals",
+                         "meaning twice(?x) = 2 * ?x\nrule r: ?x * 2 => twice(?x, ?x)",
+                     });
+  expect("passed", {"meaning broadcast(?x, ?) = ?x\nrule r: broadcast(?x, ?n) => broadcast(?x, 1)"});
+  expect("refuted", {"rule r: map(neg) => map(abs)"});
+}
+
+TEST_CASE("sound: meanings are exact beyond 64 bits, and a pass says what it left out") {
+  for (const std::string sum : {"floorMod(?x + ?y, pow(2, ?w))", "$(wrap(?w, ?x + ?y))"}) {
+    const std::string pack = "assume integers\nmeaning iadd(?w, ?x, ?y) = " + sum +
+                             "\nsample ?w: [32, 64]\nrule r: iadd(?w, ?x, ?y) => ";
+    expect("refuted", {pack + "iadd(32, ?x, ?y)"});
+    expect("passed", {pack + "iadd(?w, ?y, ?x)"});
+  }
+  const Checked skipped(
+      "sample ?w: [3, 64]\nrule r: pow(2, ?w) + ?x => floorDiv(?x, 1)+ pow(2, ?w) for integers", {}, 100);
+  CHECK(skipped.verdict.reason == "every instance with ?w = 64 was left out: an integer overflows");
+  const Checked partly("rule r: ?x * 4611686018427387904 => 4611686018427387904 * ?x for integers");
+  CHECK(partly.status() == "passed");
+  CHECK(partly.verdict.message().find("left out: an integer overflows") != std::string::npos);
+}
+
+TEST_CASE("sound: every form of pattern is drawn") {
+  const std::string bits = "meaning plus{bits: ?w}(?x, ?y) = $(wrap(?w, ?x + ?y))\nsample ?w: [8, 64]\n";
+  const std::string byte = "sample ?x: 0..255\nrule r: ";
+  expect("passed", {
+                       "rule r: ? * 0 => 0 for integers",
+                       "rule r: ?a:int + ?b:int => $(?a + ?b)",
+                       "rule r: abs(?m @ abs(?)) => ?m",
+                       "rule r: (min(?x, ?x) | max(?x, ?x)) => ?x",
+                       "rule r: length([?..., ?]) > 0 => true",
+                       "rule r: ?x + 18446744073709551616 - 18446744073709551616 => ?x for integers",
+                       "function twice(?n:int) = $(2 * ?n)\nrule r: ?a + ?a => $(twice(?a))",
+                       "rule r: ?x / ?c:int * 0 => 0 where !(0 = ?c) for integers",
+                       bits + "rule r: plus{bits: ?w}(?a:int, ?b:int) => $(wrap(?w, ?a + ?b))",
+                       byte + "?x % 256 => ?x",
+                   });
+  expect("refuted", {
+                        "rule r: ? - ? => 0 for integers",
+                        "rule r: ?a:int / ?b:int => $(floor(?a / ?b))",
+                        "rule r: (abs(?x) | neg(?x)) => abs(?x)",
+                        "rule r: ?x - ?y => ?x where ?a * 1 = ?y, ?a != 0 for integers",
+                        "rule r: ?x < 18446744073709551616 => true for integers",
+                        bits + "rule r: plus{bits: ?w}(?a:int, ?b:int) => $(wrap(8, ?a + ?b))",
+                    });
+  CHECK(Checked("sample ?x: 200..255\nrule r: ?x % 255 => ?x").before() == "mod(255, 255)");
+}
+
+TEST_CASE("sound: each clause of an analysis is held to its claim") {
+  const auto verdicts_with = [](const std::string& more) {
+    hoist::pack::Library library;
+    const auto& pack =
+        library.load_text("p", "assume integers\nanalysis low(?c:int) = ?c\nanalysis low(abs(?)) = 0\n" +
+                                   more + "\nclaim low(?t): low(?t) <= ?t");
+    std::string text;
+    for (const RuleVerdict& verdict : check_soundness(library, pack, {.trials = 150})) {
+      if (verdict.status != RuleVerdict::Status::passed)
+        text += verdict.rule->name + " " + verdict.status_name() + ";";
+    }
+    return text;
+  };
+  const std::string sum = "analysis low(?a + ?b) = $(low(?a) + low(?b))\n";
+  CHECK(verdicts_with(sum + "merge low(?p, ?q) = $(max(?p, ?q))\nrule r: ?x < 0 => false where low(?x) >= 0")
+            .empty());
+  CHECK(verdicts_with("analysis low(?a - ?b) = $(low(?a) - low(?b))\n" + sum) == "low#3 refuted;");
+  CHECK(verdicts_with("merge low(?p, ?q) = $(?p + ?q)") == "merge low#1 refuted;");
+  CHECK(verdicts_with("rule r: ?x == 0 => true where low(?x) == 0") == "r refuted;");
+}
+
 TEST_CASE("sound: a value that nests without bound is beyond the check") {
   for (const std::string wrapped : {"[b]", "pair(b, 0)", "fun y => b", "pair(b)"}) {
     const Checked checked("meaning nest(?x) = ifold(fun a i => ifold(fun b j => " + wrapped +
