@@ -4,7 +4,7 @@
 set(HOIST_LAYER_FOLDERS
   support
   engine/core engine/trace engine/term engine/match engine/machine
-  language/pack language/lint language/verify language/rec language/server
+  language/pack language/lint language/verify language/prove language/rec language/server
   arrays/array arrays/planner arrays/loops arrays/data arrays/lower
   apps/linalg apps/tym apps/mote
   builtin)

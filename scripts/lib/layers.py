@@ -17,6 +17,7 @@ ALLOWED: dict[str, list[str]] = {
     "pack": ["machine"],
     "lint": ["pack"],
     "verify": ["pack"],
+    "prove": ["verify"],
     "rec": ["machine"],
     "server": ["lint"],
     "array": ["pack"],

@@ -1,12 +1,14 @@
 #include <algorithm>
 
 #include <hoist/builtin.hpp>
+#include <hoist/support/system.hpp>
 
 #include "commands/builtin/support/pack_report.hpp"
 #include "common/command.hpp"
 #include "common/interrupt.hpp"
 #include "common/progress.hpp"
 #include "common/run_flags.hpp"
+#include "prover/prover.hpp"
 
 namespace hoist::cli {
 namespace {
@@ -15,22 +17,18 @@ struct CheckArguments {
   std::vector<std::string> packs;
   pack::CheckOptions options;
   pack::SoundOptions sampling;
+  pack::ProveOptions proving;
+  pack::TerminationOptions ordering;
+  /// 0 leaves each check its default.
+  double seconds = 0;
+  Prover prover = {};
   bool sound = false;
+  bool prove = false;
+  bool terminates = false;
+  bool no_cache = false;
   bool strict = false;
   bool json = false;
 };
-
-void add_verdicts(const pack::Library& library, const pack::Pack& checked, const CheckArguments& arguments,
-                  PackReport& report) {
-  using Status = pack::RuleVerdict::Status;
-  auto& verdicts = report.verdicts.emplace();
-  for (const pack::RuleVerdict& verdict : pack::check_soundness(library, checked, arguments.sampling)) {
-    verdicts.emplace_back(verdict.rule->name, verdict);
-    if (verdict.status == Status::passed) continue;
-    report.check.findings.push_back(
-        {verdict.status == Status::refuted ? "unsound-rule" : "soundness-untested", verdict.diagnostic()});
-  }
-}
 
 PackReport check_pack(const std::string& name, const CheckArguments& arguments, std::size_t packs_done) {
   PackReport report{name};
@@ -42,7 +40,16 @@ PackReport check_pack(const std::string& name, const CheckArguments& arguments, 
     const pack::Pack& checked = library.load(name);
     report.check = pack::check(library, checked, arguments.options);
     progress.now("trying the rules on random inputs");
-    if (arguments.sound && !cancel_flag()) add_verdicts(library, checked, arguments, report);
+    if (arguments.sound && !cancel_flag())
+      report.add(pack::check_soundness(library, checked, arguments.sampling));
+    if (arguments.prove && !cancel_flag()) {
+      progress.now("proving the rules");
+      report.add(arguments.prover.prove(library, checked, arguments.proving));
+    }
+    if (arguments.terminates && !cancel_flag()) {
+      progress.now("ordering the rules");
+      report.add(arguments.prover.check_termination(library, checked, arguments.ordering), checked);
+    }
     pack::remove_allowed(checked, arguments.options, report.check.findings);
     report.loaded = true;
   } catch (const support::InputError& error) {
@@ -53,7 +60,14 @@ PackReport check_pack(const std::string& name, const CheckArguments& arguments, 
 }
 
 int run_check(CheckArguments& arguments) {
+  if (!(arguments.seconds >= 0)) throw support::InputError("--seconds takes a positive number");
+  if (arguments.prove || arguments.terminates) arguments.prover = prover();
   arguments.options.cancel = arguments.sampling.cancel = &cancel_flag();
+  arguments.ordering.cancel = &cancel_flag();
+  arguments.proving.sampling = arguments.sampling;
+  if (arguments.seconds > 0) arguments.proving.seconds = arguments.ordering.seconds = arguments.seconds;
+  const std::string cache = arguments.no_cache ? "" : support::user_folder("XDG_CACHE_HOME", ".cache");
+  if (!cache.empty()) arguments.proving.cache_folder = cache + "/proofs";
   std::vector<PackReport> reports;
   int status = exit_done;
   for (const std::string& name : arguments.packs) {
@@ -80,6 +94,13 @@ void add_builtin_check(Commands& commands) {
   command.option("--seed", arguments.sampling.seed, "The seed of those inputs (default 1)").value_name("N");
   command.option("--trials", arguments.sampling.trials, "How many for each rule (default 400)")
       .value_name("N");
+  command.flag("--prove", arguments.prove, "Also prove each rule, and each clause of an analysis, with Z3");
+  command.flag("--terminates", arguments.terminates, "Also decide whether the rules end on every term");
+  command
+      .option("--seconds", arguments.seconds,
+              "The limit of each proof (default 10), and of --terminates (0.9)")
+      .value_name("S");
+  command.flag("--no-cache", arguments.no_cache, "Neither read nor keep the verdicts of --prove");
   command.option("--fuel", arguments.options.fuel, "The fuel of each test (default 1000000)").value_name("N");
   command.option("--allow", arguments.options.allowed, "Silence the warnings of this code")
       .value_name("CODE");

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include <hoist/lint/check.hpp>
+#include <hoist/prove/prove.hpp>
+#include <hoist/prove/termination.hpp>
 #include <hoist/verify/sound.hpp>
 
 namespace hoist::cli {
@@ -18,6 +20,14 @@ struct PackReport {
   pack::CheckReport check = {};
   /// With `--sound`: each rule's name and verdict.
   std::optional<std::vector<std::pair<std::string, pack::RuleVerdict>>> verdicts = {};
+  /// With `--prove`, the same.
+  std::optional<std::vector<std::pair<std::string, pack::Proof>>> proofs = {};
+  std::optional<pack::Termination> termination = {};
+
+  /// Each keeps an outcome, and adds its findings.
+  void add(const std::vector<pack::RuleVerdict>& all);
+  void add(const std::vector<pack::Proof>& all);
+  void add(const pack::Termination& outcome, const pack::Pack& checked);
 
   [[nodiscard]] std::size_t count(support::Severity severity) const;
 };

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hoist/verify/sound.hpp"
+
+namespace hoist::pack {
+
+struct ProveOptions {
+  /// The processor time for each rule.
+  double seconds = 10;
+  /// For the rules that are not proved. Its `cancel` stops the solver too.
+  SoundOptions sampling = {};
+  /// Where verdicts are kept between runs; with none, they are not.
+  std::string cache_folder = {};
+  /// Is told the name of each rule as its turn comes.
+  std::function<void(const std::string&)> on_start = {};
+};
+
+struct Proof {
+  enum class Status : std::uint8_t { proved, refuted, unknown };
+
+  Statement statement;
+  Status status = Status::unknown;
+  /// If unknown, why. If proved, what it is limited to, such as "for ?w in [8, 16]"; often empty.
+  std::string reason = {};
+  /// Unknown because no term meets its conditions and has a value.
+  bool never_applies = false;
+  /// If refuted, the counterexample; if unknown, the outcome of random testing.
+  std::optional<RuleVerdict> tested = {};
+  /// If refuted: a further condition under which it is proved, or empty.
+  std::string suggestion = {};
+
+  /// "proved", "refuted" or "unknown".
+  [[nodiscard]] const char* status_name() const {
+    return status == Status::proved ? "proved" : status == Status::refuted ? "refuted" : "unknown";
+  }
+};
+
+/// Proves each rule that `pack` itself defines, and each clause of its analyses that have a claim, with Z3.
+/// Throws `support::InputError` for a bad `meaning` or `claim`.
+[[nodiscard]] std::vector<Proof> prove(const Library& library, const Pack& pack,
+                                       const ProveOptions& options = {});
+
+}  // namespace hoist::pack

@@ -1,0 +1,7 @@
+set(missing "")
+hoist_find_system_libraries(missing z3.h=z3)
+if(missing)
+  message(STATUS "hoist::prove is left out: it needs Z3 (libz3-dev)")
+  return()
+endif()
+hoist_add_layer(prove DEPENDS verify PRIVATE_LIBRARIES Threads::Threads SYSTEM_LIBRARIES z3.h=z3)

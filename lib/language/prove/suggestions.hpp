@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "hoist/pack/syntax.hpp"
+
+namespace hoist::pack::proving {
+
+/// Simple conditions on the constants of a rule that might mend it, the weakest first. Each is one or two
+/// tests.
+[[nodiscard]] std::vector<std::vector<Term>> candidate_conditions(const Definition& rule);
+
+}  // namespace hoist::pack::proving
