@@ -23,7 +23,8 @@ export function findBrowser(name) {
 export function launchBrowser(name) {
   const executablePath = findBrowser(name);
   if (!executablePath) throw new Error(`install ${name}, or set ${name.toUpperCase()} to its path`);
-  // This channel drives an ordinary Firefox, by WebDriver BiDi.
+  // This channel drives an ordinary Firefox, by WebDriver BiDi. Playwright 1.66 sends it a command that
+  // Firefox 153 lacks, so package.json keeps to an earlier one.
   if (name === "firefox") return firefox.launch({ executablePath, channel: "moz-firefox" });
   const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
   return chromium.launch({ executablePath, args });

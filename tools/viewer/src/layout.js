@@ -1,6 +1,12 @@
 // Prints an outline into an element, on as many lines as it needs. lib/engine/trace/print.cpp follows the same rules.
 
-/** @typedef {{text: string, style: string, outer?: boolean, binds?: boolean}} Word `outer` marks a variable of the scope. */
+/**
+ * @typedef {object} Word
+ * @property {string} text
+ * @property {string} style
+ * @property {number} [level] For a name that the printed term binds: how many binders are around its own.
+ * @property {boolean} [binds] This is where it is bound.
+ */
 /**
  * @typedef {object} Phrase
  * @property {(Word | Phrase)[]} parts
@@ -96,15 +102,11 @@ function textOfWords(words) {
  * @param {Set<string>} otherNames
  */
 function textUpToRenaming(words, otherNames) {
-  /** @type {Map<string, number>} */
-  const numbers = new Map();
-  let count = 0;
+  const own = words.find((word) => word.binds)?.level ?? Infinity;
   /** @param {Word} word */
-  const renamed = (word) => {
-    if (word.binds || !(numbers.has(word.text) || word.outer || otherNames.has(word.text))) numbers.set(word.text, count++);
-    return numbers.has(word.text) ? `\0${numbers.get(word.text)}` : word.text;
-  };
-  return words.map((word) => (word.style === "variable" ? renamed(word) : word.text)).join("");
+  const isRenamed = ({ level, text }) => level !== undefined && (level >= own || !otherNames.has(text));
+  const levels = [...new Set(words.filter(isRenamed).map((word) => word.level ?? 0))].sort((left, right) => left - right);
+  return words.map((word) => (isRenamed(word) ? `\0${levels.indexOf(word.level ?? 0)}` : word.text)).join("");
 }
 
 /**
@@ -221,10 +223,10 @@ class Typesetter {
     const binder = form.binder;
     if (binder) {
       word(binder.lead, "keyword");
-      add({ text: this.names.choose(binder.name), style: "variable", binds: true });
+      add({ text: this.names.choose(binder.name), style: "variable", binds: true, level: this.names.names.length });
     }
-    const outer = (form.variable ?? 0) >= this.names.names.length - this.scopeDepth;
-    if (form.variable !== undefined) add({ text: this.names.find(form.variable), style: "variable", outer });
+    const level = this.names.names.length - 1 - (form.variable ?? 0);
+    if (form.variable !== undefined) add({ text: this.names.find(form.variable), style: "variable", level: level >= this.scopeDepth ? level : undefined });
     else if (arity === 0) word(text[0] ?? form.label, /^[-\d"]/.test(form.label) ? "literal" : "");
     else if (text.length < 2) word(text[0] ?? form.label, "call");
 
