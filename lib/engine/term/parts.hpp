@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -51,12 +53,22 @@ using Occurrence = std::pair<const void*, std::uint32_t>;
 /// `for_each_subterm`, within a reach.
 template <Reach reach>
 void visit_within(const Term& term, const std::function<bool(const Term&, std::uint32_t)>& visit) {
-  std::vector<std::pair<const Term*, std::uint32_t>> pending{{&term, 0}};
+  // Most terms here are the small ones of rules, for which a table would cost more than the walk.
+  std::array<Occurrence, 24> first_seen;
+  auto first_end = first_seen.begin();
   std::unordered_set<Occurrence, PairHash> seen;
-  while (!pending.empty()) {
+  const auto is_new = [&](const Occurrence& occurrence) {
+    if (std::find(first_seen.begin(), first_end, occurrence) != first_end) return false;
+    if (first_end == first_seen.end()) return seen.insert(occurrence).second;
+    *first_end++ = occurrence;
+    return true;
+  };
+  std::vector<std::pair<const Term*, std::uint32_t>> pending;
+  pending.reserve(first_seen.size());
+  for (pending.emplace_back(&term, 0); !pending.empty();) {
     const auto [part, depth] = pending.back();
     pending.pop_back();
-    if (part->is_shared() && !seen.emplace(part->identity(), depth).second) continue;
+    if (part->is_shared() && !is_new({part->identity(), depth})) continue;
     if (!visit(*part, depth)) continue;
     const Parts<reach> parts(*part);
     for (std::size_t i = parts.size(); i-- > 0;)
