@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "hoist/support/files.hpp"
@@ -49,7 +50,11 @@ class Project {
   void set_text(const std::string& path, Document document, std::string text);
   void close(const std::string& path);
   /// After files have changed on disk.
-  void forget() { readings_.clear(); }
+  void forget() {
+    if (!readings_.empty()) forgotten_ = std::exchange(readings_, {});
+  }
+  /// Freeing a large pack takes long, so it waits until the editor has its answer.
+  void free_forgotten() { forgotten_.clear(); }
 
   [[nodiscard]] const std::map<std::string, Document>& open() const { return open_; }
   /// Of a pack that is open.
@@ -74,6 +79,7 @@ class Project {
   std::map<std::string, Document> open_;
   std::map<std::string, std::string> texts_;
   std::map<std::string, std::shared_ptr<Reading>> readings_;
+  std::map<std::string, std::shared_ptr<Reading>> forgotten_;
   std::optional<support::TemporaryDirectory> built_in_;
 };
 

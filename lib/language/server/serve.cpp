@@ -181,6 +181,7 @@ class Session {
     for (const std::string& path : importers_) publish(path);
     edited_.clear();
     importers_.clear();
+    project_.free_forgotten();
   }
 
   void publish(const std::string& path) {
