@@ -42,6 +42,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       std::ostringstream out;
       show(out, trace, {.all = true});
       static_cast<void>(to_page(trace));
+      static_cast<void>(origin(trace, trace.last, {}));
       if (!diff(trace, trace).same()) std::abort();
     } catch (const hoist::support::InputError&) {
       if (sound) std::abort();

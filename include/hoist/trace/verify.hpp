@@ -29,7 +29,8 @@ struct Verdict {
 };
 
 /// Checks what needs no rules: that each event fits the program, that each reuse repeats a rewrite made
-/// earlier, and that the events lead to the recorded result.
+/// earlier, and that the events lead to the recorded result. Where a parent can take another shape with a new
+/// child, as a `Term` can, a reuse needs the codec: call the `verify` that takes rules.
 [[nodiscard]] Verdict verify(Trace& trace);
 
 namespace detail {
