@@ -218,5 +218,7 @@ class OriginPanel {
   select(moment) {
     this.point(null);
     for (const [own, row] of this.rows) row.classList.toggle("current", own === moment);
+    const current = this.rows.get(moment);
+    if (current) byId("trail").scrollTop = current.offsetTop - byId("trail").clientHeight / 2;
   }
 }
