@@ -16,6 +16,9 @@ struct Tensor {
   std::vector<std::int64_t> shape;
   /// Row-major.
   std::vector<double> values;
+  /// Empty, or the same values once more. It is filled if all are integers, since a double rounds those
+  /// beyond 2^53.
+  std::vector<std::int64_t> integers = {};
 
   /// `[3][4]`, or `a scalar`.
   [[nodiscard]] std::string shape_text() const;
@@ -26,7 +29,7 @@ struct Tensor {
 /// NumPy's format, versions 1 to 3: booleans, integers and floats of either byte order, in C or Fortran
 /// order.
 [[nodiscard]] Tensor parse_npy(const std::string& name, std::string_view bytes);
-/// `scalar` is `f32`, `f64` or `i32`.
+/// `scalar` is `f32`, `f64`, `i32` or `integer`.
 [[nodiscard]] std::string format_npy(const Tensor& tensor, array::Scalar scalar);
 
 /// Rows of numbers, separated by commas, semicolons, tabs or spaces. Blank rows, `#` comments, and leading
@@ -46,5 +49,9 @@ struct Tensor {
 /// The values as C holds them in an array of `scalar`, and back. A value must fit the type.
 [[nodiscard]] std::string to_bytes(const std::vector<double>& values, array::Scalar scalar);
 [[nodiscard]] std::vector<double> from_bytes(std::string_view bytes, array::Scalar scalar);
+/// The same for a tensor, whose integers stay exact.
+[[nodiscard]] std::string tensor_bytes(const Tensor& tensor, array::Scalar scalar);
+[[nodiscard]] Tensor tensor_from_bytes(std::vector<std::int64_t> shape, std::string_view bytes,
+                                       array::Scalar scalar);
 
 }  // namespace hoist::lower

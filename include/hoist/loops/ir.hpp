@@ -42,7 +42,7 @@ enum class Kind : std::uint8_t {
   call,       ///< arguments...
   cast,       ///< operand
   select,     ///< condition, then, else
-  list,       ///< elements...: an initializer
+  list,       ///< elements...: an initializer, or the lanes of a vector
   vector_at,  ///< array, subscript: the `type.lanes` elements from there on, at any alignment
   broadcast,  ///< scalar
   shuffle,    ///< low, high: the `type.lanes` lanes from lane `integer` of the two vectors joined
@@ -101,7 +101,7 @@ struct Label {
   /// A name, an operator, or the bytes of a string or a comment.
   std::string text = {};
   Type type = {};
-  /// A literal; or the number of elements of a variable that is a local array.
+  /// A literal; the number of elements of a variable that is a local array; or 1, from `eager`.
   std::int64_t integer = 0;
   double real = 0;
   Range range = {};
@@ -170,6 +170,11 @@ bool any_node(const Node& node, const std::function<bool(const Node&)>& test);
 [[nodiscard]] Node call(std::string function, std::vector<Node> arguments, Type result = {});
 [[nodiscard]] Node cast(Type type, Node operand);
 [[nodiscard]] Node select(Node condition, Node then, Node otherwise);
+/// `left * right + addend`, in `float` or `double`, rounded only once if the machine can.
+[[nodiscard]] Node multiply_add(Node left, Node right, Node addend);
+/// A `select` or a `branch`, marked to say that computing the value which is not chosen does no harm.
+[[nodiscard]] Node eager(const Node& choice);
+[[nodiscard]] bool is_eager(const Node& choice);
 [[nodiscard]] Node list(std::vector<Node> elements);
 
 // Statements. Where a block is wanted, one statement will do.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "hoist/core.hpp"
 #include "hoist/loops/emit.hpp"
@@ -34,5 +35,8 @@ namespace hoist::loops {
 /// `return`.
 /// No vector is wider than `vector_bits`. Wider ones than a machine has are correct there, but slow.
 [[nodiscard]] Strategy<Node> optimize(int vector_bits = 512);
+
+/// A sentence for each loop that was to become vectors, and that `optimize` has had to leave as it was.
+[[nodiscard]] std::vector<std::string> vector_obstacles(const Node& optimized);
 
 }  // namespace hoist::loops

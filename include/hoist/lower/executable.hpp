@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,6 +23,24 @@ struct Input {
 [[nodiscard]] array::Size::Values match_inputs(const array::Signature& signature,
                                                std::span<const Input> inputs);
 
+/// Inputs for these sizes, the same in every call: floats from 0.25 to 1.25, and integers that are 0 or 1.
+/// Throws `support::InputError` if a size is missing or unknown, or if an input would be too large.
+[[nodiscard]] std::vector<Input> sample_inputs(const array::Signature& signature,
+                                               const array::Size::Values& sizes);
+
+/// When the C compiler, or a run, is stopped. That is an error.
+struct ProcessLimits {
+  /// 0 means never.
+  double seconds = 0;
+  const std::atomic<bool>* cancel = nullptr;
+};
+
+struct Measurement {
+  Tensor result;
+  /// Of the fastest call.
+  double seconds = 0;
+};
+
 /// A generated function, built with the system's C compiler (`$CC`, or else `cc`). Each run is a process of
 /// its own, so that a fault in it is only an error.
 class Executable {
@@ -29,13 +48,22 @@ class Executable {
   /// Throws `support::InputError`, with the compiler's output, if it cannot be built.
   explicit Executable(const Function& function,
                       const std::vector<std::string>& flags = {"-O3", "-march=native", "-fopenmp"});
+  Executable(const Function& function, const std::vector<std::string>& flags, const ProcessLimits& limits);
 
   /// The scalars of a pair are one more dimension of the result. Throws `support::InputError`.
   [[nodiscard]] Tensor run(std::span<const Input> inputs) const;
 
+  /// `run`, with the function called again and again until `seconds` have passed.
+  [[nodiscard]] Measurement measure(std::span<const Input> inputs, double seconds,
+                                    const ProcessLimits& limits = {}) const;
+
+  /// Those of `generate_c`.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
  private:
   array::Signature signature_;
   array::Scalar output_;
+  std::vector<std::string> warnings_;
   support::TemporaryDirectory folder_;
 };
 

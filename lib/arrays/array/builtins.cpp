@@ -13,7 +13,7 @@ std::vector<Builtin> all_builtins() {
   using enum Primitive;
   // clang-format off
   return {
-      {"true", "", truth}, {"false", "", truth},
+      {"true", "", truth}, {"false", "", truth}, {"mulAdd", "xxx", mul_add},
       {"if", "xxx", if_}, {"select", "xxx", if_}, {"pair", "xx", pair}, {"fst", "x", fst}, {"snd", "x", snd},
 
       {"map", "fa", map},

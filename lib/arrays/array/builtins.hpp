@@ -31,6 +31,11 @@ struct Builtin {
 [[nodiscard]] const Builtin* select_builtin(std::span<const Builtin> ways, std::size_t count,
                                             bool ends_in_array);
 
+/// The one way to call a scalar operation, such as `add`.
+[[nodiscard]] inline const Builtin& operation_named(std::string_view name) {
+  return builtins_named(term::Symbol(name)).front();
+}
+
 [[nodiscard]] std::vector<std::string> builtin_names();
 
 /// Replaces the standard `keepsTypeBeside` by one that knows the types of array programs.

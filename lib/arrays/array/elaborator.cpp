@@ -3,6 +3,7 @@
 #include "elaborator.hpp"
 
 #include <bit>
+#include <exception>
 #include <utility>
 
 #include "hoist/term/printer.hpp"
@@ -260,7 +261,23 @@ Size Elaborator::quotient(std::string_view name, const Size& length, const Size&
 }
 
 void elaborate(const Term& program, const term::SourceMap* places, Program& result) {
-  on_large_stack([&] { Elaborator(program, places, result).run_program(program); });
+  const auto check = [&](Program& typed) {
+    on_large_stack([&] { Elaborator(program, places, typed).run_program(program); });
+  };
+  try {
+    check(result);
+  } catch (const support::InputError&) {
+    // Lengths may agree only if the windows leave nothing over, as in `zip(slide(2, 2, xs), split(2, ys))`.
+    if (!result.has_spare_elements) throw;
+    const std::exception_ptr first_error = std::current_exception();
+    result = Program();
+    result.windows_cover = true;
+    try {
+      check(result);
+    } catch (const support::InputError&) {
+      std::rethrow_exception(first_error);
+    }
+  }
 }
 
 }  // namespace detail

@@ -216,6 +216,15 @@ Typed Elaborator::primitive(const Builtin& builtin, std::span<const Typed> argum
   switch (builtin.primitive) {
     case Primitive::truth:
       return {make({.type = Scalar::boolean, .integer = builtin.name == "true" ? 1 : 0})};
+    case Primitive::mul_add: {
+      const Expr* product = scalar_operation(operation_named("mul"), {&call[0], &call[1]});
+      const Expr* sum = scalar_operation(operation_named("add"), {&call[2], product});
+      // Only a product that is computed in the type of the sum has a rounding to save.
+      if (!sum->type.is_scalar() || !is_floating(sum->type.scalar()) || product->type != sum->type)
+        return {sum};
+      call.type = sum->type;
+      break;
+    }
     case Primitive::if_:
       return {choice(&call[0], &call[1], &call[2], false)};
     case Primitive::pair:
@@ -263,6 +272,14 @@ Type Elaborator::window_type(std::string_view name, const Size& window, const Si
   require(not_negative, window - 1, windows + " is empty");
   require(not_negative, array.length() - window,
           windows + " needs an array as long, not of " + array.length().to_string());
+  const std::int64_t stride = step.constant().value_or(0);
+  if (stride > 1 && !program_.windows_cover) {
+    const Size spare = array.length() - window;
+    if (!is_established(Requirement::Kind::whole, spare.divided_by(step).value_or(0))) {
+      program_.has_spare_elements = true;
+      return Type::array((spare + 1).ceil_div(stride), Type::array(window, array.element()));
+    }
+  }
   const Size steps = quotient(windows + " over " + array.length().to_string(), array.length() - window, step);
   return Type::array(steps + 1, Type::array(window, array.element()));
 }

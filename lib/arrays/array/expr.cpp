@@ -20,7 +20,7 @@ bool cannot_go_wrong(const Expr& expr) {
   using enum Primitive;
   if (expr.is(div) || expr.is(mod) || expr.is(ceil_div)) return is_floating(expr.type.scalar());
   return is_scalar_operation(expr.primitive) || expr.operands.empty() || expr.is(if_) || expr.is(pair) ||
-         expr.is(fst) || expr.is(snd);
+         expr.is(mul_add) || expr.is(fst) || expr.is(snd);
 }
 
 }  // namespace

@@ -108,7 +108,23 @@ class Interpreter final : public Runner<Value> {
       elements.push_back(element(i));
       if (i == 0) require_room(count * weight(elements[0]));
     }
-    return list(std::move(elements));
+    Value array = list(std::move(elements));
+    if (count == 0) array.model = model_of([&] { return element(0); });
+    return array;
+  }
+
+  /// Runs `make` for its result's shape alone: subscripts are clamped, and folds take one step.
+  template <class Make>
+  std::shared_ptr<const Value> model_of(const Make& make) {
+    const bool was_modelling = std::exchange(is_modelling_, true);
+    std::shared_ptr<const Value> model;
+    try {
+      model = std::make_shared<const Value>(make());
+    } catch (const support::InputError&) {
+      // What goes wrong in an element that does not exist is no error.
+    }
+    is_modelling_ = was_modelling;
+    return model;
   }
 
   void require(bool holds, const char* message) const {
@@ -122,6 +138,8 @@ class Interpreter final : public Runner<Value> {
 
   [[nodiscard]] const Value& at(const Value& array, std::int64_t index) const {
     if (index < 0 || index >= length(array)) {
+      if (is_modelling_ && length(array) > 0) return array.parts->front();
+      if (is_modelling_) return array.model ? *array.model : element_of_empty_list_;
       fail("index " + std::to_string(index) + " is outside " + describe(array));
     }
     return (*array.parts)[static_cast<std::size_t>(index)];
@@ -152,7 +170,8 @@ class Interpreter final : public Runner<Value> {
 
   /// The length of every row.
   [[nodiscard]] std::int64_t width(const Value& rows) const {
-    const std::int64_t first = length(rows) == 0 ? 0 : length(at(rows, 0));
+    const Value* sample = length(rows) > 0 ? &at(rows, 0) : rows.model.get();
+    const std::int64_t first = sample == nullptr ? 0 : length(*sample);
     for (const Value& row : *rows.parts) require(length(row) == first, "the rows differ in length");
     return first;
   }
@@ -180,6 +199,7 @@ class Interpreter final : public Runner<Value> {
       }
       return compute(*operation.operation, left, right);
     } catch (const std::domain_error& error) {
+      if (is_modelling_) return left;
       fail(error.what());
     }
   }
@@ -188,7 +208,6 @@ class Interpreter final : public Runner<Value> {
     require(window > 0 && step > 0, "a window and a step must be positive");
     require(length(xs) >= window || (length(xs) == 0 && window == step),
             "the window is longer than the array");
-    require((length(xs) - window) % step == 0, "the windows do not cover the array exactly");
     return tabulate((length(xs) - window) / step + 1, [&](std::int64_t i) {
       return tabulate(window, [&](std::int64_t j) { return at(xs, i * step + j); });
     });
@@ -208,7 +227,7 @@ class Interpreter final : public Runner<Value> {
   }
 
   Value pad_const(std::int64_t left, std::int64_t right, const Value& fill, const Value& xs) {
-    const Value border = length(xs) == 0 ? fill : filled_like(at(xs, 0), fill);
+    const Value border = filled_like(length(xs) > 0 ? at(xs, 0) : xs.model ? *xs.model : fill, fill);
     return tabulate(left + length(xs) + right, [&](std::int64_t i) {
       return i >= left && i - left < length(xs) ? at(xs, i - left) : border;
     });
@@ -219,6 +238,8 @@ class Interpreter final : public Runner<Value> {
     switch (builtin.primitive) {
       case Primitive::truth:
         return truth_value(builtin.name == "true");
+      case Primitive::mul_add:
+        return operate(operation_named("add"), x[2], operate(operation_named("mul"), x[0], x[1]));
       case Primitive::if_:
         return x[truth(x[0]) ? 1 : 2];
       case Primitive::pair:
@@ -236,7 +257,7 @@ class Interpreter final : public Runner<Value> {
       }
       case Primitive::ifold: {
         Value total = x[1];
-        for (std::int64_t i = 0; i < whole(x[2]); ++i) {
+        for (std::int64_t i = 0; i < whole(x[2]) && (i == 0 || !is_modelling_); ++i) {
           spend(1);
           total = apply(x[0], std::array{total, integer_value(i)});
         }
@@ -265,6 +286,7 @@ class Interpreter final : public Runner<Value> {
         return tabulate(count, [&](std::int64_t i) { return pair(at(x[0], i), at(xs, i)); });
       case Primitive::split:
       case Primitive::as_vector:
+        require(size(x[0]) == 0 || count % size(x[0]) == 0, "the windows do not cover the array exactly");
         return slide(size(x[0]), size(x[0]), xs);
       case Primitive::slide:
         return slide(size(x[0]), size(x[1]), xs);
@@ -273,7 +295,8 @@ class Interpreter final : public Runner<Value> {
         return slide(size(x[0]), 1, xs);
       case Primitive::join: {
         const std::int64_t row = width(xs);
-        return tabulate(count * row, [&](std::int64_t i) { return at(at(xs, i / row), i % row); });
+        const std::int64_t divisor = std::max<std::int64_t>(row, 1);
+        return tabulate(count * row, [&](std::int64_t i) { return at(at(xs, i / divisor), i % divisor); });
       }
       case Primitive::transpose:
         return tabulate(width(xs), [&](std::int64_t i) {
@@ -294,6 +317,8 @@ class Interpreter final : public Runner<Value> {
   }
 
   Divisions divisions_;
+  /// The type of `[]` is `[0]int`.
+  Value element_of_empty_list_ = integer_value(0);
 };
 
 }  // namespace

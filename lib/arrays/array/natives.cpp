@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "analysis.hpp"
+#include "hoist/array/target.hpp"
 #include "hoist/pack/registry.hpp"
 #include "hoist/term/binders.hpp"
+#include "measures.hpp"
 #include "separate.hpp"
 
 namespace hoist::array {
@@ -199,7 +201,7 @@ TermStrategy reorder(const Arguments& arguments) {
 TermStrategy tile(const Arguments& arguments) {
   const std::size_t loops = arguments.size();
   if (2 * loops > max_loops) arguments.reject(max_loops / 2, "too many loops");
-  std::string steps = "isMap";
+  std::string steps = "(isMap <+ schedules.needsMap)";
   std::string outer_halves;
   std::string inner_halves;
   for (std::size_t number = loops; number > 0; --number) {
@@ -262,6 +264,8 @@ void register_natives(pack::Registry& registry) {
   registry.add_strategy("refuse", {{ParameterKind::term, ParameterKind::integer}}, refuse);
 
   register_type_guards(registry);
+  register_measures(registry);
+  set_target(registry, std::nullopt);
   registry.add_predicate("isLayout", is_layout);
   registry.add_predicate("isLayoutStep", is_layout_step);
   registry.add_predicate("isStored", [](const Term& term) { return calls(term, Primitive::to_mem); });

@@ -63,7 +63,7 @@ class Runner {
       if (identity == term.identity()) return value;
     }
     Value value = run_once(term, scope);
-    if (!value.function)
+    if (!value.function && !is_modelling_)
       home->computed.emplace_back(term.identity(), value);  // a closure would hold its scope
     return value;
   }
@@ -115,6 +115,9 @@ class Runner {
     return "'" + std::string(builtin.name) + "' with " + std::to_string(value.function->arguments.size()) +
            " of its " + std::to_string(builtin.parameters.size()) + " arguments";
   }
+
+  /// Only the shape of what is being computed matters, so its numbers may be wrong, and are not remembered.
+  bool is_modelling_ = false;
 
  private:
   /// Smaller terms cost less to run again than to look up.

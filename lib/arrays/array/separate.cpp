@@ -153,9 +153,23 @@ RewriteResult<Term> two_dots(const Literal& literal, const Term& window, FirstPa
       "dot", {outer, Term::call("map", {line_sum, by_rows ? window : Term::call("transpose", {window})})});
 }
 
+/// `sum(join(w))` weights a window of known shape by ones.
+std::optional<Literal> box_kernel(const Term& window) {
+  constexpr std::int64_t max_side = 256;
+  const std::optional<Type> type = array_type_here(window);
+  if (!type || type->shape().size() != 2) return std::nullopt;
+  const std::int64_t height = type->shape()[0].constant().value_or(0);
+  const std::int64_t width = type->shape()[1].constant().value_or(0);
+  if (std::min(height, width) < 1 || std::max(height, width) > max_side) return std::nullopt;
+  return Literal{Kernel(static_cast<std::size_t>(height), Weights(static_cast<std::size_t>(width), 1.0))};
+}
+
 }  // namespace
 
 RewriteResult<Term> separate_dot(const Term& term, FirstPass first) {
+  if (const Term summed = summed_array(term); summed && calls(summed, Primitive::join)) {
+    if (const auto ones = box_kernel(summed[0])) return two_dots(*ones, summed[0], first);
+  }
   const Operands flat = dot_operands(term);
   const Operands operands = flat ? flat : zipped_operands(term, dot_operands);
   if (!operands) return Failure();

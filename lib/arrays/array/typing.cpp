@@ -65,6 +65,9 @@ class Typing final : TypingPool, Elaborator {
       if (std::ranges::count(probed_, scope) == 0) probed_.push_back(scope);
       return run(term[0], scope);
     }
+    // Until it is differentiated, a gradient is known only to have the type of the point where it is taken.
+    if (term.arity() == 2 && term.is(Term::Kind::call) && term.name() == "gradient")
+      return run(term[1], scope);
     const auto table = facts_.of(TypeByScope(), term).value_or(nullptr);
     if (!table) fail("the run has stopped");
     if (const auto known = table->find(scope.get()); known != table->end()) {

@@ -22,6 +22,8 @@ struct Value {
   double real = 0;
   std::shared_ptr<const std::vector<Value>> parts = nullptr;
   std::shared_ptr<const Function<Value>> function = nullptr;
+  /// Of an empty array, if known: a value of the shape that its elements would have.
+  std::shared_ptr<const Value> model = nullptr;
 
   [[nodiscard]] bool is_scalar() const { return form == Form::scalar && !function; }
   [[nodiscard]] bool is_integer() const {

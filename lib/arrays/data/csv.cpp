@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <optional>
 
 #include "hoist/data/tensor.hpp"
@@ -30,13 +32,31 @@ char delimiter_of(std::string_view line) {
 
 bool has_decimal_commas(char delimiter) { return delimiter == ';' || delimiter == '\t'; }
 
-std::optional<double> cell_number(std::string_view cell, char delimiter) {
+/// A cell as `std::from_chars` wants a number spelt.
+std::string plain_number(std::string_view cell, char delimiter) {
   constexpr std::string_view minus_sign = "\u2212";
   std::string text(cell.substr(cell.starts_with('+') && !cell.starts_with("+-") ? 1 : 0));
   if (text.starts_with(minus_sign)) text.replace(0, minus_sign.size(), "-");
   if (has_decimal_commas(delimiter)) std::ranges::replace(text, ',', '.');
+  return text;
+}
+
+std::optional<double> cell_number(std::string_view cell, char delimiter) {
   double number = 0;
-  return support::parse_real(text, number) == std::errc() ? std::optional(number) : std::nullopt;
+  return support::parse_real(plain_number(cell, delimiter), number) == std::errc() ? std::optional(number)
+                                                                                   : std::nullopt;
+}
+
+/// The integer that a cell holds, of which `number` is the nearest double.
+std::optional<std::int64_t> cell_integer(std::string_view cell, char delimiter, double number) {
+  if (number != std::trunc(number)) return std::nullopt;
+  if (std::abs(number) < 0x1p53) return static_cast<std::int64_t>(number);
+  const std::string text = plain_number(cell, delimiter);
+  std::int64_t integer = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), integer);
+  if (error != std::errc()) return std::nullopt;
+  if (stop == text.data() + text.size()) return integer;
+  return std::abs(number) < 0x1p63 ? std::optional(static_cast<std::int64_t>(number)) : std::nullopt;
 }
 
 /// Whether the comma of a number could also mark thousands, as in `12,500` but not in `0,125` or `1,5`.
@@ -186,6 +206,12 @@ class NumberTableReader {
       throw InputError(place(cell), "the numbers have both points and commas in them",
                        "save them with no thousands separator");
     }
+    const bool are_integers = table_.integers.size() == table_.values.size();
+    if (const auto integer = are_integers ? cell_integer(cell.text, delimiter_, *number) : std::nullopt) {
+      table_.integers.push_back(*integer);
+    } else {
+      table_.integers.clear();
+    }
     table_.values.push_back(*number);
   }
 
@@ -214,7 +240,9 @@ std::string format_csv(const Tensor& tensor, array::Scalar scalar) {
   std::string text;
   for (std::size_t index = 0; index < tensor.values.size(); ++index) {
     const double value = tensor.values[index];
-    text += scalar == array::Scalar::f32   ? support::shortest_text(static_cast<float>(value))
+    const bool is_exact = scalar == array::Scalar::integer && !tensor.integers.empty();
+    text += is_exact                       ? std::to_string(tensor.integers[index])
+            : scalar == array::Scalar::f32 ? support::shortest_text(static_cast<float>(value))
             : scalar == array::Scalar::i32 ? std::to_string(static_cast<std::int32_t>(value))
                                            : support::shortest_text(value);
     text += (index + 1) % columns == 0 ? '\n' : ',';

@@ -36,10 +36,8 @@ double half_float(std::uint64_t bits) {
 }
 
 double element_value(std::uint64_t bits, char kind, std::size_t width) {
-  if (kind == 'i') {
-    const std::size_t unused = 64 - 8 * width;
-    return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
-  }
+  if (kind == 'i')
+    return static_cast<double>(static_cast<std::int64_t>(bits << (64 - 8 * width)) >> (64 - 8 * width));
   if (kind != 'f') return static_cast<double>(bits);
   if (width == 2) return half_float(bits);
   return width == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
@@ -68,17 +66,19 @@ std::vector<std::int64_t> header_shape(const std::string& name, std::string_view
   return shape;
 }
 
-std::vector<double> from_fortran_order(const Tensor& tensor) {
-  std::vector<double> values(tensor.values.size());
+template <class Number>
+std::vector<Number> from_fortran_order(const std::vector<Number>& stored,
+                                       const std::vector<std::int64_t>& shape) {
+  std::vector<Number> values(stored.size());
   for (std::size_t index = 0; index < values.size(); ++index) {
     std::size_t rest = index;
     std::size_t target = 0;
-    for (const std::int64_t dimension : tensor.shape) {
+    for (const std::int64_t dimension : shape) {
       const auto length = static_cast<std::size_t>(dimension);
       target = target * length + rest % length;
       rest /= length;
     }
-    values[target] = tensor.values[index];
+    values[target] = stored[index];
   }
   return values;
 }
@@ -118,24 +118,32 @@ Tensor parse_npy(const std::string& name, std::string_view bytes) {
   }
   tensor.values.reserve(data.size() / width);
   for (std::size_t at = 0; at < data.size(); at += width) {
-    tensor.values.push_back(
-        element_value(unsigned_number(data.substr(at, width), type[1] == '>'), code[0], width));
+    const std::uint64_t bits = unsigned_number(data.substr(at, width), type[1] == '>');
+    tensor.values.push_back(element_value(bits, code[0], width));
+    if (code == "i8" || (code == "u8" && bits <= INT64_MAX))
+      tensor.integers.push_back(static_cast<std::int64_t>(bits));
   }
-  if (header_field(name, header, "fortran_order").starts_with("True"))
-    tensor.values = from_fortran_order(tensor);
+  if (tensor.integers.size() != tensor.values.size()) tensor.integers.clear();
+  if (header_field(name, header, "fortran_order").starts_with("True")) {
+    tensor.values = from_fortran_order(tensor.values, tensor.shape);
+    tensor.integers = from_fortran_order(tensor.integers, tensor.shape);
+  }
   return tensor;
 }
 
 std::string format_npy(const Tensor& tensor, array::Scalar scalar) {
   std::string header = std::endian::native == std::endian::little ? "{'descr': '<" : "{'descr': '>";
-  header += scalar == array::Scalar::f64 ? "f8" : scalar == array::Scalar::i32 ? "i4" : "f4";
+  header += scalar == array::Scalar::f64       ? "f8"
+            : scalar == array::Scalar::i32     ? "i4"
+            : scalar == array::Scalar::integer ? "i8"
+                                               : "f4";
   header += "', 'fortran_order': False, 'shape': (";
   for (const std::int64_t length : tensor.shape) header += std::to_string(length) + ", ";
   header += "), }";
   header.append(63 - (npy_magic.size() + 4 + header.size()) % 64, ' ').push_back('\n');  // aligns the data
   const std::string version_and_size{1, 0, static_cast<char>(header.size() & 255U),
                                      static_cast<char>(header.size() >> 8U)};
-  return std::string(npy_magic) + version_and_size + header + to_bytes(tensor.values, scalar);
+  return std::string(npy_magic) + version_and_size + header + tensor_bytes(tensor, scalar);
 }
 
 }  // namespace hoist::lower

@@ -1,6 +1,7 @@
 #include "hoist/data/tensor.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace hoist::lower {
 namespace {
@@ -49,6 +50,21 @@ std::vector<double> from_bytes(std::string_view bytes, array::Scalar scalar) {
     }
     return values;
   });
+}
+
+std::string tensor_bytes(const Tensor& tensor, array::Scalar scalar) {
+  if (scalar != array::Scalar::integer || tensor.integers.empty()) return to_bytes(tensor.values, scalar);
+  return {reinterpret_cast<const char*>(tensor.integers.data()),
+          tensor.integers.size() * sizeof(std::int64_t)};
+}
+
+Tensor tensor_from_bytes(std::vector<std::int64_t> shape, std::string_view bytes, array::Scalar scalar) {
+  Tensor tensor{std::move(shape), from_bytes(bytes, scalar)};
+  if (scalar == array::Scalar::integer && !tensor.values.empty()) {
+    tensor.integers.resize(tensor.values.size());
+    std::memcpy(tensor.integers.data(), bytes.data(), tensor.integers.size() * sizeof(std::int64_t));
+  }
+  return tensor;
 }
 
 }  // namespace hoist::lower

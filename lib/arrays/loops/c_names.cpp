@@ -24,7 +24,7 @@ constexpr std::string_view math_names =
     " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs fdim"
     " finite floor fma fmax fmin fmod frexp gamma hypot j0 j1 jn ldexp lgamma log log10 log1p log2 logb lrint"
     " lround modf nan nearbyint nextafter pow remainder rint round scalbn sin sinh sqrt tan tanh tgamma trunc"
-    " y0 y1 yn ";
+    " y0 y1 yn llrint llround nexttoward remquo scalbln ilogb ";
 
 bool is_listed(std::string_view names, std::string_view name) {
   return names.find(" " + std::string(name) + " ") != std::string_view::npos;

@@ -1,52 +1,17 @@
 #include "hoist/loops/emit.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "emit_expression.hpp"
+#include "emit_helpers.hpp"
+#include "index_arithmetic.hpp"
 
 namespace hoist::loops {
 namespace {
 
 using detail::c_expression;
 using detail::c_type;
-
-constexpr std::string_view allocate_helper = R"(static void* hoist_allocate(long bytes) {
-  void* memory = aligned_alloc(64, ((size_t)bytes / 64 + 1) * 64);
-  if (!memory) {
-    fprintf(stderr, "out of memory for %ld bytes of temporaries\n", bytes);
-    abort();
-  }
-  return memory;
-})";
-
-constexpr std::string_view prefetch_helper =
-    "#define hoist_prefetch(array, index) \\\n"
-    "  __builtin_prefetch((const void*)((uintptr_t)(array) + sizeof *(array) * (uintptr_t)(index)))";
-
-std::string vector_typedef(const Type& type) {
-  return "typedef " + type.name + " " + c_type({.name = type.name, .lanes = type.lanes}) +
-         " __attribute__((vector_size(" + std::to_string(type.lanes) + " * sizeof(" + type.name +
-         ")), aligned(sizeof(" + type.name + ")), may_alias));";
-}
-
-std::set<std::string> helpers_of(const Node& file) {
-  std::set<std::string> helpers;
-  any_node(file, [&](const Node& node) {
-    if (node.type().lanes > 1) helpers.insert(vector_typedef(node.type()));
-    if (node.is(Kind::binary) && (node.text() == "min" || node.text() == "max")) {
-      helpers.insert("static inline long hoist_" + node.text() + "(long a, long b) { return a " +
-                     (node.text() == "min" ? "<" : ">") + " b ? a : b; }");
-    }
-    if (node.is(Kind::prefetch)) helpers.insert({"#include <stdint.h>", std::string(prefetch_helper)});
-    if (node.is(Kind::call) && node.text() == "hoist_allocate") {
-      helpers.insert({"#include <stdio.h>", "#include <stdlib.h>", std::string(allocate_helper)});
-    }
-    return false;
-  });
-  return helpers;
-}
 
 /// One line that neither ends nor opens a comment, and holds no trigraph or line splice.
 std::string comment_text(std::string_view text) {
@@ -171,14 +136,21 @@ class Emitter {
   void loop(const Node& node) {
     if (node.label().schedule == Schedule::parallel) {
       int loops = 1;
+      Node steps = node[2];
       for (const Node* body = &node[4];
            body->children().size() == 1 && (*body)[0].label().schedule == Schedule::collapsed;
            body = &(*body)[0][4]) {
         ++loops;
+        steps = binary("*", steps, (*body)[0][2]);
       }
-      // One loop gives each thread a run of neighbouring rows. Tiles differ in cost, so they are dealt out.
+      // One loop gives each thread a run of neighbouring rows. Tiles differ in cost, so they are dealt out,
+      // in runs that are long enough for the dealing to cost little.
+      const Node run =
+          binary("+", binary("/", detail::Polynomial(steps).to_node(), integer(256)), integer(1));
       line(std::string(in_region_ ? "#pragma omp for" : "#pragma omp parallel for") +
-           (loops > 1 ? " collapse(" + std::to_string(loops) + ") schedule(dynamic)" : ""));
+           (loops > 1
+                ? " collapse(" + std::to_string(loops) + ") schedule(dynamic, " + c_expression(run) + ")"
+                : ""));
     }
     braces(loop_header(node) + " ", node[4]);
   }
@@ -209,12 +181,8 @@ class Emitter {
     for (; item != items.end() && (item->is(Kind::comment) || item->is(Kind::verbatim)); ++item) {
       statement(*item);
     }
-    const std::set<std::string> helpers = helpers_of(node);
-    for (const bool includes : {true, false}) {
-      for (const std::string& helper : helpers) {
-        if (helper.starts_with("#include") != includes || text_.find(helper) != std::string::npos) continue;
-        line(includes ? helper : "\n" + helper);
-      }
+    for (const std::string& helper : detail::helpers_of(node)) {
+      if (text_.find(helper) == std::string::npos) line(helper.starts_with("#i") ? helper : "\n" + helper);
     }
     bool wants_gap = true;
     for (bool after_comment = false; item != items.end(); ++item) {

@@ -140,12 +140,19 @@ std::string c_expression(const Node& node) {
     case Kind::call:
       return node.text() + "(" + comma_separated(node) + ")";
     case Kind::cast:
+      if (node.type().lanes > 1)
+        return "__builtin_convertvector(" + c_expression(node[0]) + ", " + c_type(node.type()) + ")";
       return "(" + c_type(node.type()) + ")" + operand(node[0], prefix);
     case Kind::select:
+      if (node.type().lanes > 1) {  // GCC takes a vector that may alias for one of another type
+        const std::string as_vector = "(" + c_type(node.type()) + ")";
+        return operand(node[0], logical) + " ? " + as_vector + operand(node[1], prefix) + " : " + as_vector +
+               operand(node[2], prefix);
+      }
       return operand(node[0], logical) + " ? " + operand(node[1], logical) + " : " +
              operand(node[2], logical);
     case Kind::list:
-      return "{" + comma_separated(node) + "}";
+      return (node.type().lanes > 1 ? "(" + c_type(node.type()) + "){" : "{") + comma_separated(node) + "}";
     case Kind::vector_at: {
       Type pointer = node.type();
       pointer.pointers = 1;

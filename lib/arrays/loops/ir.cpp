@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "emit_helpers.hpp"
+
 namespace hoist::loops {
 namespace {
 
@@ -121,6 +123,19 @@ Node select(Node condition, Node then, Node otherwise) {
   return Node({Kind::select, {}, std::move(type)},
               {std::move(condition), std::move(then), std::move(otherwise)});
 }
+
+Node multiply_add(Node left, Node right, Node addend) {
+  const Type type{addend.type().name};
+  return detail::helper_call("fma", {std::move(left), std::move(right), std::move(addend)}, type);
+}
+
+Node eager(const Node& choice) {
+  Label label = choice.label();
+  label.integer = 1;
+  return Node(std::move(label), choice.children());
+}
+
+bool is_eager(const Node& choice) { return choice.label().integer == 1; }
 
 Node list(std::vector<Node> elements) { return Node({Kind::list}, std::move(elements)); }
 

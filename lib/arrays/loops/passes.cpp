@@ -1,5 +1,6 @@
 #include "hoist/loops/passes.hpp"
 
+#include <algorithm>
 #include <initializer_list>
 #include <string_view>
 #include <utility>
@@ -68,7 +69,9 @@ NodeStrategy optimize(int vector_bits) {
                                tidy,
                                everywhere(named_rule("vectorizeLoop",
                                                      [vector_bits](const Node& node) {
-                                                       return detail::vectorize_loop(node, vector_bits / 8);
+                                                       std::string obstacle;
+                                                       return detail::vectorize_loop(node, vector_bits / 8,
+                                                                                     obstacle);
                                                      })),
                                everywhere(first_of({named_rule("shuffleWindow", detail::shuffle_window),
                                                     named_rule("prefetchStreams", detail::prefetch_streams),
@@ -79,6 +82,19 @@ NodeStrategy optimize(int vector_bits) {
                                                     naming_rule("nameClamps", detail::name_clamps)})),
                                outermost_only(named_rule("markUnused", detail::mark_unused)),
                            }));
+}
+
+std::vector<std::string> vector_obstacles(const Node& optimized) {
+  std::vector<std::string> obstacles;
+  any_node(optimized, [&](const Node& node) {
+    std::string obstacle;
+    (void)detail::vectorize_loop(node, 64, obstacle);
+    if (obstacle.empty()) return false;
+    obstacle = "the loop over '" + node[0].text() + "' stays scalar: " + obstacle;
+    if (std::ranges::count(obstacles, obstacle) == 0) obstacles.push_back(obstacle);
+    return false;
+  });
+  return obstacles;
 }
 
 }  // namespace hoist::loops

@@ -19,7 +19,8 @@ using FreshName = std::function<std::string(const std::string&)>;
 Rewritten collect_terms(const Node& node);
 /// A `min`, a `max` or a comparison that the counters' ranges decide.
 Rewritten decide_by_range(const Node& node);
-/// `(i * k + j) / k` is `i + j / k`, which is `i` if `0 <= j < k`. Likewise `%`.
+/// `(i * k + j) / k` is `i + j / k`, which is `i` if `0 <= j < k`. Likewise `%`, and with a multiple of
+/// `k` for the divisor.
 Rewritten simplify_division(const Node& node);
 /// `i / k * k + i % k` is `i`.
 Rewritten join_division(const Node& node);
@@ -40,13 +41,15 @@ Rewritten unroll_loop(const Node& node);
 /// A small nest gets a second copy, with no clamps or guards, for where it lies wholly inside the arrays.
 Rewritten specialize_interior(const Node& node);
 Rewritten prefetch_streams(const Node& node);
-/// A parallel loop directly inside another joins it; one that lies deeper becomes sequential.
+/// A parallel loop directly inside another joins it, if its steps are loops too. Any other becomes
+/// sequential.
 Rewritten collapse_parallel(const Node& node);
 
 /// A clamp that inner loops or several statements repeat is computed once, at the top of a loop's body.
 Rewritten name_clamps(const Node& node, const FreshName& fresh_name);
 
-Rewritten vectorize_loop(const Node& node, std::int64_t vector_bytes);
+/// If a loop that is marked for vectors cannot have them, `obstacle` says why.
+Rewritten vectorize_loop(const Node& node, std::int64_t vector_bytes, std::string& obstacle);
 /// A small local array becomes a variable for each of its vectors.
 Rewritten keep_in_registers(const Node& node, const FreshName& fresh_name);
 /// A vector that straddles two vectors of a small local array is shuffled out of them, not reloaded.

@@ -13,6 +13,8 @@ constexpr std::int64_t max_unrolled_nodes = 20'000;
 /// which the processor's own prefetcher stops.
 constexpr std::int64_t prefetch_distance = 1024;
 
+constexpr std::int64_t least_heavy_trips = 16;
+
 bool has_jump(const Node& body) {
   return any_node(body,
                   [](const Node& node) { return node.is(Kind::break_loop) || node.is(Kind::continue_loop); });
@@ -26,10 +28,19 @@ Node without_parallel_loops(const Node& node) {
   });
 }
 
+/// Whether the steps of a loop outweigh the cost of dealing them out. A loop of scalar steps is better left
+/// to the C compiler's vectoriser.
+bool has_heavy_steps(const Node& loop) {
+  return any_node(loop[4], [](const Node& part) {
+    return part.is(Kind::for_loop) && trip_count(part).value_or(INT64_MAX) >= least_heavy_trips;
+  });
+}
+
 /// The body of a parallel loop, with the loops that can join it marked.
 Node collapse_into(const Node& loop) {
   const Node& body = loop[4];
-  if (body.children().size() != 1 || !is_parallel_loop(body[0]) || mentions(body[0][2], loop[0])) {
+  if (body.children().size() != 1 || !is_parallel_loop(body[0]) || mentions(body[0][2], loop[0]) ||
+      !has_heavy_steps(body[0])) {
     return without_parallel_loops(body);
   }
   return block({with_schedule(body[0].with_child(4, collapse_into(body[0])), Schedule::collapsed)});

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "index_arithmetic.hpp"
@@ -16,6 +17,36 @@ bool is_pure_index(const Node& node) { return is_index(node) && !has_effect(node
 bool is_spliceable(const Node& node) {
   return node.is(Kind::block) &&
          std::ranges::none_of(node.children(), [](const Node& child) { return child.is(Kind::declare); });
+}
+
+/// A polynomial as `whole * factor + rest`.
+struct Multiples {
+  Polynomial whole;
+  Polynomial rest;
+
+  Multiples(const Polynomial& sum, std::int64_t factor) {
+    for (const Polynomial::Product& product : sum.products()) {
+      if (product.coefficient % factor == 0) {
+        whole.add({product.coefficient / factor, product.atoms});
+      } else {
+        rest.add(product);
+      }
+    }
+    rest.add({sum.constant(), {}});
+  }
+};
+
+/// `(i * k + j) / (m * k)` is `i / m` if `0 <= j < k`, and the remainder is `i % m * k + j`.
+Rewritten cancel_factor(const Node& division, const Polynomial& dividend, std::int64_t divisor) {
+  for (const Polynomial::Product& product : dividend.products()) {
+    const std::int64_t factor = std::gcd(product.coefficient % divisor, divisor);
+    Multiples parts(dividend, factor);
+    const Range range = parts.rest.range();
+    if (factor == 1 || factor == divisor || range.low < 0 || range.high >= factor) continue;
+    const Node smaller = binary(division.text(), parts.whole.to_node(), integer(divisor / factor));
+    return division.text() == "/" ? smaller : parts.rest.add({factor, {smaller}}).to_node();
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -44,23 +75,14 @@ Rewritten simplify_division(const Node& node) {
   if (divisor <= 0 || range_of(node[0]).low < 0) return std::nullopt;
 
   const Polynomial dividend(node[0]);
-  Polynomial whole;
-  Polynomial rest;
-  for (const Polynomial::Product& product : dividend.products()) {
-    if (product.coefficient % divisor == 0) {
-      whole.add({product.coefficient / divisor, product.atoms});
-    } else {
-      rest.add(product);
-    }
-  }
-  rest.add({dividend.constant(), {}});
+  auto [whole, rest] = Multiples(dividend, divisor);
   const Range range = rest.range();
   if (range.low < 0) return std::nullopt;
   if (range.high != Range().high && range.low / divisor == range.high / divisor) {
     const std::int64_t carry = range.low / divisor;
     return is_quotient ? whole.add({carry, {}}).to_node() : rest.add({-carry * divisor, {}}).to_node();
   }
-  if (whole.products().empty()) return std::nullopt;
+  if (whole.products().empty()) return cancel_factor(node, dividend, divisor);
   const Node smaller = node.with_child(0, rest.to_node());
   return is_quotient ? whole.add({1, {smaller}}).to_node() : smaller;
 }

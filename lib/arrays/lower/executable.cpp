@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <random>
 #include <stdexcept>
+#include <utility>
 
 #include "hoist/support/diagnostic.hpp"
 #include "hoist/support/process.hpp"
@@ -16,10 +19,17 @@ using support::InputError;
 
 constexpr std::int64_t max_result_elements = std::int64_t{1} << 28;
 
-// Its arguments are the bytes of the result, the sizes, and the bytes of each input. The data comes and goes
-// through the standard streams.
+// Its arguments are the bytes of the result, the sizes, the bytes of each input, and for how many seconds to
+// repeat the call. The data comes and goes through the standard streams, and the best time follows the
+// result.
 constexpr std::string_view driver_start = R"(#include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
+static double hoist_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
 static void* hoist_buffer(const char* size, FILE* from) {
   const size_t bytes = (size_t)atol(size);
   void* memory = malloc(bytes + !bytes);
@@ -31,7 +41,7 @@ static void* hoist_buffer(const char* size, FILE* from) {
 }
 )";
 
-std::string driver_source(const loops::Node& definition, const array::Signature& signature) {
+std::string driver_source(const array::Signature& signature) {
   std::string arguments = "hoist_data[0]";
   std::string body;
   std::size_t position = 2;
@@ -46,9 +56,20 @@ std::string driver_source(const loops::Node& definition, const array::Signature&
   return std::string(driver_start) + "void* hoist_data[" + std::to_string(signature.parameters.size() + 1) +
          "];\nint main(int hoist_argc, char** hoist_argv) {\n  hoist_data[0] = hoist_buffer(hoist_argv[1], "
          "NULL);\n" +
-         body + "  " + definition.text() + "(" + arguments +
-         ");\n  fwrite(hoist_data[0], 1, (size_t)atol(hoist_argv[1]), stdout);\n  return hoist_argc < "
-         "2;\n}\n";
+         body + R"(  const double hoist_end = hoist_now() + atof(hoist_argv[hoist_argc - 1]);
+  double hoist_best = 1e9;
+  do {
+    const double hoist_start = hoist_now();
+    hoist_function()" +
+         arguments + R"();
+    const double hoist_took = hoist_now() - hoist_start;
+    if (hoist_took < hoist_best) hoist_best = hoist_took;
+  } while (hoist_now() < hoist_end);
+  fwrite(hoist_data[0], 1, (size_t)atol(hoist_argv[1]), stdout);
+  fwrite(&hoist_best, sizeof hoist_best, 1, stdout);
+  return 0;
+}
+)";
 }
 
 std::vector<Size> tensor_shape(const array::Type& type) {
@@ -131,7 +152,7 @@ void check_shape(const array::Parameter& parameter, const Input& input, const Si
 
 void check_values(const array::Parameter& parameter, const Input& input) {
   const array::Scalar scalar = first_scalar(parameter.type);
-  if (is_floating(scalar)) return;
+  if (is_floating(scalar) || (scalar == array::Scalar::integer && !input.tensor.integers.empty())) return;
   const double limit = scalar == array::Scalar::integer ? 0x1p63 : 0x1p31;
   const auto misfit = std::ranges::find_if(input.tensor.values, [&](double value) {
     return value != std::trunc(value) || value < -limit || value >= limit;
@@ -184,50 +205,106 @@ Size::Values match_inputs(const array::Signature& signature, std::span<const Inp
   }
 }
 
+std::vector<Input> sample_inputs(const array::Signature& signature, const Size::Values& sizes) {
+  for (const auto& entry : sizes) {
+    if (std::ranges::count(signature.sizes, entry.first) == 0)
+      throw InputError("the program has no size '" + entry.first + "'");
+  }
+  for (const std::string& name : signature.sizes) {
+    if (!sizes.contains(name)) throw InputError("the size '" + name + "' has no value");
+  }
+  std::mt19937 generator(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same data in every call
+  std::vector<Input> inputs;
+  for (const array::Parameter& parameter : signature.parameters) {
+    Input& input = inputs.emplace_back(Input{parameter.name, {}});
+    std::int64_t count = -1;
+    try {
+      for (const Size& length : tensor_shape(parameter.type))
+        input.tensor.shape.push_back(length.evaluate(sizes).value_or(-1));
+      count = parameter.type.count().evaluate(sizes).value_or(-1);
+    } catch (const std::overflow_error& error) {
+      throw InputError(error.what());
+    }
+    if (count < 0 || count > max_result_elements) {
+      throw InputError("the parameter '" + parameter.name + "' of type " + parameter.type.to_string() +
+                       " must have from 0 to " + std::to_string(max_result_elements) + " elements, but " +
+                       values_text(sizes));
+    }
+    const bool is_real = is_floating(first_scalar(parameter.type));
+    input.tensor.values.resize(static_cast<std::size_t>(count));
+    for (double& value : input.tensor.values)
+      value = is_real ? 0.25 + static_cast<double>(generator() % 1024) / 1024
+                      : static_cast<double>(generator() % 2);
+  }
+  return inputs;
+}
+
 Executable::Executable(const Function& function, const std::vector<std::string>& flags)
+    : Executable(function, flags, {}) {}
+
+Executable::Executable(const Function& function, const std::vector<std::string>& flags,
+                       const ProcessLimits& limits)
     : signature_(function.signature), output_(function.output) {
   std::vector<std::string> command = support::command_words(support::environment_value("CC"));
   if (command.empty()) command.emplace_back("cc");
-  const std::string source =
-      generate_c(function) + driver_source(function.file.children().back(), signature_);
+  // The driver's headers may want the function's name. Calls through a volatile pointer cannot be merged.
+  Function renamed = function;
+  const loops::Node& definition = function.file.children().back();
+  loops::Label label = definition.label();
+  label.text = "hoist_kernel";
+  renamed.file = function.file.with_child(function.file.children().size() - 1,
+                                          loops::Node(label, definition.children()));
+  const std::string source = generate_c(renamed, {}, warnings_) +
+                             "static __typeof__(hoist_kernel)* volatile hoist_function = hoist_kernel;\n" +
+                             driver_source(signature_);
   // A sequential program must build where OpenMP's library is not installed.
   const bool needs_openmp =
       source.find("omp parallel") != std::string::npos || source.find("<omp.h>") != std::string::npos;
   for (const std::string& flag : flags)
     command.push_back(flag == "-fopenmp" && !needs_openmp ? "-fopenmp-simd" : flag);
   command.insert(command.end(), {folder_.write("program.c", source), "-o", folder_.file("program"), "-lm"});
-  const support::ProcessResult built = support::run_process(command);
+  const support::ProcessResult built =
+      support::run_process(command, {.timeout_seconds = limits.seconds, .cancel = limits.cancel});
+  if (built.stopped) throw InputError("the C compiler was stopped");
   if (!built.succeeded())
     throw InputError("'" + command.front() + "' could not build the generated C:\n" + built.err);
 }
 
-Tensor Executable::run(std::span<const Input> inputs) const {
+Tensor Executable::run(std::span<const Input> inputs) const { return measure(inputs, 0).result; }
+
+Measurement Executable::measure(std::span<const Input> inputs, double seconds,
+                                const ProcessLimits& limits) const {
   const Size::Values values = match_inputs(signature_, inputs);
-  Tensor result;
+  std::vector<std::int64_t> shape;
   for (const Size& length : tensor_shape(signature_.result))
-    result.shape.push_back(length.evaluate(values).value_or(0));
-  const std::int64_t bytes =
-      signature_.result.count().evaluate(values).value_or(0) * (output_ == array::Scalar::f64 ? 8 : 4);
+    shape.push_back(length.evaluate(values).value_or(0));
+  const std::int64_t bytes = signature_.result.count().evaluate(values).value_or(0) *
+                             (output_ == array::Scalar::f64 || output_ == array::Scalar::integer ? 8 : 4);
 
   std::vector<std::string> command{folder_.file("program"), std::to_string(bytes)};
   for (const std::string& size : signature_.sizes)
     command.push_back(std::to_string(values.contains(size) ? values.at(size) : 0));
-  support::ProcessOptions options;
+  support::ProcessOptions options{.timeout_seconds = limits.seconds, .cancel = limits.cancel};
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    const std::string data = to_bytes(inputs[index].tensor.values, element_scalar(signature_, index));
+    const std::string data = tensor_bytes(inputs[index].tensor, element_scalar(signature_, index));
     command.push_back(std::to_string(data.size()));
     options.input += data;
   }
+  command.push_back(std::to_string(seconds));
   const support::ProcessResult ran = support::run_process(command, options);
-  if (!ran.succeeded() || std::ssize(ran.out) != bytes) {
+  if (ran.stopped) throw InputError("the compiled program was stopped");
+  Measurement measurement;
+  if (!ran.succeeded() || ran.out.size() != static_cast<std::size_t>(bytes) + sizeof measurement.seconds) {
     throw InputError(
         {},
         "the compiled program ended with status " + std::to_string(ran.status) +
             (ran.err.empty() ? "" : ":\n" + ran.err),
         "an index out of range or an integer divided by zero can do that; 'hoist eval' says where");
   }
-  result.values = from_bytes(ran.out, output_);
-  return result;
+  const std::string_view data = std::string_view(ran.out).substr(0, static_cast<std::size_t>(bytes));
+  measurement.result = tensor_from_bytes(std::move(shape), data, output_);
+  std::memcpy(&measurement.seconds, &ran.out[data.size()], sizeof measurement.seconds);
+  return measurement;
 }
 
 }  // namespace hoist::lower

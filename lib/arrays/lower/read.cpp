@@ -107,6 +107,14 @@ View Translator::read_here(const Expr& expr, const Bindings& bindings) {
       return {builder_.size(expr.sizes[0])};
     case Primitive::parameter:
       return parameters_[static_cast<std::size_t>(expr.integer)];
+    case Primitive::mul_add: {
+      const auto operand = [&](std::size_t index) {
+        return Builder::convert(read(expr[index], bindings).scalar, builder_.c_type(expr.type.scalar()));
+      };
+      const Node left = operand(0);
+      const Node right = operand(1);
+      return {loops::multiply_add(left, right, operand(2))};
+    }
     case Primitive::list:
       return read_list(expr, bindings);
     case Primitive::convert:
@@ -188,8 +196,8 @@ View Translator::read_rearranged(const Expr& expr, const Bindings& bindings) {
 View Translator::filled(const View& view, const array::Type& type, const Node& inside, const View& fill) {
   if (type.is_scalar()) {
     const loops::Type scalar = builder_.c_type(type.scalar());
-    return {
-        loops::select(inside, Builder::convert(view.scalar, scalar), Builder::convert(fill.scalar, scalar))};
+    return {loops::eager(
+        loops::select(inside, Builder::convert(view.scalar, scalar), Builder::convert(fill.scalar, scalar)))};
   }
   return compound([=, this](const Node& index) {
     return filled(view.at(index), part_type(type, index), inside, fill.at ? fill.at(index) : fill);
@@ -232,11 +240,13 @@ View Translator::read_conditional(const Expr& conditional, const Bindings& bindi
   };
   std::vector<Node> first = branch_of(conditional[1], then);
   std::vector<Node> second = branch_of(conditional[2], otherwise);
-  if (first.empty() && second.empty()) return {loops::select(condition, then, otherwise)};
+  if (first.empty() && second.empty())
+    return {with_laziness(conditional, loops::select(condition, then, otherwise))};
   View result = builder_.allocate("chosen", conditional.type);
   first.push_back(loops::assign(result.scalar, then));
   second.push_back(loops::assign(result.scalar, otherwise));
-  builder_.add(loops::branch(condition, loops::block(std::move(first)), loops::block(std::move(second))));
+  builder_.add(with_laziness(conditional, loops::branch(condition, loops::block(std::move(first)),
+                                                        loops::block(std::move(second)))));
   return result;
 }
 

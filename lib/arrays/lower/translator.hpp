@@ -67,6 +67,11 @@ class Translator {
   std::uint64_t serials_ = 0;
 };
 
+/// The `?:` or the branch for an `if` or a `select`, marked with which of those it is.
+[[nodiscard]] inline Node with_laziness(const Expr& conditional, const Node& choice) {
+  return conditional.is_lazy() ? choice : loops::eager(choice);
+}
+
 /// The C expression of a scalar operation on operands of the type that it works in.
 [[nodiscard]] Node scalar_expression(const Expr& operation, const std::vector<Node>& operands);
 

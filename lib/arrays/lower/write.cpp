@@ -87,8 +87,8 @@ void Translator::write_here(const Expr& expr, const Bindings& bindings, const Vi
     case Primitive::if_: {
       const Node condition = read(expr[0], bindings).scalar;
       const Node then = builder_.nested([&] { write(expr[1], bindings, place); }, expr.is_lazy());
-      return builder_.add(loops::branch(
-          condition, then, builder_.nested([&] { write(expr[2], bindings, place); }, expr.is_lazy())));
+      const Node otherwise = builder_.nested([&] { write(expr[2], bindings, place); }, expr.is_lazy());
+      return builder_.add(with_laziness(expr, loops::branch(condition, then, otherwise)));
     }
     case Primitive::reduce:
       if (can_accumulate_in(place, expr.type)) return accumulate(expr, bindings, place);

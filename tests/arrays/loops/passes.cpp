@@ -64,11 +64,12 @@ TEST_CASE("no division is left where a split meets a join") {
   const Node flat = binary("+", binary("*", i, four), counter("j", {0, 3}));
   CHECK(emit_c(*simplify()(binary("/", flat, four))) == "i");
   CHECK(emit_c(*simplify()(binary("%", flat, four))) == "j");
+  CHECK(emit_c(*simplify()(binary("/", flat, integer(12)))) == "i / 3");
   const Node n = counter("n", {.low = 0});
   CHECK(emit_c(*simplify()(binary("+", binary("*", binary("/", i, n), n), binary("%", i, n)))) == "i");
 }
 
-TEST_CASE("a vector loop gets an interior without its clamp, and stays scalar where it must") {
+TEST_CASE("a vector loop gets an interior without its clamp, and gathers what is strided") {
   const Node lane = counter("l", {0, 7});
   const Node last = counter("last", {.low = 0});
   const auto copy_from = [&](const Node& subscript) {
@@ -79,5 +80,6 @@ TEST_CASE("a vector loop gets an interior without its clamp, and stays scalar wh
   CHECK(
       copy_from(binary("min", lane, last))
           .starts_with("if (7 <= last) {\n  *(hoist_floatx8*)&to[0] = *(hoist_floatx8*)&from[0];\n} else {"));
-  CHECK(copy_from(binary("*", lane, integer(2))).starts_with("for ("));
+  CHECK(hoist::test::contains(copy_from(binary("*", lane, integer(2))),
+                              "= (hoist_floatx8){from[0], from[2], "));
 }

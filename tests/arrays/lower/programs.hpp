@@ -3,11 +3,13 @@
 
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <random>
 #include <string>
 #include <vector>
 
 #include <hoist/array/interpreter.hpp>
+#include <hoist/array/target.hpp>
 #include <hoist/builtin.hpp>
 #include <hoist/lower/executable.hpp>
 #include <hoist/pack/library.hpp>
@@ -20,8 +22,15 @@ using hoist::Term;
 using hoist::lower::Input;
 using Shape = std::vector<std::int64_t>;
 
+inline hoist::pack::Library library_for(std::string_view target) {
+  hoist::pack::Registry registry = hoist::builtin::registry();
+  hoist::array::set_target(registry, hoist::array::Target::parse(target));
+  return hoist::pack::Library(registry);
+}
+
+/// The same on every machine.
 inline const hoist::pack::Library& library() {
-  static const hoist::pack::Library packs(hoist::builtin::registry());
+  static const hoist::pack::Library packs = library_for("avx512");
   return packs;
 }
 
@@ -61,7 +70,10 @@ inline Input random_input(const Shape& shape) {
 }
 
 inline Term literal(std::span<const double> values, std::span<const std::int64_t> shape) {
-  if (shape.empty()) return Term::real(values.front());
+  if (shape.empty()) {
+    const double value = values.front();
+    return value == std::trunc(value) ? Term::integer(std::llround(value)) : Term::real(value);
+  }
   std::vector<Term> elements;
   const std::size_t stride = values.size() / static_cast<std::size_t>(shape.front());
   for (std::size_t at = 0; at < values.size(); at += stride)

@@ -156,3 +156,34 @@ TEST_CASE("random rules keep the type and the value of random programs, and thei
   }
   CHECK(steps > 20 * batches);
 }
+
+TEST_CASE("auto keeps the value of random programs, for each target") {
+  const char* more = std::getenv("HOIST_RANDOM_BATCHES");
+  const std::array targets = {"avx2,l2=8K", "sse,threads=1", "avx512", "neon"};
+  for (std::size_t batch = 0; batch < (more != nullptr ? std::stoul(more) : targets.size()); ++batch) {
+    CAPTURE(batch);
+    RandomPrograms random(static_cast<unsigned>(100 + batch));
+    const std::string target = targets[batch % targets.size()];
+    const hoist::Strategy<Term> automatic = library_for(target).strategy("auto");
+    // Only a loop of unknown length counts as long.
+    const bool is_symbolic = batch % 3 != 2;
+    Term written = RandomPrograms::function_of("0", is_symbolic);
+    Term scheduled = written;
+    const auto add = [](Term& all, const Term& program) {
+      all = all.with_child(0, all[0].with_child(0, Term::call("pair", {program[0][0], all[0][0]})));
+    };
+    for (int count = 0; count < 3; ++count) {
+      const Term program = random.next(is_symbolic);
+      CAPTURE(program);
+      const hoist::RewriteResult<Term> result = automatic(program);
+      REQUIRE(result.succeeded());
+      REQUIRE(interpreted(*result, random.inputs) == interpreted(program, random.inputs));
+      add(written, program);
+      add(scheduled, *result);
+    }
+    CAPTURE(written);
+    hoist::lower::Function function = lowered("id", scheduled);
+    function.vector_bits = hoist::array::Target::parse(target).vector_bits;
+    CHECK(checked(function).run(random.inputs).values == interpreted(written, random.inputs));
+  }
+}

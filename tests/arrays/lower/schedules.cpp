@@ -36,7 +36,7 @@ TEST_CASE("every schedule of the product is right at sizes that no tile divides"
   }
   trials.push_back({{random_input({2, 0}), random_input({0, 1})}, {0, 0}});
   for (const std::string schedule : {"baseline", "blocking", "vectorized", "loopPermutation", "arrayPacking",
-                                     "cacheBlocks", "parallel", "gemm"}) {
+                                     "cacheBlocks", "parallel", "gemm", "registerTiled(6, 16, 176)"}) {
     CAPTURE(schedule);
     const auto executable = checked(lowered(schedule, example("matmul")));
     for (const auto& trial : trials) CHECK(executable.run(trial.first).values == trial.second);
@@ -63,11 +63,11 @@ TEST_CASE("the paper's strategy is the schedule 'blocking'") {
                   example("matmul")) == rewritten("blocking", example("matmul")));
 }
 
-TEST_CASE("gemm has vectors, threads and one packed panel, and no subscript of its inner loop divides") {
+TEST_CASE("gemm has vectors, threads and packed panels, and no subscript of its inner loop divides") {
   const std::string code = hoist::lower::generate_c(lowered("gemm", example("matmul")));
   CHECK(contains(code, "#pragma omp for collapse(2)"));
-  CHECK(count_of(code, "= hoist_allocate(K * 256)") == 1);
-  CHECK(count_of(code, " += a[clamped") == 24);
+  CHECK(count_of(code, "= hoist_allocate(K * 1024)") == 1);
+  CHECK(count_of(code, " = hoist_fma_floatx16(a[") == 2 * 24);
   CHECK_FALSE(contains(code, " % "));
 }
 
@@ -164,6 +164,9 @@ TEST_CASE("separable takes other borders, shapes and uses of the window") {
   check_agreement("separable",
                   parse(filter("slide2D(3, 2) |> map2D(fun w => dot([1, 2, 1, 2, 4, 2, 1, 2, 1], join(w)))")),
                   {{{5, 41}}});
+  check_agreement("separable",
+                  parse(filter("pad2D(1) |> slide2D(3, 1) |> map2D(fun w => sum(join(w)) / 9.0)")),
+                  {{{3, 20}}});
 }
 
 TEST_CASE("a box filter over ones that are padded with 1 gives 9 everywhere") {

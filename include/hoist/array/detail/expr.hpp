@@ -74,6 +74,10 @@ struct Program {
   const Expr* body = nullptr;
   ExprPool pool;
   Divisions divisions;
+  /// The windows of every `slide` must end with their array.
+  bool windows_cover = false;
+  /// Those of some `slide` may not.
+  bool has_spare_elements = false;
 };
 
 /// Throws as `infer` does.

@@ -22,6 +22,8 @@ enum class Primitive : std::uint8_t {
   /// Any other symbol of the table of scalar operations.
   scalar,
 
+  /// `a * b + c`, which the C may round only once.
+  mul_add,
   truth,
   if_,
   pair,

@@ -1,4 +1,6 @@
 #include <optional>
+#include <string>
+#include <vector>
 
 #include <hoist/loops/passes.hpp>
 
@@ -19,7 +21,7 @@ struct CompileArguments {
 
 int run_compile(CompileArguments& arguments) {
   int status = exit_done;
-  if (const auto function = arguments.program.lower(arguments.name, status)) {
+  if (const auto function = arguments.program.lower(arguments.name, status, lower::to_loops)) {
     std::optional<trace::Recorder<loops::Node>> recorder;
     RunOptions options;
     if (!arguments.loop_trace.empty()) {
@@ -27,13 +29,20 @@ int run_compile(CompileArguments& arguments) {
       options.observers.push_back(&recorder.emplace(arguments.loop_trace));
     }
     std::string source;
+    std::vector<std::string> warnings;
+    if (function->output != lower::exact_output_type(function->signature)) {
+      warnings.push_back("the result, of type " + function->signature.result.to_string() +
+                         ", is written as " + std::string(array::scalar_name(function->output)) +
+                         ", which rounds large integers");
+    }
     try {
       const Progress progress(arguments.loop_trace == "-" ? nullptr : "optimising the loops");
-      source = lower::generate_c(*function, options);
+      source = lower::generate_c(*function, options, warnings);
     } catch (const support::InputError&) {
       if (!interrupted()) throw;
     }
     exit_on_interrupt();
+    print_warnings(warnings);
     write_output(arguments.output, source);
   }
   return status;

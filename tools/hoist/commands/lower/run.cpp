@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,16 +24,27 @@ struct RunProgramArguments {
 /// The executable's folder is gone on return, before a closed pipe can end the process.
 lower::Tensor build_and_run(const lower::Function& function, const std::vector<lower::Input>& inputs) {
   const InterruptHold hold;
-  Progress progress("compiling the C");
-  const lower::Executable executable(function);
+  const lower::Executable executable =
+      with_progress("compiling the C", [&] { return lower::Executable(function); });
   if (interrupted()) return {};
-  progress.now("running the program");
+  print_warnings(executable.warnings());
+  const Progress progress("running the program");
   return executable.run(inputs);
+}
+
+/// Integers among floats are computed as doubles. They are written as floats where that loses nothing.
+array::Scalar written_type(const lower::Function& function, const lower::Tensor& result) {
+  const auto is_float = [](double value) { return std::isnan(value) || static_cast<float>(value) == value; };
+  const bool fits = function.output == array::Scalar::f64 &&
+                    lower::output_type(function.signature) == array::Scalar::f32 &&
+                    std::ranges::all_of(result.values, is_float);
+  return fits ? array::Scalar::f32 : function.output;
 }
 
 int run_program(RunProgramArguments& arguments) {
   int status = exit_done;
-  const std::optional<lower::Function> function = arguments.program.lower("kernel", status);
+  const std::optional<lower::Function> function =
+      arguments.program.lower("kernel", status, lower::to_exact_loops);
   if (!function) return status;
   const array::Signature& signature = function->signature;
   check_output_path(arguments.output, signature.result);
@@ -45,7 +58,8 @@ int run_program(RunProgramArguments& arguments) {
          read_tensor(path, has_parameter ? signature.parameters[inputs.size()].type.shape().size() : 0)});
   }
   (void)lower::match_inputs(signature, inputs);  // before the wait for the C compiler
-  write_tensor(arguments.output, build_and_run(*function, inputs), function->output);
+  const lower::Tensor result = build_and_run(*function, inputs);
+  write_tensor(arguments.output, result, written_type(*function, result));
   return exit_done;
 }
 

@@ -2,8 +2,10 @@
 
 #include <exception>
 #include <iostream>
+#include <utility>
 #include <vector>
 
+#include <hoist/builtin.hpp>
 #include <hoist/builtin/replay.hpp>
 #include <hoist/lint/meanings.hpp>
 #include <hoist/support/diagnostic.hpp>
@@ -14,20 +16,55 @@
 
 namespace hoist::cli {
 
+void TargetFlags::add_to(Command& command) {
+  command
+      .option("--target", target_,
+              "The processor to schedule for, such as avx2 or avx512,l2=2M,threads=8 (default: "
+              "$HOIST_TARGET, or this machine)")
+      .value_name("TARGET");
+  command.option("--vector-bits", vector_bits_, "The widest vectors to use (default: the target's)")
+      .one_of({"128", "256", "512"});
+}
+
+array::Target TargetFlags::target() const {
+  array::Target target = target_ ? array::Target::parse(*target_) : array::Target::from_environment();
+  target.vector_bits = vector_bits_.value_or(target.vector_bits);
+  return target;
+}
+
+pack::Library TargetFlags::load(const PackFlags& packs) const {
+  if (!target_ && !vector_bits_) return packs.load();
+  pack::Registry registry = builtin::registry();
+  array::set_target(registry, target());
+  pack::Library library(std::move(registry));
+  for (const std::string& name : packs.packs) library.load(name);
+  return library;
+}
+
+std::string then_lowered(const std::string& strategy) {
+  const bool has_comment = strategy.find('#') != std::string::npos;
+  return "(" + strategy + (has_comment ? "\n" : "") + ") ; lowering.lowerToC";
+}
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings)
+    std::cerr << support::Diagnostic{support::Severity::warning, {}, warning}.render();
+}
+
 void CompileFlags::add_to(Command& command) {
   packs_.strategy = "id";
   packs_.add_to(command);
   input_.add_to(command);
   run_.add_to(command);
-  command.option("--vector-bits", vector_bits_, "The widest vectors to use (default: this machine's)")
-      .one_of({"128", "256", "512"});
+  target_.add_to(command);
 }
 
-std::optional<lower::Function> CompileFlags::lower(const std::string& name, int& status) {
-  const pack::Library library = packs_.load();
+std::optional<lower::Function> CompileFlags::lower(const std::string& name, int& status,
+                                                   decltype(lower::to_loops) lay_out) {
+  const int vector_bits = target_.target().vector_bits;
+  const pack::Library library = target_.load(packs_);
   (void)library.strategy(packs_.strategy);  // so that an error points into the text that the user wrote
-  const bool has_comment = packs_.strategy.find('#') != std::string::npos;
-  const std::string expression = "(" + packs_.strategy + (has_comment ? "\n" : "") + ") ; lowering.lowerToC";
+  const std::string expression = then_lowered(packs_.strategy);
   term::SourceMap places;
   const Term program = input_.read(&places);
 
@@ -50,7 +87,8 @@ std::optional<lower::Function> CompileFlags::lower(const std::string& name, int&
     const Progress progress = run_progress(run_.shown("rewriting"), options);
     return run(stopping_out_of_memory(strategy), program, options);
   }();
-  if (result.failed() && written_error) std::rethrow_exception(written_error);
+  if (result.failed() && written_error && result.failure().reason().empty())
+    std::rethrow_exception(written_error);
   if (!result) {
     status = result.stopped() ? report_stop(memory.explain(result.stop()))
                               : report_failure(result, library, packs_.strategy, program, run_.limits());
@@ -76,8 +114,8 @@ std::optional<lower::Function> CompileFlags::lower(const std::string& name, int&
     throw support::InputError(blame + "changed the result's type from " + written_type->to_string() + " to " +
                               type.to_string());
   }
-  lower::Function function = lower::to_loops(*result, name);
-  function.vector_bits = vector_bits_.value_or(lower::native_vector_bits());
+  lower::Function function = lay_out(*result, name);
+  function.vector_bits = vector_bits;
   return function;
 }
 

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "rules.hpp"
+
+namespace hoist::loops::detail {
+
+/// Turns the body of a loop into code for `lanes` iterations at once, from iteration `first` on. An
+/// expression with no vector form, such as a strided read, is computed lane by lane. A truth value becomes a
+/// mask, whose lanes have the type `mask`.
+class Widener {
+ public:
+  Widener(Node lane, std::int64_t first, std::int64_t lanes, std::string mask);
+
+  Rewritten statement(const Node& node);
+  /// Why `statement` gave nothing.
+  [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
+
+ private:
+  Rewritten refuse(std::string obstacle);
+  Rewritten statements(const Node& node, std::size_t from);
+  Rewritten declaration(const Node& node);
+  Rewritten assignment(const Node& node);
+  Rewritten choice(const Node& branch);
+
+  [[nodiscard]] Type wide(const Type& scalar) const;
+  [[nodiscard]] bool varies(const Node& node) const;
+  [[nodiscard]] Node vector(const Node& node) const;
+  [[nodiscard]] Node operand(const Node& node) const;
+  [[nodiscard]] std::vector<Node> vectors(const Node& parent) const;
+  [[nodiscard]] Rewritten whole_vector(const Node& node) const;
+  [[nodiscard]] Rewritten whole_operation(const Node& node) const;
+  [[nodiscard]] Rewritten whole_call(const Node& node) const;
+  [[nodiscard]] Rewritten whole_select(const Node& node) const;
+  [[nodiscard]] Node in_lane(const Node& node, int lane) const;
+  [[nodiscard]] Node lane_of(const std::string& name, const Type& scalar, int lane) const;
+
+  Node lane_;
+  std::int64_t first_;
+  int lanes_;
+  std::string mask_;
+  std::set<std::string> widened_;
+  std::string obstacle_;
+};
+
+}  // namespace hoist::loops::detail

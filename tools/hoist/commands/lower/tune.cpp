@@ -1,0 +1,266 @@
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <cmath>
+#include <filesystem>
+#include <iomanip>
+#include <iostream>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include <hoist/lower/executable.hpp>
+#include <hoist/support/diagnostic.hpp>
+#include <hoist/term/binders.hpp>
+#include <hoist/term/printer.hpp>
+
+#include "commands/lower/compiling/compile_flags.hpp"
+#include "commands/lower/compiling/open_schedule.hpp"
+
+#include "common/interrupt.hpp"
+#include "common/progress.hpp"
+
+namespace hoist::cli {
+namespace {
+
+/// The first options are those of `auto`.
+constexpr const char* default_schedule =
+    "choose(schedules.forTarget(autoWith(lanes, choose(1, 2, 4), choose(6, 4, 5, 3, 8, 12), "
+    "choose(max(registers / 8, 1), 3, 2, 1) * lanes, choose(4, 2, 8, 1), choose(176, 88, 44, 352), "
+    "max(l2 / (max(registers / 8, 1) * vectorBits * 16), 1) * choose(16, 8, 32, 4))), convolution.separable, "
+    "id)";
+
+/// How long each candidate is called for.
+constexpr double measuring_seconds = 0.15;
+constexpr double max_building_seconds = 60;
+/// A smaller gain may be noise.
+constexpr double least_gain = 1.02;
+
+struct TuneArguments {
+  PackFlags packs;
+  InputFlags input;
+  TargetFlags target;
+  std::string sizes;
+  double seconds = 60;
+  std::string output = "-";
+};
+
+array::Size::Values parse_sizes(const std::string& text) {
+  array::Size::Values sizes;
+  std::istringstream list(text);
+  for (std::string entry; std::getline(list >> std::ws, entry, ',');) {
+    const std::size_t sign = std::min(entry.find('='), entry.size() - 1);
+    const char* const end = entry.data() + entry.size();
+    std::int64_t value = -1;
+    if (entry.empty() || std::from_chars(entry.data() + sign + 1, end, value).ptr != end || value < 0)
+      throw support::InputError({}, "'" + entry + "' gives no size a value",
+                                "write, for example, --size M=512,N=512");
+    sizes[entry.substr(0, sign)] = value;
+  }
+  return sizes;
+}
+
+/// Regrouping a sum changes its last digits, by an amount that grows with its length and with its terms.
+bool agrees(const lower::Tensor& result, const lower::Tensor& expected) {
+  if (!expected.integers.empty()) return result.integers == expected.integers;
+  double largest = 0;
+  for (const double value : expected.values)
+    largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+  return std::ranges::equal(result.values, expected.values, [&](double got, double wanted) {
+    return got == wanted || (std::isnan(got) && std::isnan(wanted)) ||
+           std::abs(got - wanted) <= 1e-3 * std::abs(wanted) + 1e-4 * largest;
+  });
+}
+
+std::string milliseconds_text(double seconds) {
+  std::ostringstream text;
+  text << std::setprecision(seconds < 1 ? 3 : 6) << 1000 * seconds << " ms";
+  return text.str();
+}
+
+std::string on_one_line(std::string text) {
+  std::ranges::replace(text, '\n', ' ');
+  return text;
+}
+
+/// The same program with doubles for floats, whose long sums are near enough to exact to judge others by.
+Term with_doubles(const Term& program) {
+  return term::replace(program, [](const Term& part, std::uint32_t /*binders*/) {
+    if (!part.is(Term::Kind::lambda) || !part.parameter_type()) return Term();
+    const Term type = term::replace(part.parameter_type(), [](const Term& name, std::uint32_t /*binders*/) {
+      return name == Term::call("f32") ? Term::call("f64") : Term();
+    });
+    return Term::lambda(part.symbol(), with_doubles(part[0]), type);
+  });
+}
+
+class Tuner {
+ public:
+  explicit Tuner(const TuneArguments& arguments)
+      : arguments_(arguments),
+        target_(arguments.target.target()),
+        library_(arguments.target.load(arguments.packs)) {}
+
+  /// Gives the exit status.
+  int tune() {
+    const OpenSchedule schedule(arguments_.packs.strategy);
+    ScheduleSearch search(schedule.options());
+    (void)library_.strategy(schedule.closed(OpenSchedule::Picks(schedule.options().size())));
+    read_program();
+    const Clock::time_point start = Clock::now();
+    const auto elapsed = [&] { return std::chrono::duration<double>(Clock::now() - start).count(); };
+    for (auto picks = search.next(); picks && !interrupted(); picks = search.next()) {
+      if (attempt(schedule.closed(*picks))) search.improved(*picks);
+      if (elapsed() >= arguments_.seconds) break;
+    }
+    if (best_strategy_.empty()) {
+      exit_on_interrupt();
+      std::cerr << "error: no candidate gave the right result\n";
+      return exit_failed;
+    }
+    if (arguments_.output == "-") std::cout << pack_text() << std::flush;
+    exit_on_interrupt();
+    return exit_done;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void read_program() {
+    term::SourceMap places;
+    program_ = arguments_.input.read(&places);
+    const array::Signature signature = array::infer(program_, &places);
+    inputs_ = lower::sample_inputs(signature, parse_sizes(arguments_.sizes));
+    (void)lower::match_inputs(signature, inputs_);
+    cancel_ = &cancel_flag();
+    const Progress progress("running the program with no schedule");
+    try {
+      const lower::Measurement plain = measure(lowered("id", program_), 0, 0);
+      expected_ = plain.result;
+      plain_seconds_ = plain.seconds;
+    } catch (const support::InputError&) {
+      exit_on_interrupt();
+      throw;
+    }
+  }
+
+  [[nodiscard]] Term lowered(const std::string& strategy, const Term& program) const {
+    const RunOptions options{.deadline = Clock::now() + std::chrono::seconds(10), .cancel = cancel_};
+    const RewriteResult<Term> result = run(library_.strategy(then_lowered(strategy)), program, options);
+    if (!result) throw support::InputError(result.failure().message());
+    return *result;
+  }
+
+  [[nodiscard]] lower::Measurement measure(const Term& program, double seconds, double time_limit) const {
+    lower::Function function = lower::to_exact_loops(program, "kernel");
+    function.vector_bits = target_.vector_bits;
+    const lower::Executable executable(function, {"-O3", "-march=native", "-fopenmp"},
+                                       {max_building_seconds, cancel_});
+    return executable.measure(inputs_, seconds, {time_limit, cancel_});
+  }
+
+  bool is_right(const lower::Tensor& result) {
+    if (agrees(result, expected_)) return true;
+    // A long sum of floats, taken in order, may be further from the truth than the candidate is.
+    if (!in_doubles_) in_doubles_ = measure(lowered("id", with_doubles(program_)), 0, 0).result;
+    return agrees(result, *in_doubles_);
+  }
+
+  /// Whether it is the best so far.
+  bool attempt(const std::string& strategy) {
+    if (!proposed_.insert(strategy).second) return false;
+    std::string verdict;
+    bool is_best = false;
+    try {
+      const Progress progress("measuring a candidate");
+      const Term candidate = lowered(strategy, program_);
+      if (!measured_.insert(candidate).second) return false;
+      const lower::Measurement found = measure(candidate, measuring_seconds, 3 + 5 * plain_seconds_);
+      const bool is_good = is_right(found.result);
+      is_best = is_good && found.seconds * least_gain < best_seconds_;
+      if (is_best) best_seconds_ = found.seconds;
+      verdict = is_good ? milliseconds_text(found.seconds) + (is_best ? ", the best so far" : "")
+                        : "a wrong result";
+    } catch (const support::InputError& error) {
+      if (interrupted()) return false;
+      const std::string& message = error.diagnostics().front().message;
+      verdict = "passed over, since " + message.substr(0, message.find('\n'));
+    }
+    std::cerr << ++attempts_ << ". " << on_one_line(strategy) << ": " << verdict << '\n';
+    if (!is_best) return false;
+    best_strategy_ = strategy;
+    if (arguments_.output != "-") write_output(arguments_.output, pack_text());
+    cancel_ = &cancel_flag();
+    return true;
+  }
+
+  /// With no `-p`, the schedule may have used any built-in pack.
+  [[nodiscard]] std::string built_in_imports() const {
+    std::string all;
+    for (const pack::PackText& one : library_.registry().packs()) all += (all.empty() ? "" : ", ") + one.name;
+    try {
+      pack::Library narrow(library_.registry());
+      (void)narrow.plan(best_strategy_, &narrow.load("schedules"));
+      return "schedules";
+    } catch (const support::InputError&) {
+      return all;
+    }
+  }
+
+  [[nodiscard]] std::string pack_text() const {
+    std::string text = "## Written by hoist tune, for the target " + target_.to_string() + ".\n\n";
+    for (const std::string& name : arguments_.packs.packs) {
+      const std::filesystem::path folder = std::filesystem::absolute(arguments_.output).parent_path();
+      const bool is_file = std::filesystem::is_regular_file(name);
+      text += "import " +
+              (is_file ? term::print(Term::string(std::filesystem::relative(name, folder).string())) : name) +
+              "\n";
+    }
+    if (arguments_.packs.packs.empty()) text += "import " + built_in_imports() + "\n";
+    return text + "\n## " + milliseconds_text(best_seconds_) +
+           (arguments_.sizes.empty() ? "" : " at " + on_one_line(arguments_.sizes)) +
+           ". One call with no schedule took " + milliseconds_text(plain_seconds_) +
+           ".\nstrategy tuned = " + best_strategy_ + "\n";
+  }
+
+  const TuneArguments& arguments_;
+  array::Target target_;
+  pack::Library library_;
+  const std::atomic<bool>* cancel_ = nullptr;
+  Term program_;
+  std::vector<lower::Input> inputs_;
+  lower::Tensor expected_;
+  std::optional<lower::Tensor> in_doubles_;
+  double plain_seconds_ = 0;
+  /// Choices inside an option that is not taken give one text, and different texts may give one program.
+  std::unordered_set<std::string> proposed_;
+  std::unordered_set<Term> measured_;
+  int attempts_ = 0;
+  std::string best_strategy_;
+  double best_seconds_ = HUGE_VAL;
+};
+
+}  // namespace
+
+void add_lower_tune(Commands& commands) {
+  Command& command = commands.add(
+      "tune", "Measure the choices of a schedule, and write the fastest as a pack",
+      "hoist tune examples/arrays/matmul.term --size M=512,K=512,N=512 --seconds 30 -o fast.hoist");
+  auto& arguments = command.state<TuneArguments>();
+  arguments.packs.strategy = default_schedule;
+  arguments.packs.add_to(command).help =
+      "A strategy in which choose(a, b, ...) leaves sizes or steps open (default: those of auto)";
+  arguments.input.add_to(command);
+  arguments.target.add_to(command);
+  command.option("--size", arguments.sizes, "A value for each size variable").value_name("M=512,N=512");
+  command.option("--seconds", arguments.seconds, "Start no candidate after this long (default: 60)")
+      .value_name("S");
+  command.option("-o,--output", arguments.output, "The pack (default: standard output)")
+      .value_name("F.hoist");
+  command.run([&arguments] { return Tuner(arguments).tune(); });
+}
+
+}  // namespace hoist::cli
