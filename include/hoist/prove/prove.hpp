@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,8 +16,8 @@ struct ProveOptions {
   SoundOptions sampling = {};
   /// Where verdicts are kept between runs; with none, they are not.
   std::string cache_folder = {};
-  /// Is told the name of each rule as its turn comes.
-  std::function<void(const std::string&)> on_start = {};
+  /// Whether to look for a condition that mends a refuted rule.
+  bool suggests = true;
 };
 
 struct Proof {

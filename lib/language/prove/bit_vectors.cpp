@@ -124,6 +124,13 @@ class BitVectorIntegers final : public Integers {
         return natural(z3::lshr(resized(a.value, bits - 1), resized(b.value, bits - 1)));
       return if_whole(both_whole(a, b), z3::ashr(resized(a.value, bits), resized(b.value, bits)));
     }
+    if (name == "popCount" && !a.is_whole) {
+      // A rule that counts bits is mostly asking for a power of two.
+      if (logarithm(a)) return of(1);
+      const Number count = count_bits(true, a);
+      path_.assume(count.value != 1);
+      return count;
+    }
     return name == "log2" ? logarithm(a) : count_bits(name == "popCount", a);
   }
 

@@ -120,10 +120,9 @@ std::optional<Number> Execution::number_in(Node* node, bool exactly) {
     const Term any = Term::integer(0);
     if (!has_label(node, may_differ ? Term::call("div", {any, any}) : Term::call("neg", {any})))
       return std::nullopt;
-    const hoist::detail::Override<bool> surely(must_match_, setting_.domain == Domain::integers);
-    for (Node* child : node->children) {
-      if (!is_number(child)) throw DeadEnd();
-    }
+    if (!std::ranges::all_of(node->children, [&](Node* child) { return is_number(child); }))
+      return std::nullopt;
+    node->is_any_arithmetic = true;
   }
   if (node->kind == Node::Kind::literal) {
     const Number& number = *node->number;
@@ -229,15 +228,7 @@ std::optional<Node*> Execution::call_standard(const Function& function, const st
     return rest ? literal(truth_of(integers_->equal(*rest, integers_->of(0)))) : literal(false);
   }
   if (name == "isMember" && b->kind == Node::Kind::tree && b->label.is(term::Kind::list)) {
-    for (Node* member : b->children) {
-      if (!equal(a, member)) continue;
-      // As a constant, it can be a width.
-      if (resolved(a)->number && resolved(member)->number && resolved(a) != resolved(member) &&
-          !a->position.empty())
-        resolved(a)->number = resolved(member)->number;
-      return literal(true);
-    }
-    return literal(false);
+    return literal(std::ranges::any_of(b->children, [&](Node* member) { return equal(a, member); }));
   }
   if (name == "isSymbol" || name == "isAtom" || name == "isList" || name == "isString") {
     if (a->kind == Node::Kind::unknown) {

@@ -43,6 +43,8 @@ struct Node {
   term::Symbol origin = {};
   /// It is a proper part of the term that a clause is being proved for.
   bool is_part = false;
+  /// It stands for all compound arithmetic over literals, so its own form says nothing.
+  bool is_any_arithmetic = false;
 };
 
 /// What an earlier attempt has shown to be needed.

@@ -63,7 +63,7 @@ class Lineariser {
   Lineariser(Session& session, unsigned effort)
       : session_(session), context_(session.context()), effort_(effort) {}
 
-  bool contradict(const std::vector<z3::expr>& facts) {
+  bool contradict(const std::vector<z3::expr>& facts, unsigned restarts = 2) {
     z3::goal goal(context_);
     for (const z3::expr& fact : facts) goal.add(fact);
     z3::params expand(context_);
@@ -77,10 +77,19 @@ class Lineariser {
     z3::solver solver = session_.plain_solver(effort_);
     abstract(formulas, solver);
     if (solver.check() == z3::unsat) return true;
-    for (const std::vector<z3::expr>& round : lemmas_in_rounds()) {
-      if (refine(solver, round)) return true;
+    const auto rounds = lemmas_in_rounds();
+    if (refine(solver, rounds[0])) return true;
+    // An equation lets the next attempt replace an unknown inside products, which no lemma can do.
+    const std::size_t count = formulas.size();
+    for (const Polynomial& part : restarts > 0 ? cofactors_ : std::set<Polynomial>()) {
+      solver.push();
+      solver.add(linear(part) != 0);
+      if (refine(solver, rounds[0])) formulas.push_back(multiplied_out(part) == 0);
+      solver.pop();
     }
-    return false;
+    if (formulas.size() > count && Lineariser(session_, effort_).contradict(formulas, restarts - 1))
+      return true;
+    return refine(solver, rounds[1]);
   }
 
  private:
@@ -119,6 +128,16 @@ class Lineariser {
     return z3::sum(terms);
   }
 
+  z3::expr multiplied_out(const Polynomial& polynomial) const {
+    z3::expr sum = context_.int_val(0);
+    for (const auto& [monomial, coefficient] : polynomial) {
+      z3::expr term = context_.int_val(coefficient);
+      for (const unsigned unknown : monomial) term = term * unknowns_.at({unknown});
+      sum = sum + term;
+    }
+    return sum;
+  }
+
   void abstract(const std::vector<z3::expr>& formulas, z3::solver& solver) {
     z3::expr_vector from(context_);
     z3::expr_vector to(context_);
@@ -135,7 +154,7 @@ class Lineariser {
     for (const auto& entry : unknowns_) present_.insert(entry.first);
   }
 
-  std::set<Pair> candidates() const {
+  std::set<Pair> candidates() {
     std::set<Monomial> factors;
     std::set<Pair> pairs;
     for (const Monomial& monomial : present_) {
@@ -154,6 +173,7 @@ class Lineariser {
       }
       for (auto first = cofactors.begin(); first != cofactors.end(); ++first) {
         pairs.insert({{{factor, 1}}, *first});
+        if (first->size() > 1) cofactors_.insert(*first);
         for (auto second = cofactors.begin(); second != first; ++second) {
           for (const int sign : {1, -1}) {
             Polynomial both = *first;
@@ -219,6 +239,8 @@ class Lineariser {
   std::set<Monomial> present_;
   /// The difference of the two sides of each comparison.
   std::set<Polynomial> atoms_;
+  /// The sums that a factor multiplies in one of them.
+  std::set<Polynomial> cofactors_;
 };
 
 }  // namespace products

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "cache.hpp"
-#include "hoist/term/printer.hpp"
 #include "obligations.hpp"
 #include "solver.hpp"
 #include "suggestions.hpp"
@@ -50,7 +49,8 @@ class Prover {
       proof.never_applies = false;
       if (result.refutation && statement.rule->domain == Domain::all)
         proof.tested->fix = tester_.test(statement).fix;
-      if (statement.clause == nullptr && !statement.rule->native) proof.suggestion = suggest(statement);
+      if (options_.suggests && statement.clause == nullptr && !statement.rule->native)
+        proof.suggestion = suggest(statement);
     }
     return proofs;
   }
@@ -67,7 +67,6 @@ class Prover {
   Result& result_of(const Statement& statement) {
     const std::pair key(statement.rule->pack, statement.rule->name);
     if (const auto found = results_.find(key); found != results_.end()) return found->second;
-    if (options_.on_start) options_.on_start(statement.rule->name);
     if (std::optional<Outcome> kept = cache_.find(statement)) return results_[key] = {std::move(*kept)};
     const Result& result = results_[key] = decide(statement);
     const bool is_cancelled = options_.sampling.cancel != nullptr && *options_.sampling.cancel;
@@ -251,7 +250,7 @@ class Prover {
         std::vector<std::string> texts;
         for (const Term& test : tests) {
           mended.conditions.push_back({.value = test.share(), .place = mended.place});
-          texts.push_back(term::print(test));
+          texts.push_back(condition_text(test));
         }
         Grounds grounds;
         std::set<std::string> seen;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "hoist/match/detail/scalar.hpp"
 #include "hoist/term/binders.hpp"
+#include "hoist/term/printer.hpp"
 
 namespace hoist::pack::proving {
 namespace {
@@ -65,6 +67,12 @@ std::vector<std::vector<Term>> candidate_conditions(const Definition& rule) {
   between("eq", true);
   for (const Term& test : tests) candidates.push_back({test});
   return candidates;
+}
+
+std::string condition_text(const Term& test) {
+  const matching::ScalarOperation* comparison = matching::find_scalar_operation(test.symbol());
+  if (comparison == nullptr) return term::print(test);
+  return term::print(test[0]) + " " + std::string(comparison->in_c.on_integers) + " " + term::print(test[1]);
 }
 
 }  // namespace hoist::pack::proving

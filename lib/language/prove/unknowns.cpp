@@ -100,6 +100,8 @@ bool Execution::has_label(Node* node, const Term& label) {
   const std::string key = key_of(label, label.arity());
   if (node->number && node->number->sort == Sort::fraction && key == "div/2")
     throw Undecided{"a pattern takes a computed fraction apart"};
+  if (node->is_any_arithmetic && label.arity() != 0)
+    throw Undecided{"a pattern takes apart a term that a condition has evaluated"};
   if (node->kind != Node::Kind::unknown) return key_of(*node) == key;
   if (!may_be(node, key)) return false;
   node->kind = Node::Kind::tree;
@@ -127,8 +129,13 @@ bool Execution::is_truth(Node* node, bool wanted) {
 }
 
 bool Execution::equal_unknown(Node* open, Node* other) {
-  if (other->kind == Node::Kind::literal && other->number->sort != Sort::fraction)
-    return is_literal(open, other->number->sort) && equal(open, other);
+  if (other->kind == Node::Kind::literal && other->number->sort != Sort::fraction) {
+    if (!is_literal(open, other->number->sort) || !equal(open, other)) return false;
+    // As a constant, it can be a width.
+    if (known_integer(*other->number)) open->number = other->number;
+    open->value.reset();
+    return true;
+  }
   if (contains(other, open) || (other->kind == Node::Kind::tree && open->excluded.contains(key_of(*other))))
     return false;
   if (!may_be(open, "the same as " + std::to_string(reinterpret_cast<std::uintptr_t>(other)))) {

@@ -1,0 +1,1 @@
+hoist_link(hoist_test_prove hoist::rec)
