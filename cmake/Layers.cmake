@@ -3,7 +3,7 @@
 # Each layer's folder under lib/ and tests/.
 set(HOIST_LAYER_FOLDERS
   support
-  engine/core engine/trace engine/term engine/match engine/machine
+  engine/core engine/trace engine/term engine/match engine/machine engine/egraph
   language/pack language/lint language/verify language/prove language/rec language/server
   arrays/array arrays/planner arrays/loops arrays/data arrays/lower
   apps/linalg apps/tym apps/mote

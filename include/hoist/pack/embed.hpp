@@ -15,8 +15,10 @@
 
 #include "hoist/core/analysis.hpp"
 #include "hoist/core/detail/lent_state.hpp"
+#include "hoist/egraph/strategy.hpp"
 #include "hoist/match/detail/tree_subject.hpp"
 #include "hoist/pack/builder.hpp"
+#include "hoist/pack/detail/saturation.hpp"
 #include "hoist/pack/library.hpp"
 
 namespace hoist::pack {
@@ -97,6 +99,44 @@ class TreeIsCall : public StrategyBase<TreeIsCall<P>, P> {
   std::size_t arity_;
 };
 
+/// `saturate` or `reach`, with the rules that some node of the tree can match.
+template <class P>
+class TreeSaturation : public StrategyBase<TreeSaturation<P>, P> {
+ public:
+  TreeSaturation(const Mapping<P>& mapping, const Plan& plan, Survey survey)
+      : mapping_(&mapping),
+        plan_(&plan),
+        saturation_(saturation_of(plan, {}, [&](const Rule& rule) { return survey.admits(rule); })) {}
+
+  Outcome<P> apply(const P& node, Context& context) const {
+    TreeSubject<P> subject(*mapping_, hoist::detail::traversal_of<P>(context), &node);
+    Views views(subject);
+    const egraph::Host host{views, [&](Subject::Node replaced) { subject.replace(replaced); }};
+    const Term input = views.view(subject.at(node));
+    const egraph::Result result = saturation_.run(input, context, &host);
+    if (!result.term) return context.stopped() ? Status::stopped : Status::failed;
+    if (result.term.identity() == input.identity()) return Status::unchanged;
+    subject.replace(subject.at(node));
+    const auto program_of = [&](const Term& term) -> std::optional<P> {
+      const std::optional<Subject::Node> made = views.import(term);
+      if (!made)
+        context.stop(StopReason::error, "the mapping cannot build a term that " + plan_->text + " has found",
+                     0);
+      return made ? std::optional<P>(subject.handle(*made)) : std::nullopt;
+    };
+    std::optional<P> program = program_of(result.term);
+    if (program) egraph::report(result.explanation, node, context, program_of);
+    return program && !context.stopped() ? Outcome<P>(std::move(*program)) : Outcome<P>(Status::stopped);
+  }
+  [[nodiscard]] Properties properties() const { return {true, false, unbounded}; }
+  void describe(Description& out) const { out << plan_->text; }
+
+ private:
+  const Mapping<P>* mapping_;
+  const Plan* plan_;
+  egraph::Saturation saturation_;
+};
+
 /// A run has no store of facts for a traversal that holds state, so this lends it one.
 template <class P>
 struct WithFacts : StrategyBase<WithFacts<P>, P> {
@@ -127,6 +167,8 @@ class TreeBuilder final : public Builder<P> {
 
   std::optional<Strategy<P>> special(const Plan& plan) override {
     if (plan.operation == Operation::is_call) return Strategy<P>(TreeIsCall<P>(mapping_, plan));
+    if (is_saturation(plan.operation))
+      return Strategy<P>(TreeSaturation<P>(mapping_, plan, Survey(mapping_.vocabulary())));
     if (plan.operation != Operation::best || plan.operands.front()->operation != Operation::size)
       return std::nullopt;
     std::vector<Strategy<P>> candidates;
@@ -160,7 +202,7 @@ template <class P>
 ///
 /// Throws `support::InputError` for a right side that the mapping cannot build, for an attribute, a predicate
 /// or an analysis that it lacks, and for what only a `Term` has: native rules, `body`, `function`,
-/// `argument`, and costs other than `size`.
+/// `argument`, and a strategy as a cost.
 template <class P>
 [[nodiscard]] Strategy<P> embed(const Library& library, std::string_view expression, Mapping<P> mapping) {
   const std::shared_ptr<const Plan> plan = library.plan(expression);

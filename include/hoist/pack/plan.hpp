@@ -49,7 +49,10 @@ enum class Operation : std::uint8_t {
   body,
   function,
   argument,
-  is_call,  ///< succeeds on a call of the first term, with as many arguments as the second says
+  is_call,   ///< succeeds on a call of the first term, with as many arguments as the second says
+  saturate,  ///< the operands are the rules, and perhaps the cost
+  reach,     ///< the same, and the term is the sketch
+  cost,      ///< a pack's function or analysis, as the cost of a saturation
 };
 
 /// A strategy with its names resolved, its parameters filled in and each choice of rules flattened. It does
@@ -82,6 +85,10 @@ struct Plan {
   const Native* native = nullptr;
   /// For `call`.
   std::function<const Plan&()> target;
+  /// For `saturate` and `reach`, each as the call `name(value)`.
+  std::vector<Term> options = {};
+  /// For `cost`.
+  std::shared_ptr<const Function> function = {};
 };
 
 /// `root` and the plans below it, each once, in order of first mention. A recursive call is followed once

@@ -102,10 +102,15 @@ template <HasCodec P>
 }
 
 /// Also checks that each step is what its rule gives. `find_rule` is asked once for each name.
+///
+/// A search may take a rule's second match, or go by a rule backwards. For a step that is not its rule's
+/// first result, `find_step(name, after)` may give a strategy that gives `after` just where the step is
+/// right.
 template <HasCodec P>
-[[nodiscard]] Verdict verify(Trace& trace,
-                             const std::function<std::optional<Strategy<P>>(const std::string&)>& find_rule,
-                             const RunOptions& options = {}) {
+[[nodiscard]] Verdict verify(
+    Trace& trace, const std::function<std::optional<Strategy<P>>(const std::string&)>& find_rule,
+    const RunOptions& options = {},
+    const std::function<std::optional<Strategy<P>>(const std::string&, const P&)>& find_step = {}) {
   Traversal<P>& traversal = detail::traversal_in<P>(options);
   Decoder<P> decoder(trace.nodes, traversal);
   Encoder<P> encoder(trace.nodes, traversal);
@@ -125,10 +130,21 @@ template <HasCodec P>
     const auto [entry, is_new] = rules.try_emplace(event.rule);
     std::optional<Strategy<P>>& rule = entry->second;
     if (is_new) rule = find_rule(trace.names[event.rule]);
-    if (!rule) return "there is no such rule";
+    const auto is_other_step = [&] {
+      const std::optional<Strategy<P>> step =
+          find_step ? find_step(trace.names[event.rule], decoder.decode(event.after)) : std::nullopt;
+      return step ? std::optional(replay(*step, event, trace, player, decoder, options).changed())
+                  : std::nullopt;
+    };
+    if (!rule) {
+      const std::optional<bool> is_right = is_other_step();
+      return !is_right   ? "there is no such rule"
+             : *is_right ? ""
+                         : "the rule does not lead back from the step's result";
+    }
 
     const RewriteResult<P> result = replay(*rule, event, trace, player, decoder, options);
-    if (result.changed() && is(*result, event.after)) return "";
+    if (result.changed() && (is(*result, event.after) || is_other_step().value_or(false))) return "";
     const auto text = [&](NodeId node) {
       return printable(trace.nodes.print(node, {.scope = player.scope_of(event), .max_nodes = 200}));
     };

@@ -63,6 +63,7 @@ class Totality {
       case Operation::norm:
       case Operation::innermost:
       case Operation::stoptd:
+      case Operation::saturate:
         return true;
       case Operation::all:
       case Operation::topdown:

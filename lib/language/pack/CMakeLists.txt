@@ -1,1 +1,1 @@
-hoist_add_layer(pack DEPENDS machine FORWARDS lint verify rec)
+hoist_add_layer(pack DEPENDS machine egraph FORWARDS lint verify rec)

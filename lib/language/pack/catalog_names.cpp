@@ -3,6 +3,7 @@
 
 #include "hoist/match/functions.hpp"
 #include "hoist/pack/detail/catalog.hpp"
+#include "hoist/pack/detail/saturation.hpp"
 #include "hoist/support/nearest_name.hpp"
 #include "hoist/term/printer.hpp"
 
@@ -124,6 +125,14 @@ const Clause* Catalog::find_clause(const Term& call, const Pack* within, const s
              : nullptr;
 }
 
+const Clause* Catalog::cost_function(const Callee& callee, const Expression& call, std::size_t index,
+                                     const Pack* within) {
+  const Expression& cost = call.operands[index];
+  const bool is_name = cost.form == Expression::Form::call && cost.qualifier.empty() && cost.operands.empty();
+  if (callee.combinator == nullptr || !callee.combinator->is_cost(index) || !is_name) return nullptr;
+  return find_clause(Term::call(cost.name, {Term::integer(0)}), within, cost.place);
+}
+
 const Definition* Catalog::find(std::string_view name, const Pack* within, const support::Place& place) {
   const std::vector<const Definition*> found = candidates(name, within);
   if (found.size() < 2) return found.empty() ? nullptr : found.front();
@@ -166,12 +175,15 @@ Callee Catalog::resolve(const Expression& call, const Pack* within) {
   if (callee.definition != nullptr) {
     if (callee.definition->native && registered) callee.native = &native->second;
     // A rule may be named `not`, `one` or `all`: the number of arguments tells it from the combinator.
-    const bool leaves_combinator = combinator != nullptr && call.qualifier.empty() &&
-                                   callee.definition->parameters.size() != call.operands.size() &&
-                                   takes(combinator->signature(), call.operands.size());
+    const bool leaves_combinator =
+        combinator != nullptr && call.qualifier.empty() &&
+        callee.definition->parameters.size() != call.operands.size() &&
+        (takes(combinator->signature(), call.operands.size()) || combinator->is_cost(call.operands.size()));
     return leaves_combinator ? Callee{.combinator = combinator} : callee;
   }
-  if (combinator == nullptr) return {.native = registered ? &native->second : nullptr};
+  // Programs could register these names before the language had them.
+  if (combinator == nullptr || (registered && is_saturation(combinator->operation)))
+    return {.native = registered ? &native->second : nullptr};
   callee.combinator = combinator;
   if (means_rules && call.qualifier.empty()) {
     if (within != nullptr) {

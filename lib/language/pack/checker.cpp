@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "hoist/match/matcher.hpp"
+#include "hoist/pack/detail/saturation.hpp"
 #include "hoist/pack/detail/words.hpp"
 #include "hoist/support/nearest_name.hpp"
 #include "hoist/term/binders.hpp"
@@ -176,6 +177,11 @@ bool Checker::infer(const Expression& expression, const Definition& strategy, Wa
     }
     if (!callee) return false;
   }
+  for (const Term& option : expression.attributes) {
+    for (std::size_t index = 0; index < kinds.size(); ++index) {
+      if (mentions_parameter(option, index, kinds.size())) learn(index, ParameterKind::term);
+    }
+  }
   for (std::size_t position = 0; position < expression.operands.size(); ++position) {
     const Expression& operand = expression.operands[position];
     const std::optional<ParameterKind> kind = callee ? kind_of(callee, position) : ParameterKind::strategy;
@@ -322,7 +328,7 @@ void Checker::check_strategy(const Expression& expression, const Site& site) {
   } else if (expression.form != Expression::Form::call) {
     for (const Expression& operand : expression.operands) check_strategy(operand, site);
   } else if (const auto index = parameter_index(expression, site.parameters)) {
-    if (!expression.operands.empty()) {
+    if (!expression.operands.empty() || !expression.attributes.empty()) {
       site.errors.add(expression.place, "the parameter '" + expression.name + "' takes no arguments");
     } else if ((*site.kinds)[*index] == ParameterKind::term) {
       site.errors.add(expression.place,
@@ -354,7 +360,9 @@ void Checker::check_call(const Expression& call, const Site& site) {
   if (!signature && (callee.definition->native || callee.definition->broken)) return;
   const std::size_t wanted = signature ? signature->parameters.size() : callee.definition->parameters.size();
   const bool variadic = signature && signature->variadic;
-  if (call.operands.size() < wanted || (call.operands.size() > wanted && !variadic)) {
+  const std::size_t least =
+      callee.combinator != nullptr && callee.combinator->is_cost(wanted - 1) ? wanted - 1 : wanted;
+  if (call.operands.size() < least || (call.operands.size() > wanted && !variadic)) {
     std::vector<support::Note> notes;
     if (callee.definition != nullptr) {
       notes.push_back({callee.definition->place, "it is defined as " + heading_of(*callee.definition)});
@@ -363,11 +371,20 @@ void Checker::check_call(const Expression& call, const Site& site) {
         wanted == 1 && call.operands.size() > 1 && kind_of(callee, 0) == ParameterKind::strategy;
     return site.errors.add(call.place,
                            "'" + call.name + "' takes " + (variadic ? "at least " : "") +
+                               (least != wanted ? std::to_string(least) + " or " : "") +
                                count_of(wanted, "argument") + ", but has " +
                                (call.operands.empty() ? "none" : std::to_string(call.operands.size())),
                            lists_strategies ? "join strategies with '<+' or ';'" : "", std::move(notes));
   }
+  for (const Term& option : call.attributes) {
+    const support::Place place = site.pack != nullptr ? site.pack->place_of(option) : call.name_place;
+    if (callee.combinator == nullptr || !is_saturation(callee.combinator->operation))
+      return site.errors.add(place, "'" + call.name + "' takes no options");
+    egraph::Options options;
+    set_option(options, callee.combinator->operation, option, place);
+  }
   for (std::size_t position = 0; position < call.operands.size(); ++position) {
+    if (catalog_.cost_function(callee, call, position, site.pack) != nullptr) continue;
     const std::optional<ParameterKind> kind = kind_of(callee, position);
     if (kind == ParameterKind::strategy) {
       check_strategy(call.operands[position], site);

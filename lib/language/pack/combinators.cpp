@@ -37,6 +37,8 @@ std::span<const Combinator> combinators() {
       {"body", Operation::body, "s"},
       {"function", Operation::function, "s"},
       {"argument", Operation::argument, "s"},
+      {"saturate", Operation::saturate, "sc"},
+      {"reach", Operation::reach, "stc"},
   });
   return table;
 }
@@ -53,7 +55,9 @@ Signature Combinator::signature() const {
     if (letter == '+') {
       result.variadic = true;
     } else {
-      result.parameters.push_back(letter == 's' ? ParameterKind::strategy : ParameterKind::integer);
+      result.parameters.push_back(letter == 'n'   ? ParameterKind::integer
+                                  : letter == 't' ? ParameterKind::term
+                                                  : ParameterKind::strategy);
     }
   }
   return result;

@@ -5,6 +5,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "hoist/pack/detail/saturation.hpp"
 #include "hoist/pack/detail/words.hpp"
 #include "hoist/term/binders.hpp"
 #include "hoist/term/printer.hpp"
@@ -116,7 +117,12 @@ const Plan& Planner::expand_call(const Expression& call, const Frame& frame) {
   std::vector<Value> values(call.operands.size());
   for (std::size_t index = 0; index < values.size(); ++index) {
     const std::optional<ParameterKind> kind = checker_.kind_of(callee, index);
-    if (kind == ParameterKind::strategy) {
+    const Clause* function = parameter_index(call.operands[index], frame.parameters)
+                                 ? nullptr
+                                 : catalog_.cost_function(callee, call, index, frame.pack);
+    if (function != nullptr) {
+      values[index].plan = &cost(*function, call.operands[index].place);
+    } else if (kind == ParameterKind::strategy) {
       values[index].plan = &expand(call.operands[index], frame);
     } else if (kind) {
       values[index].term = evaluate(call.operands[index], call, *kind, frame);
@@ -125,6 +131,8 @@ const Plan& Planner::expand_call(const Expression& call, const Frame& frame) {
   if (callee.native != nullptr) return native(callee, call.name, values, call.place);
   if (callee.combinator != nullptr) {
     if (callee.combinator->operation == Operation::rules) return all_rules(callee, call);
+    if (is_saturation(callee.combinator->operation))
+      return saturation(*callee.combinator, call, values, frame);
     return combinator(*callee.combinator, values, call.place);
   }
   const Definition& definition = *callee.definition;
@@ -163,6 +171,33 @@ const Plan& Planner::combinator(const Combinator& combinator, std::span<const Va
     throw support::InputError(place,
                               "'" + std::string(combinator.name) + "' takes a number that is 0 or more");
   }
+  return keep(std::move(key), std::move(made));
+}
+
+const Plan& Planner::saturation(const Combinator& combinator, const Expression& call,
+                                std::span<const Value> values, const Frame& frame) {
+  std::vector<Term> options;
+  std::vector<Value> all(values.begin(), values.end());
+  for (const Term& option : call.attributes) {
+    const Expression written{.form = Expression::Form::term, .term = option[0], .place = call.place};
+    options.push_back(
+        Term::call(option.symbol(), {fold_integers(evaluate(written, call, ParameterKind::term, frame))})
+            .share());
+    all.push_back({.term = options.back()});
+  }
+  std::string key = key_of(combinator.operation, nullptr, all);
+  if (const Plan* done = known(key)) return *done;
+  Plan made = start(combinator.operation, term::print(Term::call(combinator.name).with_attributes(options)),
+                    values, call.place);
+  made.options = std::move(options);
+  return keep(std::move(key), std::move(made));
+}
+
+const Plan& Planner::cost(const Clause& function, const support::Place& place) {
+  std::string key = key_of(Operation::cost, &function, {});
+  if (const Plan* done = known(key)) return *done;
+  Plan made = start(Operation::cost, function.name, {}, place);
+  made.function = callables_.function_of(function);
   return keep(std::move(key), std::move(made));
 }
 

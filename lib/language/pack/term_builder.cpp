@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "hoist/core/analysis.hpp"
+#include "hoist/egraph/strategy.hpp"
 #include "hoist/match/functions.hpp"
+#include "hoist/pack/detail/saturation.hpp"
 #include "hoist/pack/detail/workspace.hpp"
 #include "let_chain.hpp"
 
@@ -120,6 +122,9 @@ std::optional<Strategy<Term>> TermBuilder::special(const Plan& plan) {
       return cheapest(plan);
     case Operation::is_call:
       return Strategy<Term>(IsCall(plan));
+    case Operation::saturate:
+    case Operation::reach:
+      return egraph::saturate(saturation_of(plan, [this](const Plan& cost) { return build(cost); }));
     case Operation::body:
       return Strategy<Term>(term::body(build(*plan.operands[0])));
     case Operation::function:

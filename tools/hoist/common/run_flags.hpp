@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <hoist/core/options.hpp>
 #include <hoist/trace/recorder.hpp>
@@ -35,6 +36,8 @@ class RunFlags {
   /// For a strategy whose steps cost a few nanoseconds, which the usual default fuel would stop within a
   /// second.
   void expect_cheap_steps() { cheap_steps_ = true; }
+  /// Passes an object to every run.
+  void add_state(StateRef object) { state_.push_back(object); }
   /// The options for a run that is not traced.
   [[nodiscard]] RunOptions limits() const;
   [[nodiscard]] bool tracing() const { return !trace_.empty(); }
@@ -49,6 +52,7 @@ class RunFlags {
   bool cheap_steps_ = false;
   std::optional<std::uint64_t> fuel_;
   std::optional<double> deadline_seconds_;
+  std::vector<StateRef> state_;
   std::unique_ptr<ObserverBase> recorder_;
 };
 

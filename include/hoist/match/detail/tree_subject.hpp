@@ -107,6 +107,9 @@ class TreeSubject final : public Subject {
   static Node at(const P& handle) { return reinterpret_cast<Node>(std::addressof(handle)); }
   static const P& handle(Node node) { return *reinterpret_cast<const P*>(node); }  // NOLINT(*-int-to-ptr)
 
+  /// The nodes that are made from now on replace this one.
+  void replace(Node node) { replaced_ = &handle(node); }
+
   Term label(Node node) override {
     Term found;
     any_word(node, [&](const Word& word, const Entry& entry) {

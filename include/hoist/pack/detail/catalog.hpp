@@ -68,6 +68,9 @@ class Catalog {
   /// The same, for any number of arguments.
   [[nodiscard]] const Clause* find_clause(std::string_view name, const Pack* within,
                                           const support::Place& place);
+  /// The function or analysis that argument `index` of a call names as a cost, or null.
+  [[nodiscard]] const Clause* cost_function(const Callee& callee, const Expression& call, std::size_t index,
+                                            const Pack* within);
   /// The pack, and all that it imports.
   [[nodiscard]] const std::vector<const Pack*>& visible_from(const Pack& pack) const {
     return entries_.at(&pack)->visible;

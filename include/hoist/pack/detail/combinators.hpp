@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <string_view>
 
@@ -12,10 +13,14 @@ namespace hoist::pack::detail {
 struct Combinator {
   std::string_view name;
   Operation operation;
-  /// A letter for each parameter: `s` for a strategy, `n` for a count; `+` repeats the last.
+  /// A letter for each parameter: `s` for a strategy, `n` for a count, `t` for a term, `c` for a cost that
+  /// may be left out; `+` repeats the last.
   std::string_view parameters;
 
   [[nodiscard]] Signature signature() const;
+  [[nodiscard]] bool is_cost(std::size_t index) const {
+    return index < parameters.size() && parameters[index] == 'c';
+  }
 };
 
 [[nodiscard]] std::span<const Combinator> combinators();

@@ -51,6 +51,9 @@ class Planner {
                        const support::Place& place);
   const Plan& combinator(const Combinator& combinator, std::span<const Value> values,
                          const support::Place& place);
+  const Plan& saturation(const Combinator& combinator, const Expression& call, std::span<const Value> values,
+                         const Frame& frame);
+  const Plan& cost(const Clause& function, const support::Place& place);
   const Plan& native(const Callee& callee, const std::string& name, std::span<const Value> values,
                      const support::Place& place);
   const Plan& rule(const Definition& definition, std::span<const Value> values, const support::Place& place);

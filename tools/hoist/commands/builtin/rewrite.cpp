@@ -3,6 +3,7 @@
 #include <hoist/support/diagnostic.hpp>
 
 #include "commands/builtin/support/each_line.hpp"
+#include "commands/builtin/support/run_stats.hpp"
 #include "common/interrupt.hpp"
 #include "common/memory_watch.hpp"
 #include "common/native_compiler.hpp"
@@ -20,6 +21,8 @@ struct RewriteArguments {
   std::optional<std::size_t> memory;
   bool native = false;
   bool each = false;
+  bool stats = false;
+  egraph::Log saturations;
 };
 
 bool runs_on_machine(const pack::Library& library, const std::string& expression) {
@@ -53,6 +56,7 @@ int run_rewrite(RewriteArguments& arguments) {
     const Progress progress = run_progress(arguments.run.shown("rewriting"), run_options);
     return run(stopping_out_of_memory(strategy), input, run_options);
   }();
+  if (!result.failed()) warn_of_growth(arguments.saturations);
   if (result.stopped()) return report_stop(memory.explain(result.stop()));
   if (!result) return report_failure(result, library, expression, input, arguments.run.limits());
   exit_on_interrupt();
@@ -77,7 +81,14 @@ void add_builtin_rewrite(Commands& commands) {
   command.flag("--each", arguments.each, "Take a term on each line, and print a line for each");
   command.flag("--native", arguments.native,
                "Compile the rules with the system's C++ compiler, and cache them");
-  command.run([&arguments] { return run_rewrite(arguments); });
+  command.flag("--stats", arguments.stats,
+               "End with a line of JSON about the last saturation, on standard error");
+  command.run([&arguments] {
+    arguments.run.add_state(arguments.saturations);
+    const int status = run_rewrite(arguments);
+    if (arguments.stats) print_stats(arguments.saturations);
+    return status;
+  });
 }
 
 }  // namespace hoist::cli

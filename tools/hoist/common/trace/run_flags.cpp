@@ -31,6 +31,7 @@ RunOptions RunFlags::limits() const {
   const std::uint64_t untraced_fuel = cheap_steps_ ? default_cheap_fuel : default_fuel;
   RunOptions options{.fuel = fuel_.value_or(tracing() ? default_traced_fuel : untraced_fuel),
                      .cancel = &cancel_flag()};
+  options.state = state_;
   if (deadline_seconds_) {
     if (*deadline_seconds_ < 0) throw support::InputError("--deadline takes a number of seconds, 0 or more");
     const std::chrono::duration<double> wait(std::min(*deadline_seconds_, 1e9));

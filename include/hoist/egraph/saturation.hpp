@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "hoist/core/protocol.hpp"
+#include "hoist/egraph/report.hpp"
+#include "hoist/match/rule.hpp"
+#include "hoist/match/views.hpp"
+
+namespace hoist::egraph {
+
+/// The cost of a term, given those of its children. Infinity if it has none.
+using Cost = std::function<double(const Term& term, std::span<const double> children)>;
+
+struct Options {
+  static constexpr std::size_t default_iterations = 30;
+  static constexpr std::size_t default_nodes = 100'000;
+
+  std::optional<std::size_t> iterations = {};
+  std::optional<std::size_t> nodes = {};
+  /// A rule that adds very much in one iteration is cut short, and rests for a few.
+  bool backoff = true;
+  /// A subterm that occurs several times is paid for once. It does not apply to a sketch.
+  bool shared = false;
+  /// The number of nodes, if it is empty.
+  Cost cost = {};
+  /// If it is set, the result must fit this pattern, in which `contains(p)` may stand.
+  Term sketch = {};
+  /// Where the sketch was written.
+  support::Place place = {};
+  /// Gives every rule to the general matcher, on the whole e-graph in each iteration: the plain reference.
+  bool reference = false;
+};
+
+/// One move of a walk that turns the input into the result.
+struct Move {
+  enum class Kind : std::uint8_t { down, up, step };
+
+  Kind kind = Kind::step;
+  /// For `down`: to which child.
+  std::uint32_t index = 0;
+  /// For a step: its rule, with `backwards_mark` in front if the rule gives the old subterm from the new.
+  Name rule = {};
+  /// For a step: the new subterm.
+  Term after = {};
+};
+
+inline constexpr char backwards_mark = '~';
+
+struct Result {
+  /// Null if no term fits the sketch, or the run has stopped.
+  Term term;
+  /// Empty unless the run is observed.
+  std::vector<Move> explanation = {};
+};
+
+/// A program that is no term, whose view is being saturated. It makes each new node, and answers for its own
+/// predicates and analyses.
+struct Host {
+  pack::Views& views;
+  /// If it is set, it is told of the node that the nodes made next are to replace.
+  std::function<void(pack::Subject::Node)> replacing = {};
+};
+
+/// Equality saturation: applies rules to a whole class of equal terms at once, never discarding a term, and
+/// then picks the cheapest. It ends when the rules have nothing to add, when a term fits the sketch, or at a
+/// limit of its options. The run's own limits stop it; each application that adds something costs one fuel.
+/// If the rules make two different constants equal, it stops the run, with the steps that did so.
+///
+///     const egraph::Saturation saturation(library.rules_in("rules"), {.iterations = 8});
+///     const RewriteResult<Term> result = hoist::run(egraph::saturate(saturation), term);  // see
+///     strategy.hpp
+///
+/// Copies share their state, and threads may share them.
+class Saturation {
+ public:
+  /// Throws `support::InputError` for a rule that is impure or reads its position, and for an ill-formed
+  /// sketch.
+  explicit Saturation(std::span<const std::shared_ptr<const pack::Rule>> rules, Options options = {});
+
+  /// Gives `input` itself unless another term is cheaper, or `input` does not fit the sketch. Records no
+  /// step.
+  [[nodiscard]] Result run(const Term& input, Context& context, const Host* host = nullptr) const;
+  /// The same for a program that is no term, down to its boundaries: the result is `root`, or made by
+  /// `subject`.
+  [[nodiscard]] std::optional<pack::Subject::Node> run(
+      pack::Subject& subject, pack::Subject::Node root, Context& context,
+      std::function<void(pack::Subject::Node)> replacing = {}) const;
+
+  [[nodiscard]] Properties properties() const;
+  [[nodiscard]] const Options& options() const;
+
+  struct Setup;
+
+ private:
+  std::shared_ptr<const Setup> setup_;
+};
+
+/// Whether some match of `rule` at the root of `from` gives `to`: what a step of an explanation claims.
+[[nodiscard]] bool is_instance(const pack::Rule& rule, const Term& from, const Term& to);
+
+}  // namespace hoist::egraph

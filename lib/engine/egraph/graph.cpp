@@ -1,0 +1,205 @@
+#include "graph.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace hoist::egraph {
+namespace {
+
+constexpr unsigned first_index_bits = 8;
+
+}  // namespace
+
+Graph::Graph(Operators& operators)
+    : operators_(&operators),
+      slots_(std::size_t{1} << first_index_bits),
+      shift_(32 - first_index_bits),
+      mask_(slots_.size() - 1) {}
+
+std::uint32_t Graph::hash_of(const Node& node) const {
+  if (!is_wide(node.op)) return hash_of(node.op, node.operands[0], node.operands[1]);
+  std::uint32_t hash = 0;
+  for (const Id child : std::span(wide_children_).subspan(node.operands[0], node.operands[1]))
+    hash = hash_of(node.op, hash, child);
+  return hash;
+}
+
+Graph::Slot& Graph::slot_for(std::uint32_t hash, const Node& wanted) {
+  return slot_for(hash, [&](const Node& node) {
+    if (node.op != wanted.op) return false;
+    if (!is_wide(node.op))
+      return node.operands[0] == wanted.operands[0] && node.operands[1] == wanted.operands[1];
+    const Id* children = &wide_children_[node.operands[0]];
+    return std::equal(children, children + node.operands[1], &wide_children_[wanted.operands[0]]);
+  });
+}
+
+Id Graph::add(Op op, std::span<const Id> children, term::Symbol binder_name) {
+  const Id next = size();
+  Id added = 0;
+  if (!is_wide(op)) {
+    added = add(op, children.empty() ? 0 : find(children[0]), children.size() < 2 ? 0 : find(children[1]));
+  } else {
+    const Node wanted{op, {static_cast<Id>(wide_children_.size()), static_cast<Id>(children.size())}, next};
+    for (const Id child : children) wide_children_.push_back(find(child));
+    const std::uint32_t hash = hash_of(wanted);
+    Slot& slot = slot_for(hash, wanted);
+    if (slot.node != no_id) wide_children_.resize(wanted.operands[0]);
+    added =
+        slot.node != no_id ? find(slot.node) : create(slot, hash, op, wanted.operands[0], wanted.operands[1]);
+  }
+  if (added == next && !binder_name.empty()) binder_names_.emplace(added, binder_name);
+  return added;
+}
+
+Id Graph::create(Slot& slot, std::uint32_t hash, Op op, Id first, Id second) {
+  const Id id = size();
+  if (id == nodes_.capacity()) {
+    // Pages take memory only once they are touched, so a large step costs less than the copies that it
+    // spares.
+    const std::size_t room = id < (1U << 14U)   ? 2 * std::size_t{id} + 64
+                             : id < (1U << 22U) ? 16 * std::size_t{id}
+                                                : 2 * std::size_t{id};
+    nodes_.reserve(room);
+    stamps_.reserve(room);
+  }
+  if (id % 4096 == 0) displaced_.make_room(id + 4096);
+  nodes_.push_back({op, {first, second}, id});
+  stamps_.push_back(epoch_);
+  ++class_count_;
+  if ((op & wide) == 0 && is_constant(operators_->form(op))) constants_.push_back(id);
+  fill(slot, {hash, id});
+  return id;
+}
+
+void Graph::fill(Slot& slot, Slot value) {
+  slot = value;
+  if (++full_slots_ > slots_.size() / 8 * 5) make_room_in_index();
+}
+
+void Graph::make_room_in_index() {
+  const auto put = [this](Slot slot) {
+    slot_for(slot.hash, [](const Node& /*node*/) { return false; }) = slot;
+  };
+  if (node_count() < full_slots_ / 2) {
+    std::ranges::fill(slots_, Slot());
+    for (Id id = 0; id < size(); ++id) {
+      if (is_live(id)) put({hash_of(nodes_[id]), id});
+    }
+    full_slots_ = node_count();
+    return;
+  }
+  // A slot's place is the top of its hash, so both tables are passed through in order.
+  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
+  --shift_;
+  mask_ = slots_.size() - 1;
+  for (const Slot slot : old) {
+    if (slot.node != no_id) put(slot);
+  }
+}
+
+Id Graph::import(const Term& term, Pulse& pulse, const std::function<Id(const Term&)>& known) {
+  std::unordered_map<const void*, Id> shared;
+  std::vector<std::pair<const Term*, std::uint32_t>> path;
+  std::vector<Id> done;
+  const auto enter = [&](const Term& part) {
+    Id id = known && part.is_shared() ? known(part) : no_id;
+    if (const auto found = id == no_id && part.is_shared() ? shared.find(part.identity()) : shared.end();
+        found != shared.end())
+      id = found->second;
+    if (id == no_id) return static_cast<void>(path.emplace_back(&part, 0));
+    done.push_back(id);
+  };
+  for (enter(term); !path.empty();) {
+    pulse.beat();
+    const Term& part = *path.back().first;
+    const std::span<const Term> below = open_children(part);
+    if (const std::uint32_t next = path.back().second++; next < below.size()) {
+      enter(below[next]);
+      continue;
+    }
+    const Id id = add(operators_->of(part, below.size()), std::span(done).last(below.size()),
+                      is_binder(part) ? part.symbol() : term::Symbol());
+    done.resize(done.size() - below.size());
+    done.push_back(id);
+    if (!below.empty() && part.is_shared()) shared.emplace(part.identity(), id);
+    path.pop_back();
+  }
+  return done.back();
+}
+
+bool Graph::update_children(Node& node) {
+  const std::span<Id> children = is_wide(node.op)
+                                     ? std::span(wide_children_).subspan(node.operands[0], node.operands[1])
+                                     : std::span<Id>(node.operands);
+  bool changed = false;
+  for (Id& child : children) {
+    if (!displaced_[child]) continue;
+    child = find(child);
+    changed = true;
+  }
+  return changed;
+}
+
+void Graph::rebuild(Pulse& pulse, const std::function<void(Id, Id)>& on_congruence) {
+  if (lowest_displaced_ == no_id) return;
+  // A node waits here while its slot is fetched.
+  std::array<Slot, 16> waiting;
+  std::size_t waiting_count = 0;
+  const auto settle = [&] {
+    for (const Slot& changed : std::span(waiting).first(waiting_count)) prefetch_node(changed.hash);
+    for (const Slot& changed : std::span(waiting).first(std::exchange(waiting_count, 0))) {
+      // It must not find itself, in case the index has just been made anew.
+      const Node wanted = nodes_[changed.node];
+      nodes_[changed.node].op = dead;
+      Slot& slot = slot_for(changed.hash, wanted);
+      if (slot.node == no_id) {
+        nodes_[changed.node].op = wanted.op;
+        fill(slot, changed);
+        continue;
+      }
+      nodes_[changed.node].operands = {0, 0};
+      ++dead_count_;
+      if (unite(changed.node, slot.node) && on_congruence) on_congruence(changed.node, slot.node);
+    }
+  };
+  for (int sweeps = 0; lowest_displaced_ != no_id; ++sweeps) {
+    // A long chain of consequences goes up in one sweep only if each is drawn at once.
+    const std::size_t batch = sweeps < 2 ? waiting.size() : 1;
+    for (Id id = std::exchange(lowest_displaced_, no_id); id < size(); ++id) {
+      if (id % 4096 == 0) pulse.check();
+      Node& node = nodes_[id];
+      if (!is_wide(node.op) && !displaced_[node.operands[0]] && !displaced_[node.operands[1]]) continue;
+      if (!update_children(node)) continue;
+      touch(id);
+      waiting[waiting_count] = {hash_of(node), id};
+      prefetch_slot(waiting[waiting_count].hash);
+      if (++waiting_count == batch) settle();
+    }
+    settle();
+    pulse.beat();
+  }
+  for (Node& node : nodes_) {
+    if (displaced_[node.parent]) node.parent = nodes_[node.parent].parent;
+  }
+}
+
+term::Symbol Graph::binder_name(Id node) const {
+  const auto found = binder_names_.empty() ? binder_names_.end() : binder_names_.find(node);
+  return found == binder_names_.end() ? term::Symbol() : found->second;
+}
+
+const Term& TermMaker::operator()(Id root) {
+  std::vector<Term> children;
+  in_post_order(
+      root, [&](Id id) { return made_.contains(id); }, [&](Id id) { return graph_.children(node_of_(id)); },
+      [&](Id id) {
+        const Id node = node_of_(id);
+        children.clear();
+        for (const Id child : graph_.children(node)) children.push_back(made_.at(child));
+        made_.emplace(id, graph_.operators().make(graph_.op(node), children, graph_.binder_name(node)));
+      });
+  return made_.at(root);
+}
+
+}  // namespace hoist::egraph

@@ -1,0 +1,1 @@
+hoist_link(hoist_test_egraph hoist::pack Boost::headers)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <hoist/egraph/report.hpp>
+
+namespace hoist::cli {
+
+/// Says on standard error which rules made the nodes, if the last saturation ended at a limit that the user
+/// did not set for it.
+void warn_of_growth(const egraph::Log& log);
+
+/// Writes the line of `--stats` to standard error.
+void print_stats(const egraph::Log& log);
+
+}  // namespace hoist::cli
