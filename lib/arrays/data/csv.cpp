@@ -51,12 +51,21 @@ std::optional<double> cell_number(std::string_view cell, char delimiter) {
 std::optional<std::int64_t> cell_integer(std::string_view cell, char delimiter, double number) {
   if (number != std::trunc(number)) return std::nullopt;
   if (std::abs(number) < 0x1p53) return static_cast<std::int64_t>(number);
-  const std::string text = plain_number(cell, delimiter);
-  std::int64_t integer = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), integer);
-  if (error != std::errc()) return std::nullopt;
-  if (stop == text.data() + text.size()) return integer;
-  return std::abs(number) < 0x1p63 ? std::optional(static_cast<std::int64_t>(number)) : std::nullopt;
+  if (!(std::abs(number) <= 0x1p63)) return std::nullopt;
+  // The point and the exponent only say how many of the digits are whole, and the double tells that too.
+  std::string digits = plain_number(cell, delimiter);
+  digits.resize(std::min(digits.find_first_of("eE"), digits.size()));
+  std::erase(digits, '.');
+  for (std::size_t length = 1; length < digits.size() + 20; ++length) {
+    std::string whole = digits;
+    whole.resize(length, '0');
+    std::int64_t integer = 0;
+    const bool fits = std::from_chars(whole.data(), whole.data() + length, integer).ec == std::errc();
+    if (fits && std::abs(static_cast<double>(integer) / number - 1) < 1e-9)
+      return digits.find_first_not_of('0', length) == std::string::npos ? std::optional(integer)
+                                                                        : std::nullopt;
+  }
+  return std::nullopt;
 }
 
 /// Whether the comma of a number could also mark thousands, as in `12,500` but not in `0,125` or `1,5`.

@@ -74,7 +74,7 @@ bool is_kept(const Type& before, const Type& after) {
 /// Whether the rule fired on a random, well-typed instance of its left side.
 bool check_instance(const hoist::pack::Definition& rule, const soundness::Meanings& meanings,
                     soundness::Random& random) {
-  const soundness::Schema schema = schema_of_pattern(rule, meanings, random, 1);
+  const soundness::Schema schema = schema_of_pattern(hoist::pack::Statement{&rule}, meanings, random, 1);
   const auto numbers = random.one_in(2) ? hoist::pack::Domain::integers : hoist::pack::Domain::reals;
   const std::uint64_t shape = random.next();
   soundness::Generator generator(schema.types, numbers, schema.constants, shape, random.next());
@@ -98,8 +98,9 @@ bool check_instance(const hoist::pack::Definition& rule, const soundness::Meanin
 TEST_CASE("types: each built-in rule keeps the type of random programs") {
   int rules_that_fired = 0;
   for (const hoist::pack::Pack* pack : packs().packs()) {
-    if (pack->name == "linalg") continue;  // its language has no integers, and no declared types
-    const soundness::Meanings meanings(*pack);
+    if (pack->name == "linalg") continue;    // its language has no integers, and no declared types
+    if (pack->name == "integers") continue;  // its language has no floats
+    const soundness::Meanings meanings(packs(), *pack);
     for (const hoist::pack::Definition& rule : pack->definitions) {
       if (!rule.is_rule() || rule.native) continue;
       const soundness::Sense* result = meanings.find(rule.right.symbol(), rule.right.arity());

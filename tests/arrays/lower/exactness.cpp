@@ -25,6 +25,8 @@ TEST_CASE("exactness: hoist run keeps integers exact, and hoist compile warns th
   CHECK(run_on(counting, "0,0\n") == "16777217\n16777218\n");
   CHECK(run_on("fun (a : [N]f32) => zip(a, build(N, fun i => 16777217 + i))", "0.5\n") == "0.5,16777217\n");
   CHECK(run_on("fun (a : [N]f32) => zip(a, indices(N))", "0.1\n") == "0.1,0\n");
+  CHECK(run_on("fun (a : [N]int) => a", "-9007199254740993.0,9.007199254740993E+15,1e17\n") ==
+        "-9007199254740993\n9007199254740993\n100000000000000000\n");
   const auto compiled = run_hoist({"compile", "-e", counting});
   CHECK(contains(compiled.out, "(float* restrict out"));
   CHECK(contains(compiled.err, "rounds large integers"));

@@ -75,7 +75,7 @@ struct Checked {
 
 Checked in_soundness_check(const Term& call, Dialect dialect) {
   namespace soundness = hoist::pack::soundness;
-  static const soundness::Meanings meanings{hoist::pack::Pack()};
+  static const soundness::Meanings meanings{programs::library(), hoist::pack::Pack()};
   soundness::Evaluator evaluator(meanings, false, 100, dialect);
   Checked checked;
   try {
