@@ -72,8 +72,13 @@ struct RuleSet::Compiled {
     return head < depth_of_head.size() ? depth_of_head[head] : depth_of_any_head;
   }
 
-  std::vector<Entry> entries;
+  /// The rules as they were given.
+  std::vector<Entry> written;
+  std::vector<Name> written_names;
   Options options;
+  /// All that follows is of their variants: a rule with alternatives has one for each.
+  std::vector<Entry> entries;
+  std::vector<std::uint32_t> written_as;
   std::vector<Name> names;
   engine::Positions positions;
   std::vector<engine::Skeleton> skeletons;

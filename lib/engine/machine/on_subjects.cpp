@@ -50,7 +50,7 @@ std::optional<RuleSet::Applied> RuleSet::apply(Subject& subject, Subject::Node n
     std::optional<Mute> mute;
     if (context != nullptr) mute.emplace(*context);
     if (const auto result = matching::apply(compiled_->step_code().rules[rule].compiled(), subject, node))
-      applied = {rule, *result};
+      applied = {compiled_->written_as[rule], *result};
     if (attempt && applied) attempt->succeed({});
     if (context == nullptr || !context->stopped()) return applied.has_value();
     static_cast<void>(context->miss(compiled_->names[rule], node));  // so that the stop names this rule
@@ -69,7 +69,7 @@ Depth RuleSet::depth_at(Subject& subject, Subject::Node node) const {
              : compiled_->bounded_depth;
 }
 
-std::span<const Name> RuleSet::names() const { return compiled_->names; }
+std::span<const Name> RuleSet::names() const { return compiled_->written_names; }
 
 Properties RuleSet::properties() const { return compiled_->properties; }
 

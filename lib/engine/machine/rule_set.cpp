@@ -15,7 +15,14 @@ namespace hoist::pack {
 using engine::Positions;
 
 RuleSet::Compiled::Compiled(std::vector<Entry> all_entries, Options given_options)
-    : entries(std::move(all_entries)), options(std::move(given_options)) {
+    : written(std::move(all_entries)), options(std::move(given_options)) {
+  for (const Entry& entry : written) {
+    for (auto& variant : matching::variants_of(entry.rule)) {
+      entries.push_back({std::move(variant)});
+      written_as.push_back(static_cast<std::uint32_t>(written_names.size()));
+    }
+    written_names.emplace_back(entry.rule->name);
+  }
   std::vector<std::pair<std::uint32_t, Depth>> rooted;
   for (const Entry& entry : entries) {
     names.emplace_back(entry.rule->name);
@@ -103,8 +110,9 @@ class RuleAttempt {
     }
     if (context_.stopped()) return Status::stopped;
     if (context_.observed())
-      return detail::report_choice(rules_.entries, rules_.names, result_ ? rule_ : rules_.names.size(),
-                                   subject_, &result_, context_);
+      return detail::report_choice(rules_.written, rules_.written_names,
+                                   result_ ? rules_.written_as[rule_] : rules_.written.size(), subject_,
+                                   &result_, context_);
     if (!result_) return Status::failed;
     return context_.step(rules_.names[rule_], subject_, std::move(result_));
   }
@@ -176,10 +184,10 @@ class RulesOnce : public StrategyBase<RulesOnce, Term> {
   }
 
   void describe(Description& out) const {
-    if (rules_->names.empty()) return out.operand("fail");
-    const Names rest{std::span(rules_->names).subspan(1)};
-    if (rest.names.empty()) return out.operand(rules_->names.front().text());
-    out.infix(rules_->names.front().text(), " <+ ", rest, Binding::choice);
+    if (rules_->written_names.empty()) return out.operand("fail");
+    const Names rest{std::span(rules_->written_names).subspan(1)};
+    if (rest.names.empty()) return out.operand(rules_->written_names.front().text());
+    out.infix(rules_->written_names.front().text(), " <+ ", rest, Binding::choice);
   }
 
  private:
@@ -243,6 +251,6 @@ RuleSet RuleSet::borrowed() const {
   return copy;
 }
 
-std::span<const RuleSet::Entry> RuleSet::entries() const { return compiled_->entries; }
+std::span<const RuleSet::Entry> RuleSet::entries() const { return compiled_->written; }
 
 }  // namespace hoist::pack

@@ -19,7 +19,7 @@ bool normalises_with(const RuleSet::Compiled& rules, const Function& function) {
     return one.rule == other.rule;
   };
   return called != nullptr &&
-         (&called->compiled() == &rules || std::ranges::equal(called->entries(), rules.entries, same_rule));
+         (&called->compiled() == &rules || std::ranges::equal(called->entries(), rules.written, same_rule));
 }
 
 const Function* strategy_called(const Rule& rule, const Term& term) {

@@ -6,9 +6,9 @@
 namespace hoist::pack::matching {
 
 Term apply(const CompiledRule& rule, const Term& subject) try {
-  if (!may_match(rule, subject)) return {};
+  if (!rule.is_straight && !may_match(rule, subject)) return {};
   TermNodes nodes;
-  return Search(rule, nodes).apply(subject);
+  return first_result(rule, nodes, subject);
 } catch (const GaveUp&) {
   return {};
 }
@@ -27,7 +27,7 @@ std::optional<Subject::Node> node_of(Value result, SubjectNodes& nodes, const Co
 
 std::optional<Subject::Node> apply(const CompiledRule& rule, Subject& subject, Subject::Node node) try {
   SubjectNodes nodes(subject);
-  return node_of(Search(rule, nodes).apply(SubjectNodes::at(node)), nodes, rule);
+  return node_of(first_result(rule, nodes, SubjectNodes::at(node)), nodes, rule);
 } catch (const GaveUp&) {
   return std::nullopt;
 }
@@ -73,10 +73,7 @@ std::optional<Subject::Node> finish(const CompiledRule& rule, Subject& subject,
 IndexedRule::IndexedRule(const Rule& rule, const engine::Skeleton& skeleton,
                          const engine::Positions& positions)
     : is_exact_(skeleton.is_exact), rule_(rule, is_exact_ ? SIZE_MAX : PatternCompiler::max_parts) {
-  // Guards belong to the search for a match of a condition's pattern.
-  is_exact_ = is_exact_ && std::ranges::none_of(rule_.conditions, [](const CompiledCondition& condition) {
-                return condition.pattern && condition.pattern->has_choice;
-              });
+  is_exact_ = is_exact_ && rule_.is_straight;
   if (!is_exact_) return;
   std::vector<bool> is_bound(rule_.variables.size());
   for (std::vector<std::pair<const Pattern*, std::uint32_t>> pending{{&rule_.left, engine::Positions::root}};
@@ -112,15 +109,11 @@ Term IndexedRule::apply(const Term* const* children) const try {
   }
   if (is_projection_) return at(sources_.back());
   TermNodes nodes;
-  Search search(rule_, nodes);
+  Straight straight(rule_, nodes);
   for (const Source& source : sources_) {
-    if (!source.repeats) {
-      search.bind(source.slot, at(source));
-    } else if (search.bound(source.slot) != at(source)) {
-      return {};
-    }
+    if (!straight.bind(source.slot, at(source))) return {};
   }
-  return search.finish();
+  return straight.finish();
 } catch (const GaveUp&) {
   return {};
 }

@@ -70,15 +70,29 @@ class Build {
 
   /// Null if a function has no result, or the program cannot hold the node.
   [[nodiscard]] Node result() {
-    std::size_t room = builder_.saved_count + builder_.stack_height;
-    if (builder_.has_runs) {
-      for (const Step& step : builder_.steps)
-        room += step.action == Action::run ? bindings_[step.slot].length : 0;
-      check_run_total(room);
-    }
-    if (std::array<Node, 4> few; room <= few.size()) return run(few.data());
-    if (std::array<Node, 24> more; room <= more.size()) return run(more.data());
-    return run(std::vector<Node>(room).data());
+    const Step& last = builder_.steps.back();
+    if (last.action == Action::variable) return *bindings_[last.slot].first;
+    return with_stack([&](Node* saved) {
+      Node* top = run(builder_.steps, saved);
+      return top != nullptr ? std::move(top[-1]) : Node();
+    });
+  }
+
+  /// Whether the result is `true`. A comparison of two small integers builds none.
+  [[nodiscard]] bool is_true() {
+    const Step& last = builder_.steps.back();
+    if (last.compares == nullptr) return is_truth(nodes_, result(), true);
+    return with_stack([&](Node* saved) {
+      Node* top = run(std::span(builder_.steps).first(builder_.steps.size() - 1), saved);
+      if (top == nullptr) return false;
+      const Term* a = Nodes::term(top[-2]);
+      const Term* b = Nodes::term(top[-1]);
+      const auto is_small = [](const Term* term) {
+        return term != nullptr && term->is(term::Kind::integer) && !term->has_attributes();
+      };
+      if (is_small(a) && is_small(b)) return last.compares(a->as_integer(), b->as_integer()).value != 0;
+      return is_truth(nodes_, combine(last, {top - 2, 2}, saved), true);
+    });
   }
 
  private:
@@ -86,9 +100,23 @@ class Build {
   using Action = Builder::Action;
   static constexpr bool on_terms = std::is_same_v<Node, Term>;
 
-  Node run(Node* saved) {
+  template <class Use>
+  auto with_stack(const Use& use) {
+    std::size_t room = builder_.saved_count + builder_.stack_height;
+    if (builder_.has_runs) {
+      for (const Step& step : builder_.steps)
+        room += step.action == Action::run ? bindings_[step.slot].length : 0;
+      check_run_total(room);
+    }
+    if (std::array<Node, 3> few; room <= few.size()) return use(few.data());
+    if (std::array<Node, 10> more; room <= more.size()) return use(more.data());
+    return use(std::vector<Node>(room).data());
+  }
+
+  /// Gives the top of the stack; or null, if a step has no result.
+  Node* run(std::span<const Step> steps, Node* saved) {
     Node* top = saved + builder_.saved_count;
-    for (const Step& step : builder_.steps) {
+    for (const Step& step : steps) {
       if (step.action == Action::variable) {
         *top++ = *bindings_[step.slot].first;
       } else if (step.action == Action::run) {
@@ -98,12 +126,12 @@ class Build {
         for (const std::uint32_t run : step.runs) count += bindings_[run].length;
         top -= count;
         *top = combine(step, {top, count}, saved);
-        if (!*top) return {};
+        if (!*top) return nullptr;
         if (step.save != no_slot) saved[step.save] = *top;
         ++top;
       }
     }
-    return std::move(top[-1]);
+    return top;
   }
 
   Node combine(const Step& step, std::span<Node> operands, const Node* saved) {

@@ -275,6 +275,15 @@ class BuilderCompiler {
       step.symbol = step.source.symbol();
       step.slot = slot_of_twin_on_left(step.source);
     }
+    const bool is_standard =
+        step.action == Action::operation || (step.function != nullptr && step.function->is_standard);
+    if (const ScalarOperation* standard =
+            is_standard && step.count == 2 ? find_scalar_operation(step.source.symbol()) : nullptr;
+        standard != nullptr &&
+        (standard->sort == ScalarOperation::Sort::comparison ||
+         standard->sort == ScalarOperation::Sort::equality) &&
+        step.runs.empty())
+      step.compares = standard->meaning.on_integers;
     impure_ = impure_ || (step.function != nullptr && !step.function->pure);
     if (!is_constant && !impure_ && step.action != Action::variable && step.action != Action::run)
       built_.emplace(step.source, Built{steps_.size(), frame.setting});

@@ -39,6 +39,7 @@ struct Clauses::Compiled {
   };
 
   Rules rules;
+  std::vector<std::shared_ptr<const Rule>> variants;
   Fact fact{this};
   std::vector<Clause> clauses;
   std::vector<Clause> merges;
@@ -100,7 +101,7 @@ typename Nodes::Node first_value(std::span<const Clauses::Compiled::Clause> clau
       }
       CallListener* listener = CallListener::active();
       if (auto value = listener != nullptr ? try_clause_heard(*listener, clause.rule, nodes, arguments)
-                                           : Search(clause.rule, nodes).apply_to_arguments(arguments))
+                                           : clause_result(clause.rule, nodes, arguments))
         return value;
     }
     return {};
@@ -207,7 +208,10 @@ const Clauses::Compiled& Clauses::compiled() const {
   // Loading takes the library's lock, and so must not hold ours.
   auto made = std::make_unique<Compiled>();
   made->rules = state_->load();
-  for (const auto& rule : made->rules.clauses) made->clauses.emplace_back(*rule);
+  for (const auto& rule : made->rules.clauses) {
+    for (auto& variant : matching::variants_of(rule))
+      made->clauses.emplace_back(*made->variants.emplace_back(std::move(variant)));
+  }
   for (const auto& rule : made->rules.merges) made->merges.emplace_back(*rule);
   const std::lock_guard lock(state_->mutex);
   if (!state_->owned) state_->owned = std::move(made);

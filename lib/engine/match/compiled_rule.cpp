@@ -160,6 +160,15 @@ class Demands {
   Variables& variables_;
 };
 
+bool has_no_choice(const Pattern& pattern) {
+  bool none = true;
+  pattern.for_each_part([&](const Pattern& part) {
+    none = none && (part.form == Pattern::Form::variable || part.form == Pattern::Form::node ||
+                    (part.form == Pattern::Form::ground && part.source.arity() == 0));
+  });
+  return none;
+}
+
 std::atomic<std::uint64_t> next_rule_serial = 0;
 
 }  // namespace
@@ -187,6 +196,11 @@ CompiledRule::CompiledRule(const Rule& source, std::size_t most_parts)
   right = Builder::of_right_side(rule, left, variables);
   binder_count = patterns.binder_count();
   Demands(*this).note_all();
+  is_straight = !has_units && binder_count == 0 &&
+                variables.size() + conditions.size() <= most_straight_variables && has_no_choice(left) &&
+                std::ranges::all_of(conditions, [](const CompiledCondition& condition) {
+                  return !condition.pattern || has_no_choice(*condition.pattern);
+                });
   const auto is_local = [](const auto& function) { return function->pure && !function->reads_context; };
   fails_on_parts_of_sum = left.form == Pattern::Form::operation && left.laws->associative && !left.has_run &&
                           left.attributes.empty() && std::ranges::all_of(rule.functions, is_local);

@@ -37,6 +37,7 @@ struct TermNodes {
 
   static bool answers_to(const Term& node, const Term& pattern) { return has_label_of(node, pattern); }
   static bool is_sum(const Term& node, const Laws& laws) { return node.is(laws.symbol, 2); }
+  static bool has_members(const Term& /*node*/) { return false; }
   static bool is_boundary(const Term& /*node*/) { return false; }
   /// That of the empty name is the type of a lambda's parameter.
   static const Term& attribute(const Term& node, term::Symbol name) {
@@ -100,6 +101,7 @@ class SubjectNodes {
     return value.is_node ? subject_.answers_to(value.node, pattern) : has_label_of(value.term, pattern);
   }
   bool is_sum(const Value& value, const Laws& laws);
+  bool has_members(const Value& value) { return value.is_node && !subject_.members(value.node).empty(); }
   bool is_boundary(const Value& value) { return value.is_node && subject_.is_boundary(value.node); }
   Value attribute(const Value& value, term::Symbol name) {
     return {!value.is_node ? TermNodes::attribute(value.term, name)

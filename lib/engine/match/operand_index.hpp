@@ -10,12 +10,17 @@
 #include <utility>
 #include <vector>
 
-#include "nodes.hpp"
+#include "theory.hpp"
 
 namespace hoist::pack::matching {
 
-using Indices = std::vector<std::uint32_t>;
+using Indices = Few<std::uint32_t>;
 inline constexpr std::uint32_t no_operand = UINT32_MAX;
+
+template <class Test>
+void erase_from(Indices& indices, const Test& test) {
+  indices.erase(std::remove_if(indices.begin(), indices.end(), test), indices.end());
+}
 
 /// Finds operands by their canonical forms.
 class EqualOperands {

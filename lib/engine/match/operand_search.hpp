@@ -50,7 +50,7 @@ class OperandSearch {
   /// `result` in the place of the first operand that was taken, among those that were not.
   [[nodiscard]] Node with_operands_left(Node result) const {
     if (free_count_ == 0) return result;
-    std::vector<Held> operands;
+    Few<Held> operands;
     operands.reserve(free_count_ + 1);
     bool placed = theory_.is_unit(result, laws_);
     for (std::size_t i = 0; i < operands_.size(); ++i) {
@@ -66,7 +66,7 @@ class OperandSearch {
  private:
   using Reason = NearMiss::Reason;
   using Form = Pattern::Form;
-  using Parts = std::vector<const Pattern*>;
+  using Parts = Few<const Pattern*>;
 
   /// A sum up to this length is scanned, and so is a longer one the first few times.
   static constexpr std::size_t short_sum = 8;
@@ -109,7 +109,7 @@ class OperandSearch {
     const hoist::detail::Override<const OperandSearch*> matched(search_.root_sum_, this);
     if (pattern_.aliases.empty() || free_count_ == 0)
       return search_.match_each(pattern_.aliases, subject_, next_);
-    std::vector<Held> taken;
+    Few<Held> taken;
     for (std::size_t i = 0; i < operands_.size(); ++i) {
       if (taken_[i] != 0) taken.push_back(operands_[i]);
     }
@@ -159,7 +159,7 @@ class OperandSearch {
       return use(std::span(&only, 1));
     }
     std::vector<Node> values(bound.begin(), bound.end());
-    std::vector<Held> wanted;
+    Few<Held> wanted;
     for (Node& value : values) {
       if (const Term* term = Nodes::term(value))
         value = Node{place(*term, variable.source.children(), variable.depth())};
@@ -174,7 +174,7 @@ class OperandSearch {
     const auto take = [&] { return taking(indices, next); };
     if (variable.form == Form::variable && indices.size() == 1)
       return search_.match(variable, operands_[indices[0]], take);
-    std::vector<Held> group;
+    Few<Held> group;
     group.reserve(indices.size());
     for (const std::uint32_t index : indices) group.push_back(operands_[index]);
     if (variable.form == Form::run)
@@ -268,7 +268,8 @@ class OperandSearch {
       return may_take(part, length) && give(part, stretch(length), go_on(length));
     };
     if (child + 1 == parts_.size() && !may_leave_some_) return attempt(left) || fail_on_shape();
-    const std::size_t most = left - std::min(left, needed_by(std::span(parts_).subspan(child + 1)));
+    const std::size_t most =
+        left - std::min(left, needed_by(std::span<const Pattern* const>(parts_).subspan(child + 1)));
     return for_each_size(part, most, attempt) || fail_on_shape();
   }
 
@@ -340,7 +341,11 @@ class OperandSearch {
 
   bool serve_rigid(const Pattern& part) {
     const auto rest = [&] { return serve_any(); };
+    const bool needs_head = part.form == Form::node && search_.obstacle_ == nullptr;
     const auto attempt = [&](std::uint32_t i) {
+      if (needs_head && !nodes_.has_members(operands_[i]) && nodes_.arity(operands_[i]) != 2 &&
+          !nodes_.answers_to(operands_[i], part.source))
+        return false;
       return taken_[i] == 0 && search_.match(part, operands_[i], [&] { return taking({&i, 1}, rest); });
     };
     if (const std::optional<Indices> candidates = holders_of_bound_values(part)) {
@@ -363,7 +368,8 @@ class OperandSearch {
 
   /// The few operands that hold what the variables in `part` are bound to; nothing if all must be tried.
   std::optional<Indices> holders_of_bound_values(const Pattern& part) {
-    if (operands_.size() <= short_sum || search_.obstacle_ != nullptr || ++rigid_scans_ <= scans_before_index)
+    if (operands_.size() <= short_sum || part.held_variables.empty() || search_.obstacle_ != nullptr ||
+        ++rigid_scans_ <= scans_before_index)
       return std::nullopt;
     std::optional<Indices> candidates;
     for (const std::uint32_t slot : part.held_variables) {
@@ -380,10 +386,21 @@ class OperandSearch {
   }
 
   std::uint32_t find_free(const Node& wanted) {
-    if (equal_operands_ || (operands_.size() > short_sum && ++equality_scans_ > scans_before_index))
+    // A scan that has to look into an operand costs about as much as the index.
+    const Term* term = Nodes::term(wanted);
+    const bool is_simple = term != nullptr && is_free_of_laws(*term, theory_.rule());
+    if (equal_operands_ ||
+        (operands_.size() > short_sum &&
+         (!is_simple || ++equality_scans_ > (search_.rule_.has_units ? 1 : scans_before_index))))
       return equal_operands().find(theory_.canonical(wanted), taken_);
+    // Without units, only an equal term can equal one that has no operator with laws.
+    const bool only_equal = is_simple && !search_.rule_.has_units;
     for (std::uint32_t i = 0; i < operands_.size(); ++i) {
-      if (taken_[i] == 0 && theory_.equal(wanted, operands_[i])) return i;
+      if (taken_[i] != 0) continue;
+      const Term* operand = Nodes::term(operands_[i]);
+      const bool is_as_written =
+          operand != nullptr && (only_equal || (is_simple && operand->size() <= term->size()));
+      if (is_as_written ? *operand == *term : theory_.equal(wanted, operands_[i])) return i;
     }
     return no_operand;
   }
@@ -454,7 +471,7 @@ class OperandSearch {
   bool give_groups(const Pattern& variable, std::size_t copies, std::size_t most) {
     Indices candidates = candidates_for(variable, copies, false);
     if (variables_[variable.slot].only_constants)
-      std::erase_if(candidates, [&](std::uint32_t i) { return !is_arithmetic(nodes_.view(operands_[i])); });
+      erase_from(candidates, [&](std::uint32_t i) { return !is_arithmetic(nodes_.view(operands_[i])); });
     for (OperandSearch* other : search_.waiting_) {
       const auto is_it = [&](const Pattern* part) {
         return part->is_variable() && part->slot == variable.slot && part->depth() == 0;
@@ -462,8 +479,7 @@ class OperandSearch {
       if (variable.depth() != 0 || variable.form == Form::run || std::ranges::none_of(other->parts_, is_it))
         continue;
       if (&other->laws_ != &laws_) return give_an_operand_of(*other, variable);
-      std::erase_if(candidates,
-                    [&](std::uint32_t i) { return other->find_free(operands_[i]) == no_operand; });
+      erase_from(candidates, [&](std::uint32_t i) { return other->find_free(operands_[i]) == no_operand; });
     }
     return give_subsets(variable, candidates, most);
   }
@@ -509,14 +525,14 @@ class OperandSearch {
       std::iota(candidates.begin(), candidates.end(), 0);
     }
     theory_.spend(candidates.size());
-    std::erase_if(candidates, [&](std::uint32_t i) {
+    erase_from(candidates, [&](std::uint32_t i) {
       const Term* term = variable.depth() != 0 ? Nodes::term(operands_[i]) : nullptr;
       return taken_[i] != 0 || (term != nullptr && !in_scope(variable, *term));
     });
     if (copies == 1) return candidates;
     Indices left(operands_.size());
     for (const std::uint32_t i : candidates) ++left[first_equal_to(i)];
-    std::erase_if(candidates, [&](std::uint32_t i) { return left[first_equal_to(i)]-- % copies != 0; });
+    erase_from(candidates, [&](std::uint32_t i) { return left[first_equal_to(i)]-- % copies != 0; });
     return candidates;
   }
 
@@ -546,9 +562,9 @@ class OperandSearch {
   Next next_;
   /// With commutativity, only those that are still to be served.
   Parts parts_;
-  std::vector<Held> operands_;
+  Few<Held> operands_;
   Flattening opened_;
-  std::vector<std::uint8_t> taken_;
+  Few<std::uint8_t> taken_;
   std::size_t free_count_ = 0;
   std::vector<std::optional<Indices>> passing_;
   std::optional<EqualOperands> equal_operands_;

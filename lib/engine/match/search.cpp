@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "hoist/core/context.hpp"
 #include "operand_search.hpp"
@@ -54,8 +55,8 @@ struct FailedSums {
 
   struct Sum {
     std::shared_ptr<const void> kept;
-    /// Sorted.
-    std::vector<std::uint64_t> parts;
+    /// The sum, and those of its parts that are children of one that has been asked about.
+    std::unordered_set<std::uint64_t> parts;
   };
   std::unordered_map<std::uint64_t, Sum> by_rule;
 };
@@ -91,33 +92,28 @@ auto Search<Nodes>::apply(const Node& subject) -> Node {
   const bool may_be_long =
       rule_.fails_on_parts_of_sum && (term == nullptr || term->size() > FailedSums<Nodes>::shortest);
   Context* context = may_be_long ? Context::current() : nullptr;
+  const auto add_parts = [&](typename FailedSums<Nodes>::Sum& sum) {
+    for (const std::size_t index : {0, 1}) {
+      const Node& part = nodes_.child(subject, index);
+      if (nodes_.is_sum(part, *rule_.left.laws)) sum.parts.insert(nodes_.identity(part));
+    }
+  };
   if (context != nullptr) {
-    const auto& failed = context->local<FailedSums<Nodes>>().by_rule;
-    const auto sum = failed.find(rule_.serial);
-    if (sum != failed.end() && std::ranges::binary_search(sum->second.parts, nodes_.identity(subject)))
+    auto& failed = context->local<FailedSums<Nodes>>().by_rule;
+    if (const auto sum = failed.find(rule_.serial);
+        sum != failed.end() && sum->second.parts.contains(nodes_.identity(subject))) {
+      add_parts(sum->second);
       return {};
+    }
   }
   Node built;
-  const bool found = find(subject, [&] { return take_result(built); });
-  if (!found && context != nullptr && !context->stopped() &&
-      plain_root_operands_ >= FailedSums<Nodes>::shortest)
-    remember_failure(subject);
-  return built;
-}
-
-template <class Nodes>
-void Search<Nodes>::remember_failure(const Node& sum) {
-  typename FailedSums<Nodes>::Sum failed{nodes_.keep(sum), {}};
-  if (!failed.kept) return;
-  for (std::vector<Held> pending{sum}; !pending.empty();) {
-    const Held part = std::move(pending.back());
-    pending.pop_back();
-    if (!nodes_.is_sum(part, *rule_.left.laws)) continue;
-    failed.parts.push_back(nodes_.identity(part));
-    pending.insert(pending.end(), {nodes_.child(part, 0), nodes_.child(part, 1)});
-  }
-  std::ranges::sort(failed.parts);
-  Context::current()->local<FailedSums<Nodes>>().by_rule[rule_.serial] = std::move(failed);
+  if (find(subject, [&] { return take_result(built); })) return built;
+  if (context == nullptr || context->stopped() || plain_root_operands_ < FailedSums<Nodes>::shortest)
+    return {};
+  if (std::shared_ptr<const void> kept = nodes_.keep(subject))
+    add_parts(context->local<FailedSums<Nodes>>().by_rule[rule_.serial] = {std::move(kept),
+                                                                           {nodes_.identity(subject)}});
+  return {};
 }
 
 template <class Nodes>
@@ -166,26 +162,20 @@ auto Search<Nodes>::test_and_finish() -> Node {
     if (!passes || part.form != Pattern::Form::variable || !bindings_[part.slot].bound) return;
     const Node& value = bound(part.slot);
     const Variable& variable = rule_.variables[part.slot];
-    passes = passes_test(part, value) &&
+    passes = passes_test(part, value, nodes_) &&
              (variable.kinds == all_kinds || (bit_of(nodes_.kind(value)) & variable.kinds) != 0) &&
              std::ranges::all_of(variable.guards, [&](std::size_t guard) { return holds(guard); });
   });
-  return passes ? finish() : Node();
+  Node built;
+  groups_allowed_ = true;
+  if (passes) check_conditions(0, [&] { return take_result(built); });
+  return built;
 }
 
 template <class Nodes>
 bool Search<Nodes>::find_all(const Node& subject, Next found) {
   wants_all_ = groups_allowed_ = true;
   return find(subject, found);
-}
-
-template <class Nodes>
-auto Search<Nodes>::finish() -> Node {
-  if (rule_.conditions.empty()) return build(rule_.right);
-  Node built;
-  groups_allowed_ = true;
-  check_conditions(0, [&] { return take_result(built); });
-  return built;
 }
 
 template <class Nodes>
@@ -244,7 +234,8 @@ bool Search<Nodes>::match_each(std::span<const Pattern> patterns, const Node& su
 template <class Nodes>
 bool Search<Nodes>::match_unnamed(const Pattern& pattern, const Node& subject, Next next) {
   if (pattern.form == Pattern::Form::variable) {
-    if (pattern.has_test() && !passes_test(pattern, subject)) return fail(Reason::shape, &pattern, subject);
+    if (pattern.has_test() && !passes_test(pattern, subject, nodes_))
+      return fail(Reason::shape, &pattern, subject);
     if (pattern.attributes.empty()) return match_variable(pattern, subject, next);
     return match_attributes(pattern, subject, 0, [&] { return match_variable(pattern, subject, next); });
   }
@@ -257,15 +248,6 @@ bool Search<Nodes>::match_unnamed(const Pattern& pattern, const Node& subject, N
   std::optional<hoist::detail::Override<const Node*>> twin;
   if (pattern.twin != no_slot) twin.emplace(bindings_[pattern.twin].first, &subject);
   return nodes_.any_member(subject, [&](const Node& member) { return match_member(pattern, member, next); });
-}
-
-template <class Nodes>
-bool Search<Nodes>::passes_test(const Pattern& variable, const Node& subject) {
-  if (variable.only_leaves && nodes_.arity(subject) != 0) return false;
-  if (variable.kinds != all_kinds) return (bit_of(nodes_.kind(subject)) & variable.kinds) != 0;
-  Node argument = subject;
-  return variable.predicate == nullptr ||
-         is_truth(nodes_, call_function(*variable.predicate, nodes_, {&argument, 1}, false), true);
 }
 
 template <class Nodes>
@@ -432,6 +414,10 @@ template <class Nodes>
 bool Search<Nodes>::holds(std::size_t condition) {
   if (rule_.conditions[condition].tests_kind && obstacle_ == nullptr) return true;
   const hoist::detail::Override<std::optional<std::size_t>> checking(condition_, condition);
+  if (obstacle_ == nullptr)
+    return Build<Nodes>(rule_.conditions[condition].value, theory_, bindings_.all().data(),
+                        binders_.all().data())
+        .is_true();
   const Node value = build(rule_.conditions[condition].value);
   return is_truth(nodes_, value, true) || fail(Reason::condition, nullptr, value);
 }

@@ -7,10 +7,10 @@
 #include <span>
 #include <vector>
 
-#include "build.hpp"
 #include "hoist/core/context.hpp"
 #include "hoist/match/detail/attempt.hpp"
 #include "hoist/match/near_miss.hpp"
+#include "straight.hpp"
 
 namespace hoist::pack::matching {
 
@@ -82,8 +82,6 @@ class Search {
   /// For a caller that has matched the left side itself: binds a variable, and then goes on from there.
   void bind(std::uint32_t slot, const Node& value) { bindings_[slot] = {&value, 1, true}; }
   [[nodiscard]] const Node& bound(std::uint32_t slot) const { return *bindings_[slot].first; }
-  [[nodiscard]] Node finish();
-  /// The same, where the caller has made none of the tests of variables.
   [[nodiscard]] Node test_and_finish();
 
   /// While `found` runs: the right side, with the operands around it that the pattern did not take.
@@ -128,7 +126,6 @@ class Search {
   bool match_each(std::span<const Pattern> patterns, const Node& subject, Next next);
   bool match_attributes(const Pattern& pattern, const Node& subject, std::size_t index, Next next);
   bool match_unnamed(const Pattern& pattern, const Node& subject, Next next);
-  bool passes_test(const Pattern& variable, const Node& subject);
   bool match_arguments(std::span<const Node> arguments, std::size_t child, Next next);
   bool match_member(const Pattern& pattern, const Node& subject, Next next);
   bool match_node(const Pattern& pattern, const Node& subject, Next next);
@@ -144,7 +141,6 @@ class Search {
   bool check_conditions(std::size_t first, Next next);
   bool holds(std::size_t condition);
   bool has_no_match(const CompiledCondition& condition);
-  void remember_failure(const Node& sum);
 
   /// Always false.
   bool fail(Reason reason, const Pattern* pattern, const Node& subject, bool among_operands = false) {
@@ -177,6 +173,32 @@ class Search {
   const OperandSearch<Nodes>* root_sum_ = nullptr;
   std::size_t plain_root_operands_ = 0;
 };
+
+/// The right side of a rule at a node, for the first match whose conditions hold; else null.
+template <class Nodes>
+typename Nodes::Node first_result(const CompiledRule& rule, Nodes& nodes,
+                                  const typename Nodes::Node& subject) {
+  if (rule.is_straight) {
+    Straight straight(rule, nodes);
+    auto result = straight.match(rule.left, subject) ? straight.finish() : typename Nodes::Node();
+    if (!straight.needs_search()) return result;
+  }
+  return Search(rule, nodes).apply(subject);
+}
+
+/// The same for a clause and its arguments.
+template <class Nodes>
+typename Nodes::Node clause_result(const CompiledRule& clause, Nodes& nodes,
+                                   std::span<const typename Nodes::Node> arguments) {
+  if (clause.is_straight && arguments.size() == clause.left.children.size()) {
+    Straight straight(clause, nodes);
+    const auto matches = [&](const Pattern& part) { return straight.match(part, arguments[part.position]); };
+    auto result =
+        std::ranges::all_of(clause.left.children, matches) ? straight.finish() : typename Nodes::Node();
+    if (!straight.needs_search()) return result;
+  }
+  return Search(clause, nodes).apply_to_arguments(arguments);
+}
 
 extern template class Search<TermNodes>;
 extern template class Search<SubjectNodes>;

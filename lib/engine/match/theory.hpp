@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <span>
 #include <type_traits>
@@ -10,6 +11,15 @@
 #include "nodes.hpp"
 
 namespace hoist::pack::matching {
+
+/// Most sums are short, and a search opens very many.
+template <class Element>
+struct Few : boost::container::small_vector<Element, 8> {
+  using boost::container::small_vector<Element, 8>::small_vector;
+  operator std::span<const Element>() const {
+    return {this->data(), this->size()};
+  }  // NOLINT(google-explicit-constructor)
+};
 
 /// Thrown to leave a search that must not go on. The ambient run has been stopped.
 struct GaveUp {};
@@ -75,7 +85,10 @@ class Theory : public Effort {
 
   [[nodiscard]] bool equal(const Node& left, const Node& right) {
     if (nodes_.equal(left, right)) return true;
-    if (rule_.laws.empty()) return false;
+    return !rule_.laws.empty() && equal_by_laws(left, right);
+  }
+
+  [[nodiscard]] bool equal_by_laws(const Node& left, const Node& right) {
     if (laws_at(left) == nullptr && laws_at(right) == nullptr) {
       const std::size_t arity = nodes_.arity(left);
       if (arity == 0 || arity != nodes_.arity(right)) return false;
@@ -116,13 +129,16 @@ class Theory : public Effort {
   }
 
   /// Appends the operands of `node`, which is one itself if it has another head.
-  void flatten(const Node& node, const Laws& laws, std::vector<Held>& operands, Flattening& how) {
-    std::vector<Held> pending = std::move(pending_);
-    pending.assign(1, node);
+  void flatten(const Node& node, const Laws& laws, Few<Held>& operands, Flattening& how) {
+    boost::container::small_vector<Held, 32> pending(1, node);
     for (bool is_first = true; !pending.empty();) {
       const Held written = std::move(pending.back());
       pending.pop_back();
       spend(1);
+      if (nodes_.arity(written) != 2 && !is_unit(written, laws)) {
+        operands.push_back(written);
+        continue;
+      }
       const bool may_open = laws.associative || (how.open && is_first);
       const bool is_sum =
           nodes_.is_sum(written, laws) && ((is_first && how.open) || may_enter(written, node, how));
@@ -145,7 +161,6 @@ class Theory : public Effort {
         operands.push_back(operand);
       }
     }
-    pending_ = std::move(pending);
   }
 
   /// `a + b + c`, nested to the left; the unit if there are no operands. Each operator is like `like`.
@@ -226,7 +241,6 @@ class Theory : public Effort {
 
   const Rule& rule_;
   Nodes& nodes_;
-  std::vector<Held> pending_;
 };
 
 }  // namespace hoist::pack::matching

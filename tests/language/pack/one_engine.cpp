@@ -7,6 +7,7 @@
 #include "harness/harness.hpp"
 #include "harness/tagged_tree.hpp"
 #include "hoist/machine/native.hpp"
+#include "hoist/match/matcher.hpp"
 #include "hoist/pack.hpp"
 #include "hoist/support/files.hpp"
 
@@ -80,6 +81,11 @@ class RandomPack {
   std::string pattern(int depth) {
     if (depth > 0 && below(2) == 0) return node([&] { return pattern(depth - 1); }, true);
     if (below(6) == 0) return pick({"a", "0", "1"});
+    if (!plain_ && below(5) == 0) {
+      const std::string name = variables_.emplace_back("?v" + std::to_string(variables_.size()));
+      return pick({name + ":int", name + " @ f(?)",
+                   "(f(" + name + ") | g(?, " + name + ") | " + name + ":symbol)", name + " @ (a | ?:int)"});
+    }
     if (!variables_.empty() && below(4) == 0) return pick(variables_);
     return variables_.emplace_back("?v" + std::to_string(variables_.size()));
   }
@@ -95,7 +101,7 @@ class RandomPack {
     if (plain_) return pick({x + " != " + y, x + " == a", "run(f(" + x + ")) == " + y});
     return pick({x + " != " + y, x + " == " + y, "isInt(" + x + ")", x + " > 0", "not(isAtom(" + x + "))",
                  "occurs(" + x + ", " + y + ")", "g(?p, ?p) = " + x, "?p + ?q = " + x + ", isSymbol(?q)",
-                 "sizeOf(" + x + ") < 4"});
+                 "sizeOf(" + x + ") < 4", "!(f(?) = " + x + ")", "$(" + x + " + 1 > " + y + ")"});
   }
 
   std::mt19937 random_;
@@ -140,6 +146,31 @@ TEST_CASE("random packs give one result on a term, on a user's tree, on the mach
   }
   CHECK(changed > 400);
   CHECK(on_machine == 20);
+}
+
+TEST_CASE("the short ways through a choice of rules give the first match of the search") {
+  int applied = 0;
+  for (unsigned seed = 100; seed < 160; ++seed) {
+    RandomPack random(seed, false);
+    std::string text = random.text();
+    // With laws, the search for one match prunes, and may come upon another first.
+    while (text.find("operator") != std::string::npos) text.replace(text.find("operator"), 1, "#");
+    const hoist::pack::Library library = loaded(text);
+    const hoist::Strategy<Term> choice = library.strategy("rules");
+    std::vector<hoist::pack::Matcher> matchers;
+    for (const auto& rule : library.rules_in("rules")) matchers.emplace_back(rule);
+    for (int trial = 0; trial < 40; ++trial) {
+      const Term subject = random.subject(2, trial % 2 == 1);
+      Term first;
+      for (std::size_t rule = 0; rule < matchers.size() && !first; ++rule)
+        matchers[rule].for_each_match(
+            subject, [&](const hoist::pack::Match& match) { return !(first = match.result); });
+      INFO(text, subject);
+      REQUIRE(choice(subject).value_or(Term()) == first);
+      applied += first ? 1 : 0;
+    }
+  }
+  CHECK(applied > 500);
 }
 
 TEST_CASE("data that is no child tells a user's nodes apart, wherever a rule compares them") {

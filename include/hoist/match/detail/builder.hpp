@@ -53,6 +53,8 @@ struct Builder {
     Term source;
     const Function* function = nullptr;
     const ExactOperation* operation = nullptr;
+    /// Set for a standard comparison: its meaning on small integers.
+    Computed<std::int64_t> (*compares)(std::int64_t, std::int64_t) = nullptr;
     std::vector<std::uint32_t> runs = {};
     std::vector<Builder> branches = {};
   };

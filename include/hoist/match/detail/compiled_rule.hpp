@@ -31,11 +31,18 @@ struct CompiledRule {
   Builder right;
   std::uint32_t binder_count = 0;
   bool has_units = false;
+  /// Each of its patterns can match a node in one way at most, so it needs no search (see straight.hpp).
+  bool is_straight = false;
+  static constexpr std::size_t most_straight_variables = 32;
   /// Where it fails on a sum without units, it fails on every part of that sum.
   bool fails_on_parts_of_sum = false;
   /// No other rule of this process has it.
   std::uint64_t serial;
 };
+
+/// The rule with each of its alternatives in the place of `|`, in the order in which they are tried; or else
+/// the rule itself. A decision tree can tell those apart.
+[[nodiscard]] std::vector<std::shared_ptr<const Rule>> variants_of(const std::shared_ptr<const Rule>& rule);
 
 /// Whether a condition holds only if its first argument is a leaf.
 [[nodiscard]] bool demands_leaf(const Rule& rule, const Term& test);
