@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <map>
 #include <string>
 
 #include "harness/harness.hpp"
@@ -47,13 +48,15 @@ TEST_CASE("every rule of every built-in pack is sound") {
 }
 
 TEST_CASE("the example packs pass their tests and the linter, and are sound") {
-  for (const std::string name : {"index", "query", "logic"}) {
+  const std::map<std::string, std::size_t> least_rules{{"bits", 60},        {"index", 60}, {"logic", 15},
+                                                       {"polynomials", 15}, {"query", 15}, {"typed", 6}};
+  for (const auto& [name, least] : least_rules) {
     const std::string path = hoist::test::source_path("examples/packs/" + name + ".hoist");
     const auto checked = hoist::test::run_hoist({"check", path});
     CHECK_MESSAGE(checked.status == 0, checked.err);
     CHECK_MESSAGE(!hoist::test::contains(checked.out + checked.err, "warning:"), checked.out, checked.err);
     Library library(hoist::builtin::registry());
-    CHECK(check_every_rule(library, library.load(path)) >= (name == "index" ? 60 : 15));
+    CHECK(check_every_rule(library, library.load(path)) >= least);
   }
 }
 
