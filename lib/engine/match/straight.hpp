@@ -87,6 +87,8 @@ class Straight {
     if (!condition.pattern) return build(condition.value).is_true();
     const Node& value = hold(build(condition.value).result());
     const bool matches = value && match(*condition.pattern, value);
+    if (CallListener* listener = condition.is_negated ? CallListener::active() : nullptr)
+      listener->on_negation();
     return !needs_search_ && matches != condition.is_negated;
   }
 
