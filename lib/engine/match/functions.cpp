@@ -6,8 +6,10 @@
 #include <unordered_set>
 
 #include "fold_arithmetic.hpp"
+#include "hoist/core/analysis.hpp"
 #include "hoist/match/detail/exact.hpp"
 #include "hoist/term/binders.hpp"
+#include "hoist/term/traversal.hpp"
 
 namespace hoist::pack {
 namespace {
@@ -17,6 +19,15 @@ using Arguments = std::span<const Term>;
 using Result = std::optional<Term>;
 using Table = std::vector<std::shared_ptr<const Function>>;
 using term::Kind;
+
+/// A term's own count stops at 32 bits, which a shared term can exceed.
+Term size_of(const Term& term) {
+  if (term.size() < UINT32_MAX) return Term::integer(term.size());
+  const std::vector<std::uint32_t> digits = Facts<Term>().of(TreeSize(), term)->digits;
+  std::vector<std::uint64_t> limbs((digits.size() + 1) / 2);
+  for (std::size_t i = 0; i < digits.size(); ++i) limbs[i / 2] |= std::uint64_t{digits[i]} << (32 * (i % 2));
+  return Term::from_limbs(false, limbs);
+}
 
 void define(Table& table, std::string_view name, std::size_t arity, std::function<Result(Arguments)> call) {
   table.push_back(std::make_shared<const Function>(Function{.name = term::Symbol(name),
@@ -152,7 +163,7 @@ void define_structure(Table& table) {
     if (!function[0].is(Kind::lambda)) return std::nullopt;
     return Term::integer(term::count_uses(function[0][0], 0));
   });
-  define(table, "sizeOf", 1, [](Arguments term) { return Term::integer(term[0].size()); });
+  define(table, "sizeOf", 1, [](Arguments term) { return size_of(term[0]); });
   define(table, "arityOf", 1,
          [](Arguments term) { return Term::integer(static_cast<std::int64_t>(term[0].arity())); });
   define(table, "collect", 2, collect);

@@ -27,6 +27,12 @@ rule less: 9007199254740993 => 9007199254740992
   CHECK(rewritten(library, "best(id, id, less)", "9007199254740993") == "9007199254740992");
 }
 
+TEST_CASE("sizeOf counts a shared term exactly") {
+  const pack::Library library = library_of("rule count: ?x => $(sizeOf(?x))");
+  CHECK(term::print(*library.strategy("count")(doubled(Term::call("a"), 40))) == "2199023255551");
+  CHECK(term::print(*library.strategy("count")(doubled(Term::call("a"), 69))) == "1180591620717411303423");
+}
+
 TEST_CASE("norm under a repeated variable takes steps in proportion to the distinct nodes") {
   const pack::Library library = library_of("rule twice: neg(neg(?x)) => ?x\nrule same: ?x - ?x => 0\n");
   const auto difference = [](const char* leaf) {
