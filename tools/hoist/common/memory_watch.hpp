@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 
 #include <hoist/core/options.hpp>
@@ -20,20 +19,15 @@ class MemoryWatch {
   MemoryWatch& operator=(const MemoryWatch&) = delete;
   ~MemoryWatch();
 
-  /// The stop as the user should hear of it: a size limit, if the watch cancelled the run.
-  [[nodiscard]] Stop explain(Stop stop) const;
+  /// As `hoist::run`. If memory runs out, the result, and its trace if there is one, is a stop at a size
+  /// limit that names the rules.
+  [[nodiscard]] RewriteResult<Term> run(const Strategy<Term>& strategy, const Term& input,
+                                        RunOptions options) const;
   /// Readies it for another run. Freed nodes stay with the process, and do not count against that run.
   void start_again();
-  /// The same options for a run over terms, but that their trace, if any, records the stop as explained.
-  [[nodiscard]] RunOptions explaining(RunOptions options);
 
  private:
   std::size_t mebibytes_;
-  std::unique_ptr<ObserverBase> relay_;
 };
-
-/// The same strategy, but that a failed allocation stops the run, so that its rules are named. Under
-/// `ulimit -v`, one large step can get there before the watch does.
-[[nodiscard]] Strategy<Term> stopping_out_of_memory(Strategy<Term> strategy);
 
 }  // namespace hoist::cli

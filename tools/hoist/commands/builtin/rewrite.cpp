@@ -45,19 +45,19 @@ int run_rewrite(RewriteArguments& arguments) {
     }
     const support::SourcePtr lines = arguments.input.source();
     MemoryWatch memory(arguments.memory);
-    return rewrite_each_line(stopping_out_of_memory(strategy), *lines, arguments.run, memory);
+    return rewrite_each_line(strategy, *lines, arguments.run, memory);
   }
 
   const Term input = arguments.input.read();
-  MemoryWatch memory(arguments.memory);
-  const RunOptions run_options = memory.explaining(arguments.run.start<Term>(
-      arguments.run.tracing() ? builtin::record_options(library, expression) : trace::RecordOptions{}));
+  const MemoryWatch memory(arguments.memory);
+  const RunOptions run_options = arguments.run.start<Term>(
+      arguments.run.tracing() ? builtin::record_options(library, expression) : trace::RecordOptions{});
   const RewriteResult<Term> result = [&] {
     const Progress progress = run_progress(arguments.run.shown("rewriting"), run_options);
-    return run(stopping_out_of_memory(strategy), input, run_options);
+    return memory.run(strategy, input, run_options);
   }();
   if (!result.failed()) warn_of_growth(arguments.saturations);
-  if (result.stopped()) return report_stop(memory.explain(result.stop()));
+  if (result.stopped()) return report_stop(result.stop());
   if (!result) return report_failure(result, library, expression, input, arguments.run.limits());
   exit_on_interrupt();
   print_result(*result);

@@ -38,10 +38,19 @@ void set_watch_interval(suseconds_t microseconds) {
   setitimer(ITIMER_VIRTUAL, &timer, nullptr);
 }
 
+/// The stop as the user should see it: a size limit, if the watch cancelled the run.
+Stop explained(Stop stop, std::size_t mebibytes) {
+  if (stop.reason == StopReason::cancelled && watch_tripped) {
+    stop.reason = StopReason::size;
+    stop.detail = "the run needs more than " + std::to_string(mebibytes) + " MiB of memory";
+  }
+  return stop;
+}
+
 /// Passes a run on to its recorder, with the watch's account of a stop.
 class ExplainingRelay final : public Observer<Term> {
  public:
-  ExplainingRelay(const MemoryWatch& watch, Observer<Term>& next) : watch_(watch), next_(next) {}
+  ExplainingRelay(std::size_t mebibytes, Observer<Term>& next) : mebibytes_(mebibytes), next_(next) {}
 
   void on_start(const Term& input, std::string_view strategy) override { next_.on_start(input, strategy); }
   void on_step(const Step<Term>& step) override { next_.on_step(step); }
@@ -57,14 +66,15 @@ class ExplainingRelay final : public Observer<Term> {
   [[nodiscard]] bool wants_misses() const override { return next_.wants_misses(); }
   void on_finish(const RewriteResult<Term>& result) override {
     if (!result.stopped()) return next_.on_finish(result);
-    next_.on_finish(watch_.explain(result.stop()));
+    next_.on_finish(explained(result.stop(), mebibytes_));
   }
 
  private:
-  const MemoryWatch& watch_;
+  std::size_t mebibytes_;
   Observer<Term>& next_;
 };
 
+/// Under `ulimit -v`, one large step can fail to allocate before the watch sees it.
 class StopsOutOfMemory : public StrategyBase<StopsOutOfMemory, Term> {
  public:
   explicit StopsOutOfMemory(Strategy<Term> inner) : inner_(std::move(inner)) {}
@@ -86,10 +96,6 @@ class StopsOutOfMemory : public StrategyBase<StopsOutOfMemory, Term> {
 };
 
 }  // namespace
-
-Strategy<Term> stopping_out_of_memory(Strategy<Term> strategy) {
-  return StopsOutOfMemory(std::move(strategy));
-}
 
 MemoryWatch::MemoryWatch(std::optional<std::size_t> mebibytes)
     : mebibytes_(
@@ -117,19 +123,16 @@ void MemoryWatch::start_again() {
   *watched_flag.load() = false;
 }
 
-RunOptions MemoryWatch::explaining(RunOptions options) {
-  if (options.observers.empty()) return options;
-  relay_ = std::make_unique<ExplainingRelay>(*this, static_cast<Observer<Term>&>(*options.observers.front()));
-  options.observers.front() = relay_.get();
-  return options;
-}
-
-Stop MemoryWatch::explain(Stop stop) const {
-  if (stop.reason == StopReason::cancelled && watch_tripped) {
-    stop.reason = StopReason::size;
-    stop.detail = "the run needs more than " + std::to_string(mebibytes_) + " MiB of memory";
+RewriteResult<Term> MemoryWatch::run(const Strategy<Term>& strategy, const Term& input,
+                                     RunOptions options) const {
+  std::optional<ExplainingRelay> relay;
+  if (!options.observers.empty()) {
+    options.observers.front() =
+        &relay.emplace(mebibytes_, static_cast<Observer<Term>&>(*options.observers.front()));
   }
-  return stop;
+  RewriteResult<Term> result = hoist::run(Strategy<Term>(StopsOutOfMemory(strategy)), input, options);
+  if (result.stopped()) return explained(result.stop(), mebibytes_);
+  return result;
 }
 
 }  // namespace hoist::cli

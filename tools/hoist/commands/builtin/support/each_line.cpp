@@ -35,10 +35,10 @@ LineOutcome rewrite_line(const Strategy<Term>& strategy, const support::SourcePt
   if (tokens.peek().kind == term::TokenKind::end) return without_result(exit_done, "no term");
   const Term input = term::parse(tokens);
   if (tokens.peek().kind != term::TokenKind::end) tokens.unexpected("an operator or the end of the line");
-  const RewriteResult<Term> result = run(strategy, input, limits);
+  const RewriteResult<Term> result = memory.run(strategy, input, limits);
   if (result) return {exit_done, term::print(*result)};
   if (result.failed()) return without_result(exit_failed, result.failure().message());
-  const Stop stop = memory.explain(result.stop());
+  const Stop& stop = result.stop();
   if (stop.reason == StopReason::cancelled) return {exit_limit, {}, true};
   return without_result(exit_limit, stop.message());
 } catch (const support::InputError& error) {

@@ -271,9 +271,8 @@ int PromptSession::evaluate(const std::string& text) {
                                                 .places = places}));
   const Strategy<Term> compute = rule<Term>("$( )", [&](const Term& term) { return matcher.apply(term); });
   const MemoryWatch memory;
-  const RewriteResult<Term> result =
-      run(stopping_out_of_memory(compute), needs_term ? current() : Term::integer(0), limits());
-  if (result.stopped()) return report_stop(memory.explain(result.stop()));
+  const RewriteResult<Term> result = memory.run(compute, needs_term ? current() : Term::integer(0), limits());
+  if (result.stopped()) return report_stop(result.stop());
   if (result) {
     print_result(*result);
     return exit_done;
@@ -319,9 +318,9 @@ int PromptSession::apply(const std::string& expression) {
   options.observers = {&steps};
   const RewriteResult<Term> result = [&] {
     const Progress progress = run_progress("rewriting", options);
-    return run(stopping_out_of_memory(strategy), current(), options);
+    return memory.run(strategy, current(), options);
   }();
-  if (result.stopped()) return report_stop(memory.explain(result.stop()));
+  if (result.stopped()) return report_stop(result.stop());
   if (!result) return report_failure(result, library_, expression, current(), limits());
   std::cerr << steps.summary() << '\n';
   return result.changed() ? push(*result) : show({});

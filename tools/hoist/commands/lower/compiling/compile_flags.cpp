@@ -79,18 +79,18 @@ std::optional<lower::Function> CompileFlags::lower(const std::string& name, int&
     written_error = std::current_exception();
   }
 
-  MemoryWatch memory;
+  const MemoryWatch memory;
   const RewriteResult<Term> result = [&] {
     const Strategy<Term> strategy = library.strategy(expression);
-    const RunOptions options = memory.explaining(run_.start<Term>(
-        run_.tracing() ? builtin::record_options(library, expression) : trace::RecordOptions{}));
+    const RunOptions options = run_.start<Term>(run_.tracing() ? builtin::record_options(library, expression)
+                                                               : trace::RecordOptions{});
     const Progress progress = run_progress(run_.shown("rewriting"), options);
-    return run(stopping_out_of_memory(strategy), program, options);
+    return memory.run(strategy, program, options);
   }();
   if (result.failed() && written_error && result.failure().reason().empty())
     std::rethrow_exception(written_error);
   if (!result) {
-    status = result.stopped() ? report_stop(memory.explain(result.stop()))
+    status = result.stopped() ? report_stop(result.stop())
                               : report_failure(result, library, packs_.strategy, program, run_.limits());
     return std::nullopt;
   }
