@@ -8,10 +8,7 @@
 #include <string>
 #include <variant>
 
-#include <hoist/builtin/mapped_codec.hpp>
-#include <hoist/builtin/replay.hpp>
-#include <hoist/pack/derive.hpp>
-#include <hoist/trace/recorder.hpp>
+#include <hoist/embed.hpp>
 
 enum class Type : std::uint8_t { u8, i8, u32 };
 
@@ -70,10 +67,10 @@ int main(int argc, char** argv) {
 
   // With the pack in the trace, `hoist trace verify` and `why-not` need nothing of this program.
   const hoist::trace::RecordOptions with_packs = hoist::builtin::record_options(library, "innermost(rules)");
+  const std::string path = argc > 1 ? argv[1] : "typed_ast.jsonl";
   bool right = true;
   const auto show = [&](const Expr& input, const Expr& expected) {
-    const Expr output =
-        *hoist::trace::record(argc > 1 ? argv[1] : "typed_ast.jsonl", simplify, input, {}, with_packs);
+    const Expr output = *hoist::trace::record(path, simplify, input, {}, with_packs);
     std::cout << Tree::print(input) << " becomes " << Tree::print(output) << '\n';
     right = right && Tree::equal(output, expected);
   };

@@ -10,6 +10,11 @@ else()
   find_package(hoist 0.1 REQUIRED COMPONENTS core pack)
   add_executable(terms terms.cpp)
   target_link_libraries(terms PRIVATE hoist::pack)
+
+  # The program of the embedding guide, which the check copies from examples/.
+  find_package(hoist 0.1 REQUIRED COMPONENTS builtin)
+  add_executable(typed_ast typed_ast.cpp)
+  target_link_libraries(typed_ast PRIVATE hoist::builtin)
 endif()
 
 add_executable(own_tree own_tree.cpp)

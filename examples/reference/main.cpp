@@ -1,0 +1,250 @@
+// The examples of the C++ reference. Doxygen copies what stands between two marks into the page of that
+// class. Each example says whether it came to the result that it shows.
+
+#include <algorithm>
+#include <iostream>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <hoist/embed.hpp>
+#include <hoist/match/matcher.hpp>
+#include <hoist/support/files.hpp>
+#include <hoist/trace/player.hpp>
+
+using hoist::Term;
+using hoist::term::parse;
+
+// clang-format off
+//! [Adapt]
+struct Node;
+using Expr = std::shared_ptr<const Node>;
+
+struct Number { BOOST_HANA_DEFINE_STRUCT(Number, (int, value)); };
+struct Negate { BOOST_HANA_DEFINE_STRUCT(Negate, (Expr, operand)); };
+struct Node : std::variant<Number, Negate> {};
+
+template <>
+struct hoist::Traversal<Expr> : hoist::Adapt<hoist::Variant<Expr>> {};
+
+bool adapt_example() {
+  using Tree = hoist::Traversal<Expr>;
+  const Expr input = Tree::make(Negate{Tree::make(Number{2})});
+  const Number* operand = Tree::get_if<Number>(Tree::child(input, 0));
+  return operand != nullptr && operand->value == 2 && Tree::print(input) == "Negate(Number(2))";
+}
+//! [Adapt]
+// clang-format on
+
+namespace {
+
+//! [Term]
+bool term_example() {
+  const Term sum = Term::call("add", {Term::call("x"), Term::integer(1)});
+  const Term changed = sum.with_child(1, Term::integer(2));  // `sum` stays as it is
+  return sum == hoist::term::parse("x + 1") && sum[1].as_integer() == 1 &&
+         hoist::term::print(changed) == "x + 2";
+}
+//! [Term]
+
+//! [Rule]
+bool rule_example() {
+  const auto drop_zero = [](const Term& sum) -> std::optional<Term> {
+    if (sum.arity() == 2 && sum[1] == Term::integer(0)) return sum[0];
+    return std::nullopt;
+  };
+  // It has no effects, applies only to sums, and looks at a sum and its operands.
+  const auto add_zero = hoist::rule<Term>("addZero", drop_zero).pure().on(Term::Symbol("add").id()).depth(2);
+
+  const auto result = hoist::norm(add_zero)(parse("f(x + 0) + 0"));
+  return result && *result == parse("f(x)");
+}
+//! [Rule]
+
+//! [Strategy]
+hoist::Strategy<Term> renaming(const char* from, const char* to) {
+  return hoist::rule<Term>("rename", [old = Term::call(from), to](const Term& node) {
+    return node == old ? std::optional(Term::call(to)) : std::nullopt;
+  });
+}
+
+bool strategy_example() {
+  const hoist::Strategy<Term> both = hoist::topdown(renaming("a", "x")) >> hoist::topdown(renaming("b", "y"));
+  return *both(parse("f(a, b)")) == parse("f(x, y)") &&
+         hoist::to_string(both) == "topdown(rename) ; topdown(rename)";
+}
+//! [Strategy]
+
+//! [RewriteResult]
+bool result_example() {
+  const auto halve = hoist::rule<Term>("halve", [](const Term& n) -> hoist::RewriteResult<Term> {
+    if (!n.is(Term::Kind::integer) || n.as_integer() % 2 != 0) return hoist::because("it is not even");
+    return Term::integer(n.as_integer() / 2);
+  });
+  const hoist::RewriteResult<Term> success = halve(parse("6"));
+  const hoist::RewriteResult<Term> failure = halve(parse("7"));
+  const hoist::RewriteResult<Term> stop = hoist::run(hoist::repeat(halve), parse("64"), {.fuel = 2});
+  return success && *success == parse("3") && failure.failure().message() == "halve failed: it is not even" &&
+         stop.stopped() && stop.stop().message() == "out of fuel; rules firing: halve";
+}
+//! [RewriteResult]
+
+//! [Context]
+struct Holes {
+  int filled = 0;
+};
+
+bool context_example() {
+  // Gives each hole below the root a new name, and counts it.
+  const auto fill = hoist::rule<Term>("fill", [](const Term& node, hoist::Context& context) {
+    if (node != Term::call("hole") || context.depth() == 0) return std::optional<Term>();
+    ++context.state<Holes>().filled;
+    return std::optional(Term::call(context.fresh("t")));
+  });
+
+  Holes holes;
+  const auto result = hoist::run(hoist::try_all(fill), parse("f(hole, g(hole))"), {.state = {holes}});
+  return *result == parse("f(t_1, g(t_2))") && holes.filled == 2;
+}
+//! [Context]
+
+//! [Limits]
+bool limits_example() {
+  const hoist::Name decrement("decrement");
+  hoist::Limits limits({.fuel = 10});
+  int counter = 1000;
+  while (counter > 0 && limits.fire(decrement)) --counter;
+  return counter == 990 && limits.why_stopped()->message() == "out of fuel; rules firing: decrement";
+}
+//! [Limits]
+
+//! [Observer]
+struct StepList : hoist::Observer<Term> {
+  std::vector<std::string> lines;
+
+  void on_step(const hoist::Step<Term>& step) override {
+    lines.push_back(hoist::term::print(step.before) + " => " + hoist::term::print(step.after));
+  }
+};
+
+bool observer_example() {
+  hoist::pack::Library library;
+  library.load_text("mine", "rule addZero: ?x + 0 => ?x");
+  StepList steps;
+  const auto result =
+      hoist::run(library.strategy("norm(addZero)"), parse("f(x + 0)"), {.observers = {&steps}});
+  return result && steps.lines == std::vector<std::string>{"x + 0 => x"};
+}
+//! [Observer]
+
+//! [Facts]
+struct Height {
+  using Value = int;
+
+  std::optional<int> operator()(const Term& node, hoist::Facts<Term>& facts) const {
+    int height = 0;
+    for (const Term& child : node.children()) {
+      const std::optional<int> below = facts.of(*this, child);
+      if (!below) return std::nullopt;
+      height = std::max(height, *below + 1);
+    }
+    return height;
+  }
+};
+
+bool facts_example() {
+  const Term program = parse("f(g(x), y)");
+  hoist::Facts<Term> facts;
+  return facts.of(Height(), program) == 2 && facts.of(Height(), program[0]) == 1;  // the second is looked up
+}
+//! [Facts]
+
+//! [Registry]
+bool registry_example() {
+  hoist::pack::Registry registry;
+  registry.add_predicate("isShort", [](const Term& name) { return name.name().size() < 3; });
+  registry.add_pack("loads", "rule inRegister: load(?x:symbol) => ?x where isShort(?x)");
+
+  hoist::pack::Library library(registry);
+  library.load("loads");
+  return *library.strategy("norm(inRegister)")(parse("load(r1) + load(total)")) == parse("r1 + load(total)");
+}
+//! [Registry]
+
+//! [Matcher]
+bool matcher_example() {
+  hoist::pack::Library library;
+  library.load_text("mine", "rule pick: oneOf(?..., ?x:int, ?...) => ?x");
+  const hoist::pack::Matcher matcher(library.rules_in("pick").front());
+
+  std::vector<Term> found;
+  matcher.for_each_match(parse("oneOf(1, a, 2)"), [&](const hoist::pack::Match& match) {
+    found.push_back(match.bindings.at("x"));
+    return true;
+  });
+  return found == std::vector{parse("1"), parse("2")};
+}
+//! [Matcher]
+
+//! [Saturation]
+bool saturation_example() {
+  hoist::pack::Library library;
+  library.load_text("mine", R"(
+    rule swap: ?a + ?b => ?b + ?a
+    rule cancel: (?a + ?b) - ?b => ?a
+  )");
+  const hoist::egraph::Saturation saturation(library.rules_in("rules"), {.iterations = 8});
+  return *hoist::run(hoist::egraph::saturate(saturation), parse("(x + y) - x")) == parse("y");
+}
+//! [Saturation]
+
+//! [Recorder]
+bool recorder_example(const std::string& path) {
+  hoist::pack::Library library;
+  library.load_text("mine", "rule addZero: ?x + 0 => ?x");
+
+  // With these options the trace carries the pack, so `hoist trace verify` needs no other file.
+  hoist::trace::Recorder<Term> recorder(path, hoist::builtin::record_options(library, "norm(addZero)"));
+  return hoist::run(library.strategy("norm(addZero)"), parse("f(x + 0, y + 0)"), {.observers = {&recorder}})
+      .changed();
+}
+//! [Recorder]
+
+//! [Player]
+bool player_example(const std::string& path) {
+  hoist::trace::Trace trace = hoist::trace::read(path);  // of the example of Recorder
+  hoist::trace::Player player(trace);
+  player.go_to(trace.after_step(1));
+  return trace.nodes.print(player.program()) == "f(x, y + 0)";
+}
+//! [Player]
+
+}  // namespace
+
+int main() {
+  const hoist::support::TemporaryDirectory folder;
+  const std::string path = folder.file("run.jsonl");
+  const std::vector<std::pair<const char*, bool>> outcomes = {{"Adapt", adapt_example()},
+                                                              {"Term", term_example()},
+                                                              {"Rule", rule_example()},
+                                                              {"Strategy", strategy_example()},
+                                                              {"RewriteResult", result_example()},
+                                                              {"Context", context_example()},
+                                                              {"Limits", limits_example()},
+                                                              {"Observer", observer_example()},
+                                                              {"Facts", facts_example()},
+                                                              {"Registry", registry_example()},
+                                                              {"Matcher", matcher_example()},
+                                                              {"Saturation", saturation_example()},
+                                                              {"Recorder", recorder_example(path)},
+                                                              {"Player", player_example(path)}};
+  int status = 0;
+  for (const auto& [name, holds] : outcomes) {
+    if (holds) continue;
+    std::cerr << "the example of " << name << " does not hold\n";
+    status = 1;
+  }
+  return status;
+}
