@@ -3,11 +3,16 @@
 # Each layer's folder under lib/ and tests/.
 set(HOIST_LAYER_FOLDERS
   support
-  engine/core engine/trace engine/term engine/match engine/machine engine/egraph
+  engine/core engine/trace engine/term engine/match engine/machine engine/egraph engine/graph
   language/pack language/lint language/verify language/prove language/rec language/server
   arrays/array arrays/planner arrays/loops arrays/data arrays/lower
   apps/linalg apps/tym apps/mote
   builtin)
+set(HOIST_ADAPTER_COMPONENTS llvm mlir onnx)
+if(HOIST_ADAPTERS)
+  list(TRANSFORM HOIST_ADAPTER_COMPONENTS PREPEND adapters/ OUTPUT_VARIABLE adapter_folders)
+  list(APPEND HOIST_LAYER_FOLDERS ${adapter_folders})
+endif()
 set(HOIST_ALL_COMPONENTS "")
 foreach(folder IN LISTS HOIST_LAYER_FOLDERS)
   cmake_path(GET folder FILENAME layer)

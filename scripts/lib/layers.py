@@ -21,6 +21,10 @@ ALLOWED: dict[str, list[str]] = {
     "prove": ["verify"],
     "rec": ["machine"],
     "server": ["lint"],
+    "graph": ["pack", "trace"],
+    "llvm": ["graph"],
+    "mlir": ["graph"],
+    "onnx": ["graph"],
     "array": ["pack"],
     "planner": ["support"],
     "loops": ["core", "planner"],
@@ -29,7 +33,7 @@ ALLOWED: dict[str, list[str]] = {
     "linalg": ENGINE,
     "tym": ENGINE,
     "mote": ENGINE,
-    "builtin": ["linalg", "tym", "mote", "lint", "verify"],
+    "builtin": ["graph", "linalg", "tym", "mote", "lint", "verify"],
 }
 WINGS = ["engine", "language", "arrays", "adapters", "apps"]
 # A header that only keeps a released name may include what has moved to any layer.

@@ -66,6 +66,17 @@ class Writer::State {
     restart_clock();
   }
 
+  void edit_at(std::span<const std::uint32_t> path, NodeId node) {
+    ChainId at = Chains::empty;
+    for (const std::uint32_t index : path) at = paths_.extend(at, index);
+    edit(at, node);
+  }
+
+  NodeId program() {
+    program_.move_to(Chains::empty);
+    return program_.focus();
+  }
+
   void nested(Name rule, NodeId before, NodeId after) {
     write({.kind = EventKind::nested, .rule = rule, .path = written_path_, .before = before, .after = after});
     restart_clock();
@@ -208,6 +219,8 @@ const std::string& Writer::error() const { return state_->output.error(); }
 void Writer::start(Header header, NodeId input) { state_->start(std::move(header), input); }
 void Writer::enter(Name strategy) { state_->strategies.push_back(strategy); }
 void Writer::leave() { state_->leave(); }
+void Writer::edit(std::span<const std::uint32_t> path, NodeId node) { state_->edit_at(path, node); }
+NodeId Writer::program() { return state_->program(); }
 void Writer::pause_clock() { state_->pause_clock(); }
 void Writer::undo(std::uint64_t count) { state_->undo(count); }
 void Writer::nested(Name rule, NodeId before, NodeId after) { state_->nested(rule, before, after); }

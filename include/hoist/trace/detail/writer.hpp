@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -37,6 +38,9 @@ class Writer {
   /// A step, or a reuse if `rule` is empty. `reshaped` may be empty.
   void change(Name rule, Path path, NodeId before, NodeId after, std::uint64_t fresh_names,
               const Reshaped& reshaped);
+  /// Puts another node at a path, with no rule. It is undone with the step before it.
+  void edit(std::span<const std::uint32_t> path, NodeId node);
+  [[nodiscard]] NodeId program();
   void nested(Name rule, NodeId before, NodeId after);
   void undo(std::uint64_t count);
   /// These two nest.

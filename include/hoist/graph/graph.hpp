@@ -1,0 +1,143 @@
+#pragma once
+
+// What an SSA or dataflow IR tells hoist, so that rules can rewrite it in place.
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "hoist/term/term.hpp"
+
+namespace hoist {
+namespace graph {
+
+/// An address, or a number from 1 whose top bit is clear. Null by default.
+template <class Tag>
+struct Handle {
+  std::uintptr_t id = 0;
+
+  Handle() = default;
+  explicit Handle(std::uintptr_t number) : id(number) {}
+  template <class T>
+  Handle(T* address) : id(reinterpret_cast<std::uintptr_t>(address)) {}
+
+  template <class T>
+  [[nodiscard]] T* as() const {
+    return reinterpret_cast<T*>(id);  // NOLINT(*-int-to-ptr)
+  }
+  explicit operator bool() const { return id != 0; }
+  friend bool operator==(Handle, Handle) = default;
+};
+
+using Value = Handle<struct ValueTag>;
+using Op = Handle<struct OpTag>;
+
+struct Use {
+  Op user;
+  std::size_t index = 0;
+};
+
+enum class Effects : std::uint8_t {
+  none,
+  reads,  ///< it is never moved or copied, but is erased if nothing uses it
+  writes  ///< it is never moved, copied or erased: a store, a call, a branch or an output
+};
+
+/// An operation or a constant that a rule wants.
+struct Draft {
+  /// A literal, a list of literals or a symbol, with the attributes that the rule wrote, less `type`.
+  Term label;
+  std::span<const Value> operands;
+  /// The type that was written, or else the one that its place suggests. Null if neither is known.
+  Term type;
+};
+
+/// The members of an adapter. A type is any term, usually a symbol such as `i32`.
+class Ir {
+ public:
+  Ir() = default;
+  Ir(const Ir&) = delete;
+  Ir& operator=(const Ir&) = delete;
+  virtual ~Ir() = default;
+
+  /// All operations, those in regions too, with definitions before their uses wherever no cycle forbids it.
+  [[nodiscard]] virtual std::vector<Op> operations() = 0;
+  /// Null for an argument, and for a constant that is no operation.
+  [[nodiscard]] virtual Op definition(Value value) = 0;
+  [[nodiscard]] virtual term::Symbol name(Op op) = 0;
+  [[nodiscard]] virtual std::size_t operand_count(Op op) = 0;
+  [[nodiscard]] virtual Value operand(Op op, std::size_t index) = 0;
+  /// Appends the uses of a value. It may stop after `most`.
+  virtual void uses(Value value, std::vector<Use>& out, std::size_t most) = 0;
+  [[nodiscard]] virtual Effects effects(Op op) = 0;
+
+  /// Makes the draft just before `place`, at its source location, and gives its first result. Gives null
+  /// for what would have effects. Throws `support::InputError` if it would be ill-formed.
+  [[nodiscard]] virtual Value create(const Draft& draft, Op place) = 0;
+  virtual void set_operand(Use use, Value value) = 0;
+  /// Nothing uses it, except operations of a dead cycle, which are erased next.
+  virtual void erase(Op op) = 0;
+
+  // The rest have defaults, which suit one block of untyped operations with one result each.
+
+  [[nodiscard]] virtual std::size_t result_count(Op /*op*/) { return 1; }
+  [[nodiscard]] virtual Value result(Op op, std::size_t /*index*/) { return Value(op.id); }
+  /// What a constant matches as: a literal, or a symbol such as `poison`. Null for any other value.
+  [[nodiscard]] virtual Term literal(Value /*value*/) { return {}; }
+  [[nodiscard]] virtual Term type(Value /*value*/) { return {}; }
+  /// All that `create` needs to make the operation again, each as the call `name(value)`.
+  [[nodiscard]] virtual std::vector<Term> attributes(Op /*op*/) { return {}; }
+  /// One of those, a default, or something that follows from the type. Null if there is none.
+  [[nodiscard]] virtual Term attribute(Value value, term::Symbol name);
+  /// The type for a new operand of `user`. Those of its operands that are not made yet are null. By default,
+  /// that of another operand, or else of the result.
+  [[nodiscard]] virtual Term operand_type(const Draft& user, std::size_t index);
+  /// Why one value cannot replace another, though `type` does not tell them apart; or nothing.
+  [[nodiscard]] virtual std::string misfit(Value /*old_value*/, Value /*new_value*/) { return {}; }
+  /// Whether a pack may name this operation, and this attribute of it unless that is empty. With an empty
+  /// operation: whether any value may have the attribute.
+  [[nodiscard]] virtual bool knows(term::Symbol /*operation*/, term::Symbol /*attribute*/) { return true; }
+
+  /// Whether its operands need not dominate it. Every cycle must have such an operation.
+  [[nodiscard]] virtual bool is_phi(Op /*op*/) { return false; }
+  /// Whether the value may be used just before `place`. The default searches `operations()`.
+  [[nodiscard]] virtual bool dominates(Value value, Op place);
+  /// Appends the operations in its regions, at any depth. Erasing it erases them.
+  virtual void nested(Op /*op*/, std::vector<Op>& /*out*/) {}
+  /// Redirects all uses. Override it to carry over names and debug information.
+  virtual void replace(Value from, Value to);
+  /// The constant that the value comes to, if the IR can work that out: the rule `foldConstants`. It must
+  /// add no operation.
+  [[nodiscard]] virtual Value fold(Value /*value*/) { return {}; }
+
+  /// One line in the IR's own syntax, for traces. A value's name must not change during a run.
+  [[nodiscard]] virtual std::string print(Op op);
+  [[nodiscard]] virtual std::string print(Value value);
+  /// A line to list before the operation, such as its block's label; or nothing.
+  [[nodiscard]] virtual std::string heading(Op /*op*/) { return {}; }
+
+ private:
+  /// For the default `print`.
+  std::unordered_map<std::uintptr_t, std::size_t> numbers_;
+};
+
+}  // namespace graph
+
+/// Specialise this for your IR: derive from `graph::Ir`, and take a `G&` in the constructor.
+template <class G>
+struct Graph;
+
+template <class G>
+concept AdaptedGraph = std::derived_from<Graph<G>, graph::Ir> && std::constructible_from<Graph<G>, G&>;
+
+}  // namespace hoist
+
+template <class Tag>
+struct std::hash<hoist::graph::Handle<Tag>> {
+  std::size_t operator()(hoist::graph::Handle<Tag> handle) const noexcept { return handle.id; }
+};

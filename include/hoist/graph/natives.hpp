@@ -1,0 +1,10 @@
+#pragma once
+
+#include "hoist/pack/registry.hpp"
+
+namespace hoist::graph {
+
+/// The strategy `greedy`, which on a term is `innermost`, and the rule `foldConstants`.
+void register_natives(pack::Registry& registry);
+
+}  // namespace hoist::graph

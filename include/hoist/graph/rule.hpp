@@ -1,0 +1,59 @@
+#pragma once
+
+// Rules and analyses over graphs, in C++.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <optional>
+#include <string>
+
+#include "hoist/core/analysis.hpp"
+#include "hoist/graph/graph.hpp"
+#include "hoist/pack/registry.hpp"
+
+/// For `Facts`: a value's children are the operands of its definition.
+template <>
+struct hoist::Traversal<hoist::graph::Value> {
+  static constexpr bool changes_in_place = true;
+  graph::Ir& ir;
+
+  [[nodiscard]] std::size_t arity(graph::Value value) const {
+    const graph::Op op = ir.definition(value);
+    return op ? ir.operand_count(op) : 0;
+  }
+  [[nodiscard]] graph::Value child(graph::Value value, std::size_t index) const {
+    return ir.operand(ir.definition(value), index);
+  }
+  static std::uint64_t identity(graph::Value value) { return value.id; }
+};
+
+namespace hoist::graph {
+
+/// Where a rule is tried. The rule reads the graph through `ir()`, and must not change it.
+class Site {
+ public:
+  [[nodiscard]] virtual Ir& ir() = 0;
+  [[nodiscard]] virtual Value value() = 0;
+  [[nodiscard]] virtual std::size_t use_count(Value value) = 0;
+  /// Analyses, kept until a step could change them.
+  [[nodiscard]] virtual Facts<Value>& facts() = 0;
+  /// A literal or an operation, as on a right side. It is only for `draft` and for the rule's result: the
+  /// driver makes it once the rule has returned.
+  [[nodiscard]] virtual Value draft(const Term& label, std::initializer_list<Value> operands) = 0;
+
+ protected:
+  ~Site() = default;
+};
+
+/// Gives what replaces `site.value()`, or null if the rule does not apply.
+using RuleFunction = std::function<Value(Site& site)>;
+
+/// Lets strategies name a rule that is written in C++. On a term, it fails.
+void add_rule(pack::Registry& registry, std::string name, RuleFunction rule);
+
+/// `base`, with `greedy`, `foldConstants` and the function `useCount`.
+[[nodiscard]] pack::Registry registry(pack::Registry base = {});
+
+}  // namespace hoist::graph

@@ -1,0 +1,1 @@
+hoist_add_layer(graph DEPENDS pack trace)

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "editor.hpp"
+#include "hoist/match/subject.hpp"
+
+namespace hoist::graph {
+
+/// The attributes that the driver gives every value, whatever the IR.
+struct CommonAttributes {
+  term::Symbol type{"type"};
+  term::Symbol result{"result"};
+  term::Symbol use_count{"useCount"};
+  term::Symbol all{"attributes"};
+  term::Symbol width{"width"};
+
+  static const CommonAttributes& get();
+};
+
+/// A graph as rules see it. A node is a value, or a pending node, which a right side has asked for and
+/// which is no part of the graph.
+class GraphSubject final : public pack::Subject, public Site {
+ public:
+  struct Pending {
+    Term label;
+    std::size_t first_child;
+    std::size_t arity;
+  };
+
+  /// A constant that is an operation also answers to its name if that is among `bare_symbols`.
+  GraphSubject(Editor& editor, std::span<const term::Symbol> bare_symbols)
+      : editor_(editor), ir_(editor.ir()), bare_symbols_(bare_symbols) {}
+
+  /// Starts an attempt, and drops the pending nodes of the last.
+  void start(Value root);
+  /// The values that the attempt has looked at, some of them more than once.
+  [[nodiscard]] std::span<const Value> seen() const { return seen_; }
+
+  void see(std::span<const Value> values) { seen_.insert(seen_.end(), values.begin(), values.end()); }
+
+  static bool is_pending(Node node) { return (node & pending_bit) != 0; }
+  static std::size_t pending_index(Node node) { return node & ~pending_bit; }
+  [[nodiscard]] std::size_t pending_count() const { return pending_.size(); }
+  [[nodiscard]] const Pending& pending(Node node) const { return pending_[pending_index(node)]; }
+  [[nodiscard]] std::span<const Node> children(const Pending& node) const {
+    return std::span(pending_children_).subspan(node.first_child, node.arity);
+  }
+
+  Term label(Node node) override;
+  std::uint32_t head(Node node) override;
+  bool answers_to(Node node, const Term& pattern) override;
+  Term attribute(Node node, term::Symbol name) override;
+  std::vector<Term> attributes(Node node) override;
+  std::size_t arity(Node node) override;
+  Node child(Node node, std::size_t index) override;
+  bool equal(Node left, Node right) override;
+  bool is_boundary(Node node) override;
+  std::optional<Term> call(term::Symbol name, Node node) override;
+  std::optional<Term> fact(const pack::Clauses& analysis, Node node) override;
+  std::optional<Node> make(const Term& label, std::span<const Node> children) override;
+  Node rebuild(Node like, std::span<const Node> children) override;
+
+  Ir& ir() override { return ir_; }
+  Value value() override { return seen_.front(); }
+  std::size_t use_count(Value value) override;
+  Facts<Value>& facts() override { return editor_.facts(); }
+  Value draft(const Term& label, std::initializer_list<Value> operands) override;
+
+ private:
+  static constexpr Node pending_bit = ~(~Node{0} >> 1U);
+
+  /// The matcher asks several things of one value in a row.
+  struct Reading {
+    Value value;
+    Op op;
+    Term literal;
+    std::uint32_t head = nameless;
+  };
+
+  struct PackAnalysis {
+    using Value = Term;
+    GraphSubject* subject;
+    const pack::Clauses* clauses;
+
+    std::optional<Term> operator()(graph::Value value, Facts<graph::Value>& facts) const;
+  };
+
+  const Reading& read(Node node) {
+    Reading& reading = readings_[(node * 0x9E3779B1U >> 16U) % readings_.size()];
+    if (reading.value.id != node) fill(reading, Value(node));
+    return reading;
+  }
+  void fill(Reading& reading, Value value);
+  bool is_true_bit(const Reading& reading);
+
+  Editor& editor_;
+  Ir& ir_;
+  std::span<const term::Symbol> bare_symbols_;
+  const CommonAttributes& common_ = CommonAttributes::get();
+  std::array<Reading, 8> readings_;
+  std::vector<Value> seen_;
+  std::vector<Pending> pending_;
+  std::vector<Node> pending_children_;
+  std::unordered_map<const pack::Clauses*, PackAnalysis> analyses_;
+  bool is_in_analysis_ = false;
+};
+
+}  // namespace hoist::graph
