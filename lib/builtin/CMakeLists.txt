@@ -12,7 +12,7 @@ foreach(layer IN LISTS HOIST_ALL_COMPONENTS)
   endif()
 endforeach()
 
-hoist_add_layer(builtin DEPENDS pack trace OPTIONAL ${layers})
+hoist_add_layer(builtin DEPENDS pack trace graph OPTIONAL ${layers})
 
 file(GLOB packs CONFIGURE_DEPENDS ${hoist_SOURCE_DIR}/strategies/*.hoist)
 hoist_embed(hoist_builtin packs.inc ${packs})
