@@ -40,7 +40,7 @@ add_library(hoist_commands STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/command
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/command_list.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(hoist_commands PUBLIC hoist_facade)
 list(TRANSFORM HOIST_ENABLED_COMPONENTS PREPEND hoist:: OUTPUT_VARIABLE layers)
-list(REMOVE_ITEM layers hoist::prove)
+list(FILTER layers EXCLUDE REGEX "^hoist::(prove|llvm|mlir|onnx)$")
 hoist_link(hoist_commands ${layers})
 
 add_executable(hoist $<TARGET_OBJECTS:hoist_main>)

@@ -76,6 +76,7 @@ std::vector<std::string> subcommand_names(const CLI::App& app) {
 void declare(CLI::App& root, const Command& command, const Command*& chosen, NamedFiles& files) {
   CLI::App* app = &root;
   for (const std::string& word : CLI::detail::split(command.name, ' ')) {
+    if (word == root.get_name()) continue;
     const std::vector<std::string> known = subcommand_names(*app);
     const bool exists = std::find(known.begin(), known.end(), word) != known.end();
     app = exists ? app->get_subcommand(word) : app->add_subcommand(word)->footer("");
@@ -92,7 +93,7 @@ void declare(CLI::App& root, const Command& command, const Command*& chosen, Nam
 /// Explains a command line that names no command, or that does not fit the one it names.
 int report_usage(const CLI::App& root, const std::string& problem) {
   const CLI::App* app = &root;
-  std::string path = "hoist";
+  std::string path = root.get_name();
   while (!app->get_subcommands().empty()) {
     app = app->get_subcommands().front();
     path += ' ' + app->get_name();
@@ -120,8 +121,11 @@ int report_usage(const CLI::App& root, const std::string& problem) {
 int dispatch(int count, char** arguments) {
   Commands commands;
   add_all_commands(commands);
+  // An adapter's program, such as hoist-llvm, is one command under its own name.
+  const bool is_adapter = commands.all.size() == 1 && commands.all.front().name.starts_with("hoist-");
+  const std::string name = is_adapter ? commands.all.front().name : "hoist";
 
-  CLI::App app("Rewrites programs with rules and strategies, and traces every step.", "hoist");
+  CLI::App app("Rewrites programs with rules and strategies, and traces every step.", name);
   app.set_version_flag("--version", "hoist " HOIST_VERSION);
   app.require_subcommand(0, 1);
   app.footer(

@@ -3,6 +3,7 @@
 #include <hoist/builtin.hpp>
 #include <hoist/builtin/replay.hpp>
 
+#include "commands/trace/shared/graph_traces.hpp"
 #include "commands/trace/shared/reading.hpp"
 #include "common/command.hpp"
 #include "common/progress.hpp"
@@ -22,6 +23,7 @@ void add_builtin_trace_verify(Commands& commands) {
       .value_name("N");
   command.run([&options] {
     trace::Trace trace = open_trace(options.file);
+    if (is_from_adapter(trace)) return replay_by_adapter(trace, {});
     const bool has_rules = builtin::has_terms(trace.header);
     const trace::Verdict verdict = with_progress("verifying the steps", [&] {
       return has_rules ? builtin::verify(trace, builtin::carried_packs(trace.header, builtin::registry()),

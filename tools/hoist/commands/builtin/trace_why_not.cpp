@@ -3,6 +3,7 @@
 #include <hoist/builtin.hpp>
 #include <hoist/builtin/replay.hpp>
 
+#include "commands/trace/shared/graph_traces.hpp"
 #include "commands/trace/shared/reading.hpp"
 #include "common/command.hpp"
 #include "common/progress.hpp"
@@ -28,6 +29,12 @@ void add_builtin_trace_why_not(Commands& commands) {
       .value_name("N");
   command.run([&options] {
     trace::Trace trace = open_trace(options.file);
+    if (is_from_adapter(trace)) {
+      std::vector<std::string> words{"--why-not=" + options.rule,
+                                     "--places=" + std::to_string(options.why_not.max_places)};
+      if (options.why_not.step) words.push_back("--at=" + std::to_string(*options.why_not.step));
+      return replay_by_adapter(trace, words);
+    }
     if (trace.input && !builtin::has_terms(trace.header)) {
       throw support::InputError(
           "why-not needs rules from packs, but this trace's are C++ rules over another type; "

@@ -5,6 +5,7 @@
 #include <hoist/trace/bisect.hpp>
 #include <hoist/trace/show.hpp>
 
+#include "commands/trace/shared/graph_traces.hpp"
 #include "commands/trace/shared/reading.hpp"
 #include "commands/trace/shared/user_test.hpp"
 #include "common/command.hpp"
@@ -19,11 +20,15 @@ struct TraceBisectOptions {
 
 int run_trace_bisect(const TraceBisectOptions& options) {
   trace::Trace trace = open_trace(options.file);
-  const std::string input = program_text(trace, program_after(trace, 0));
+  const auto text_of = [&](trace::NodeId program, std::size_t step) {
+    return is_from_adapter(trace) ? module_after(trace, step) : program_text(trace, program);
+  };
+  const std::string input = text_of(program_after(trace, 0), 0);
   // The last run that fails is that of the step found.
   std::string complaint;
   const trace::Bisection found = trace::bisect(trace, [&](trace::NodeId program, std::size_t step) {
-    const support::ProcessResult result = options.test.run(program_text(trace, program), input);
+    const support::ProcessResult result =
+        options.test.run(text_of(program, step), input, program_extension(trace));
     if (isatty(STDERR_FILENO) != 0)
       std::cerr << "after step " << step << (result.succeeded() ? ": passes\n" : ": fails\n");
     if (!result.succeeded()) complaint = result.out + result.err;

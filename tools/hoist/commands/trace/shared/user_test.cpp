@@ -41,12 +41,13 @@ void UserTest::add_to(Command& command) {
   command.option("--timeout", timeout_seconds_, "A test that takes longer fails").value_name("SECONDS");
 }
 
-support::ProcessResult UserTest::run(const std::string& program, const std::string& input) const {
+support::ProcessResult UserTest::run(const std::string& program, const std::string& input,
+                                     const std::string& extension) const {
   const InterruptHold hold;
   const Progress progress("running the test");
   const support::TemporaryDirectory scratch;
-  const std::string file = scratch.write("program.txt", program);
-  const std::string input_file = scratch.write("input.txt", input);
+  const std::string file = scratch.write("program" + extension, program);
+  const std::string input_file = scratch.write("input" + extension, input);
   support::ProcessResult result =
       support::run_process({"/bin/sh", "-c", test_script(command_), "sh", file},
                            {.input = program,

@@ -14,7 +14,8 @@ class UserTest {
   /// Adds `--test` and `--timeout`.
   void add_to(Command& command);
   /// `input` is what `program` was rewritten from. Throws `InputError` if the test cannot be started.
-  [[nodiscard]] support::ProcessResult run(const std::string& program, const std::string& input) const;
+  [[nodiscard]] support::ProcessResult run(const std::string& program, const std::string& input,
+                                           const std::string& extension = ".txt") const;
 
  private:
   std::string command_;

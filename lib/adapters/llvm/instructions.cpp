@@ -1,0 +1,275 @@
+#include "instructions.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Operator.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include <algorithm>
+#include <array>
+
+#include "../numbers.hpp"
+#include "hoist/support/diagnostic.hpp"
+#include "hoist/term/printer.hpp"
+
+namespace hoist::graph {
+namespace {
+
+using llvm::Instruction;
+using support::InputError;
+
+constexpr std::string_view fast_math = "fneg fadd fsub fmul fdiv frem fcmp select phi call";
+
+struct Flag {
+  const char* name;
+  std::string_view opcodes;
+  bool (*get)(const Instruction&);
+  void (*set)(Instruction&, bool);
+};
+
+template <bool (Instruction::*Get)() const, void (Instruction::*Set)(bool)>
+constexpr Flag flag(const char* name, std::string_view opcodes) {
+  return {name, opcodes, [](const Instruction& at) { return (at.*Get)(); },
+          [](Instruction& at, bool on) { (at.*Set)(on); }};
+}
+
+const std::array flags{
+    flag<&Instruction::hasNoSignedWrap, &Instruction::setHasNoSignedWrap>("nsw", "add sub mul shl trunc"),
+    flag<&Instruction::hasNoUnsignedWrap, &Instruction::setHasNoUnsignedWrap>("nuw", "add sub mul shl trunc"),
+    flag<&Instruction::isExact, &Instruction::setIsExact>("exact", "udiv sdiv lshr ashr"),
+    flag<&Instruction::hasNonNeg, &Instruction::setNonNeg>("nneg", "zext uitofp"),
+    flag<&Instruction::hasNoNaNs, &Instruction::setHasNoNaNs>("nnan", fast_math),
+    flag<&Instruction::hasNoInfs, &Instruction::setHasNoInfs>("ninf", fast_math),
+    flag<&Instruction::hasNoSignedZeros, &Instruction::setHasNoSignedZeros>("nsz", fast_math),
+    flag<&Instruction::hasAllowReciprocal, &Instruction::setHasAllowReciprocal>("arcp", fast_math),
+    flag<&Instruction::hasAllowContract, &Instruction::setHasAllowContract>("contract", fast_math),
+    flag<&Instruction::hasApproxFunc, &Instruction::setHasApproxFunc>("afn", fast_math),
+    flag<&Instruction::hasAllowReassoc, &Instruction::setHasAllowReassoc>("reassoc", fast_math),
+    Flag{"disjoint", "or",
+         [](const Instruction& at) { return llvm::cast<llvm::PossiblyDisjointInst>(at).isDisjoint(); },
+         [](Instruction& at, bool on) { llvm::cast<llvm::PossiblyDisjointInst>(at).setIsDisjoint(on); }},
+    Flag{"inbounds", "getelementptr",
+         [](const Instruction& at) { return llvm::cast<llvm::GetElementPtrInst>(at).isInBounds(); },
+         [](Instruction& at, bool on) { llvm::cast<llvm::GetElementPtrInst>(at).setIsInBounds(on); }},
+    Flag{"volatile", "load store", [](const Instruction& at) { return at.isVolatile(); }, nullptr}};
+
+/// The attributes that are no flags, with the opcodes that have them.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 4> other_attributes{
+    {{"predicate", "icmp fcmp"},
+     {"callee", "call invoke"},
+     {"sourceType", "getelementptr"},
+     {"indices", "extractvalue insertvalue"}}};
+
+bool is_listed(std::string_view words, std::string_view word) {
+  return llvm::is_contained(llvm::split(words, ' '), llvm::StringRef(word));
+}
+
+bool has_flag(const Instruction& instruction, const Flag& flag) {
+  return flag.opcodes == fast_math ? llvm::isa<llvm::FPMathOperator>(instruction)
+                                   : is_listed(flag.opcodes, instruction.getOpcodeName());
+}
+
+void set_flags(Instruction& instruction, const Term& label) {
+  for (const Term& entry : label.attributes()) {
+    const auto* flag =
+        std::ranges::find(flags, entry.name(), [](const Flag& each) { return std::string_view(each.name); });
+    if (flag == flags.end()) continue;
+    const std::optional<llvm::APInt> bit = integer_bits(entry[0], 1);
+    if (!bit || (bit->isOne() && !has_flag(instruction, *flag)))
+      throw InputError(std::string(label.name()) + " cannot have " + flag->name + ": " +
+                       term::print(entry[0]));
+    if (bit->isOne()) flag->set(instruction, true);
+  }
+}
+
+llvm::CmpInst::Predicate predicate_of(const Term& label, bool is_integer) {
+  using llvm::CmpInst;
+  const Term& name = label.attribute(term::Symbol("predicate"));
+  for (const CmpInst::Predicate each : is_integer ? CmpInst::ICmpPredicates() : CmpInst::FCmpPredicates()) {
+    if (name && name.is_symbol() && CmpInst::getPredicateName(each) == llvm::StringRef(name.name()))
+      return each;
+  }
+  throw InputError(std::string(label.name()) +
+                   (name ? " has no predicate " + term::print(name) : " needs a predicate"));
+}
+
+bool has_effects(unsigned opcode) {
+  return Instruction::isTerminator(opcode) ||
+         is_listed("load store call alloca fence cmpxchg atomicrmw va_arg phi landingpad catchpad cleanuppad",
+                   Instruction::getOpcodeName(opcode));
+}
+
+}  // namespace
+
+LlvmTerms::LlvmTerms(llvm::Module& module) : module_(module), names_(1) {
+  for (unsigned opcode = 1; opcode < Instruction::OtherOpsEnd; ++opcode)
+    names_.emplace_back(Instruction::getOpcodeName(opcode));
+}
+
+unsigned LlvmTerms::opcode_of(term::Symbol name) const {
+  return static_cast<unsigned>(static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin()) %
+                               names_.size());
+}
+
+bool LlvmTerms::knows(term::Symbol operation, term::Symbol attribute) const {
+  if (attribute.empty())
+    return opcode_of(operation) != 0 || is_listed("poison undef null true false", operation.name());
+  const auto fits = [&](std::string_view name, std::string_view opcodes) {
+    return name == attribute.name() && (operation.empty() || is_listed(opcodes, operation.name()));
+  };
+  return attribute.name() == "width" ||
+         std::ranges::any_of(flags, [&](const Flag& each) { return fits(each.name, each.opcodes); }) ||
+         std::ranges::any_of(other_attributes,
+                             [&](const auto& each) { return fits(each.first, each.second); });
+}
+
+const Term& LlvmTerms::type_term(llvm::Type* type) {
+  Term& term = type_terms_[type];
+  if (term) return term;
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  type->print(stream, false, true);
+  term = Term::call(text);
+  types_.emplace(term, type);
+  return term;
+}
+
+llvm::Type* LlvmTerms::parse_type(const Term& type, const Term& label) {
+  if (!type)
+    throw InputError("nothing says what type " + term::print(label) + " has: write it, as in 0{type: i32}");
+  llvm::Type*& known = types_[type];
+  llvm::SMDiagnostic problem;
+  if (known == nullptr && type.is_symbol())
+    known = llvm::parseType(std::string(type.name()), problem, module_);
+  if (known == nullptr) throw InputError(term::print(type) + " is no type");
+  return known;
+}
+
+Term LlvmTerms::literal(const llvm::Value* value) {
+  if (!llvm::isa<llvm::ConstantData>(value)) return {};
+  if (llvm::isa<llvm::UndefValue>(value))
+    return Term::call(llvm::isa<llvm::PoisonValue>(value) ? "poison" : "undef");
+  if (value->getType()->isVectorTy()) return {};
+  if (const auto* integer = llvm::dyn_cast<llvm::ConstantInt>(value))
+    return integer_term(integer->getValue());
+  if (const auto* real = llvm::dyn_cast<llvm::ConstantFP>(value)) return real_term(real->getValue());
+  return llvm::isa<llvm::ConstantPointerNull>(value) ? Term::call("null") : Term();
+}
+
+std::vector<Term> LlvmTerms::attributes(const Instruction& instruction) {
+  std::vector<Term> all;
+  const auto add = [&](const char* name, const Term& value) { all.push_back(Term::call(name, {value})); };
+  for (const Flag& flag : flags) {
+    if (has_flag(instruction, flag)) add(flag.name, Term::call(flag.get(instruction) ? "true" : "false"));
+  }
+  const auto add_indices = [&](llvm::ArrayRef<unsigned> indices) {
+    std::vector<Term> numbers;
+    for (const unsigned index : indices) numbers.push_back(Term::integer(index));
+    add("indices", Term::list(numbers));
+  };
+  if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&instruction))
+    add("predicate", Term::call(std::string_view(llvm::CmpInst::getPredicateName(compare->getPredicate()))));
+  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      call != nullptr && call->getCalledFunction() != nullptr)
+    add("callee", Term::call(std::string_view(call->getCalledFunction()->getName())));
+  if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction))
+    add("sourceType", type_term(address->getSourceElementType()));
+  if (const auto* extract = llvm::dyn_cast<llvm::ExtractValueInst>(&instruction))
+    add_indices(extract->getIndices());
+  if (const auto* insert = llvm::dyn_cast<llvm::InsertValueInst>(&instruction))
+    add_indices(insert->getIndices());
+  return all;
+}
+
+llvm::Constant* LlvmTerms::make_constant(const Draft& draft) {
+  const Term& label = draft.label;
+  llvm::Type* type = parse_type(draft.type, label);
+  if (type->isIntOrIntVectorTy()) {
+    if (const auto bits = integer_bits(label, type->getScalarSizeInBits()))
+      return llvm::ConstantInt::get(type, *bits);
+  }
+  if (const auto number = real_number(label); number && type->isFPOrFPVectorTy())
+    return llvm::ConstantFP::get(type, *number);
+  if (label.is_symbol() && label.name() == "poison" && type->isSized()) return llvm::PoisonValue::get(type);
+  if (label.is_symbol() && label.name() == "undef" && type->isSized()) return llvm::UndefValue::get(type);
+  if (label.is_symbol() && label.name() == "null" && type->isPointerTy())
+    return llvm::Constant::getNullValue(type);
+  throw InputError(term::print(label) + " is no constant of type " + term::print(draft.type));
+}
+
+/// Null if the operands do not suit the opcode.
+Instruction* LlvmTerms::make_instruction(unsigned opcode, const Draft& draft) {
+  llvm::SmallVector<llvm::Value*> operands;
+  for (const Value value : draft.operands) operands.push_back(value.as<llvm::Value>());
+  llvm::Value* first = operands.front();
+  llvm::Type* type = first->getType();
+  const bool is_unary = operands.size() == 1;
+  const bool is_pair = operands.size() == 2 && operands[1]->getType() == type;
+  if (Instruction::isBinaryOp(opcode)) {
+    const bool fits =
+        draft.label.name().starts_with('f') ? type->isFPOrFPVectorTy() : type->isIntOrIntVectorTy();
+    return is_pair && fits
+               ? llvm::BinaryOperator::Create(static_cast<Instruction::BinaryOps>(opcode), first, operands[1])
+               : nullptr;
+  }
+  if (Instruction::isCast(opcode)) {
+    const auto cast = static_cast<Instruction::CastOps>(opcode);
+    llvm::Type* target = parse_type(draft.type, draft.label);
+    return is_unary && llvm::CastInst::castIsValid(cast, type, target)
+               ? llvm::CastInst::Create(cast, first, target)
+               : nullptr;
+  }
+  switch (opcode) {
+    case Instruction::FNeg:
+      return is_unary && type->isFPOrFPVectorTy() ? llvm::UnaryOperator::CreateFNeg(first) : nullptr;
+    case Instruction::Freeze:
+      return is_unary ? new llvm::FreezeInst(first) : nullptr;
+    case Instruction::ICmp:
+      if (!is_pair || !(type->isIntOrIntVectorTy() || type->isPtrOrPtrVectorTy())) return nullptr;
+      return new llvm::ICmpInst(predicate_of(draft.label, true), first, operands[1]);
+    case Instruction::FCmp:
+      if (!is_pair || !type->isFPOrFPVectorTy()) return nullptr;
+      return new llvm::FCmpInst(predicate_of(draft.label, false), first, operands[1]);
+    case Instruction::Select:
+      if (operands.size() != 3 ||
+          llvm::SelectInst::areInvalidOperands(first, operands[1], operands[2]) != nullptr)
+        return nullptr;
+      return llvm::SelectInst::Create(first, operands[1], operands[2]);
+    case Instruction::ExtractElement:
+      if (operands.size() != 2 || !llvm::ExtractElementInst::isValidOperands(first, operands[1]))
+        return nullptr;
+      return llvm::ExtractElementInst::Create(first, operands[1]);
+    case Instruction::GetElementPtr: {
+      llvm::Type* source =
+          parse_type(draft.label.attribute(term::Symbol("sourceType")), Term::call("sourceType"));
+      const llvm::ArrayRef<llvm::Value*> indices = llvm::ArrayRef(operands).drop_front();
+      const bool fits =
+          type->isPointerTy() && source->isSized() &&
+          llvm::all_of(indices, [](llvm::Value* index) { return index->getType()->isIntegerTy(); }) &&
+          llvm::GetElementPtrInst::getIndexedType(source, indices) != nullptr;
+      return fits ? llvm::GetElementPtrInst::Create(source, first, indices) : nullptr;
+    }
+    default:
+      throw InputError("a rule cannot build " + std::string(draft.label.name()));
+  }
+}
+
+llvm::Value* LlvmTerms::make(const Draft& draft) {
+  const unsigned opcode = draft.label.is(term::Kind::call) ? opcode_of(draft.label.symbol()) : 0;
+  if (opcode != 0 && has_effects(opcode)) return nullptr;
+  if (draft.operands.empty()) return make_constant(draft);
+  std::unique_ptr<Instruction, llvm::ValueDeleter> made(opcode != 0 ? make_instruction(opcode, draft)
+                                                                    : nullptr);
+  if (!made) {
+    std::string types;
+    for (const Value operand : draft.operands)
+      types += (types.empty() ? "" : ", ") + term::print(type_term(operand.as<llvm::Value>()->getType()));
+    throw InputError(std::string(draft.label.name()) + " cannot take (" + types + ")" +
+                     (Instruction::isCast(opcode) ? " to " + term::print(draft.type) : ""));
+  }
+  set_flags(*made, draft.label);
+  return made.release();
+}
+
+}  // namespace hoist::graph

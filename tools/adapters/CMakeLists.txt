@@ -1,0 +1,28 @@
+# hoist-llvm, hoist-mlir and hoist-onnx. Each is NAME.cpp and the files that they share, under the main
+# function of the hoist command.
+
+foreach(adapter IN LISTS HOIST_ADAPTER_COMPONENTS)
+  if(NOT TARGET hoist::${adapter} OR NOT TARGET hoist::builtin)
+    continue()
+  endif()
+  if(NOT TARGET hoist_adapter_command)
+    add_library(hoist_adapter_command STATIC adapter_command.cpp replay.cpp)
+    hoist_link(hoist_adapter_command hoist_commands hoist::builtin hoist::graph)
+  endif()
+  add_executable(hoist-${adapter} ${adapter}.cpp ../hoist/prover/elsewhere.cpp $<TARGET_OBJECTS:hoist_main>)
+  hoist_link(hoist-${adapter} hoist_adapter_command hoist_facade hoist::${adapter})
+  set_target_properties(hoist-${adapter} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${hoist_BINARY_DIR})
+  target_link_options(hoist-${adapter} PRIVATE LINKER:--as-needed)
+  if(HOIST_INSTALL)
+    install(TARGETS hoist-${adapter})
+  endif()
+endforeach()
+
+if(TARGET hoist-llvm)
+  add_library(hoist-llvm-plugin MODULE llvm_plugin.cpp)
+  hoist_link(hoist-llvm-plugin hoist::llvm hoist::builtin)
+  set_target_properties(hoist-llvm-plugin PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${hoist_BINARY_DIR})
+  if(HOIST_INSTALL)
+    install(TARGETS hoist-llvm-plugin DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  endif()
+endif()
