@@ -6,9 +6,12 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
+#include <hoist/core/patterns.hpp>
+#include <hoist/core/unique.hpp>
 #include <hoist/embed.hpp>
 #include <hoist/match/matcher.hpp>
 #include <hoist/support/files.hpp>
@@ -38,7 +41,64 @@ bool adapt_example() {
 //! [Adapt]
 // clang-format on
 
+//! [UniqueTree]
+struct Block {
+  std::vector<std::unique_ptr<Block>> parts;
+};
+
+template <>
+struct hoist::Traversal<const Block*> : hoist::UniqueTree<Block> {
+  static std::size_t arity(const Block* block) { return block->parts.size(); }
+  static std::unique_ptr<Block>& slot(Block& block, std::size_t i) { return block.parts[i]; }
+  static std::unique_ptr<Block> shell(const Block& block) {
+    auto copy = std::make_unique<Block>();
+    copy->parts.resize(block.parts.size());
+    return copy;
+  }
+};
+
+bool unique_tree_example() {
+  const auto unwrap = hoist::rule<const Block*>("unwrap", [](const Block* block) {
+    return block->parts.size() == 1 ? std::optional<const Block*>(block->parts[0].get()) : std::nullopt;
+  });
+  auto root = std::make_unique<Block>();
+  const Block* inner = root->parts.emplace_back(std::make_unique<Block>()).get();
+  return hoist::rewrite_in_place(hoist::norm(unwrap), root).changed() && root.get() == inner;
+}
+//! [UniqueTree]
+
 namespace {
+
+//! [rewrite]
+bool rewrite_example() {
+  using namespace hoist::patterns;
+  const auto fold = rewrite<Expr>("fold", of<Negate>(of<Number>(a)), of<Number>(-a), a > 0);
+
+  using Tree = hoist::Traversal<Expr>;
+  const auto result = fold(Tree::make(Negate{Tree::make(Number{2})}));
+  return result && Tree::print(*result) == "Number(-2)";
+}
+//! [rewrite]
+
+//! [StrategyBase]
+/// Applies a strategy only to terms of at most `limit` nodes.
+struct IfSmall : hoist::StrategyBase<IfSmall, Term> {
+  std::size_t limit;
+  hoist::Strategy<Term> strategy;
+
+  hoist::Outcome<Term> apply(const Term& node, hoist::Context& context) const {
+    if (node.size() > limit) return hoist::Status::failed;
+    return strategy.apply(node, context);
+  }
+  [[nodiscard]] hoist::Properties properties() const { return strategy.properties().at_any_depth(); }
+  void describe(hoist::Description& out) const { out.call("ifSmall", limit, strategy); }
+};
+
+bool strategy_base_example() {
+  const IfSmall if_small{{}, 2, hoist::id};
+  return if_small(parse("f(x)")) && if_small(parse("f(x, y)")).failure().message() == "ifSmall(2, id) failed";
+}
+//! [StrategyBase]
 
 //! [Term]
 bool term_example() {
@@ -227,6 +287,9 @@ int main() {
   const hoist::support::TemporaryDirectory folder;
   const std::string path = folder.file("run.jsonl");
   const std::vector<std::pair<const char*, bool>> outcomes = {{"Adapt", adapt_example()},
+                                                              {"UniqueTree", unique_tree_example()},
+                                                              {"rewrite", rewrite_example()},
+                                                              {"StrategyBase", strategy_base_example()},
                                                               {"Term", term_example()},
                                                               {"Rule", rule_example()},
                                                               {"Strategy", strategy_example()},
