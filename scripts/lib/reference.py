@@ -31,7 +31,8 @@ def is_befriended_class(member: Element) -> bool:
 def undocumented(compound: Element) -> Iterator[tuple[Element, str]]:
     """Each name, with the element that knows its place."""
     owner = compound.findtext("compoundname", "")
-    if compound.get("prot") == "private":
+    # Doxygen makes up a namespace for a base class in `detail`, whose definition it has not seen.
+    if compound.get("prot") == "private" or "detail" in owner.partition("<")[0].split("::"):
         return
     if compound.get("kind") in NAMED_COMPOUNDS and not has_comment(compound):
         yield compound, owner
