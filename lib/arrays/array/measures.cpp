@@ -1,6 +1,7 @@
 #include "measures.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -12,8 +13,11 @@
 #include "analysis.hpp"
 #include "hoist/array/interpreter.hpp"
 #include "hoist/core/analysis.hpp"
+#include "hoist/match/functions.hpp"
 #include "hoist/pack/registry.hpp"
 #include "hoist/term/binders.hpp"
+#include "loop_scope.hpp"
+#include "separate.hpp"
 
 namespace hoist::array::detail {
 namespace {
@@ -23,6 +27,12 @@ enum class Move : std::uint8_t { none, by_one, far, first, second };
 
 Move combined(Move left, Move right) {
   return left == Move::none ? right : right == Move::none ? left : Move::far;
+}
+
+/// `get(i, pad(l, r, indices(n)))`, or the same with `take`: a subscript that reads no memory.
+bool is_clamp(const Term& term) {
+  return calls(term, Primitive::get) && (calls(term[1], Primitive::pad) || calls(term[1], Primitive::take)) &&
+         calls(term[1].children().back(), Primitive::indices);
 }
 
 /// Follows each read in a loop's body through the layouts around its array.
@@ -42,6 +52,7 @@ class Reads {
   Move move_of(const Term& subscript) {
     if (subscript == index_) return Move::by_one;
     if (--budget_ < 0) return Move::none;
+    if (is_clamp(subscript)) return move_of(subscript[0]);
     const bool keeps_step = calls(subscript, Primitive::add) || calls(subscript, Primitive::min) ||
                             calls(subscript, Primitive::max);
     if (calls(subscript, Primitive::sub) && move_of(subscript[1]) == Move::none) return move_of(subscript[0]);
@@ -174,6 +185,88 @@ struct Work {
   }
 };
 
+/// What it costs to compute an element of a map again, in simple operations. Subscripts are free.
+struct Operations {
+  using Value = std::int64_t;
+
+  std::optional<std::int64_t> operator()(const Term& term, Facts<Term>& facts) const {
+    constexpr std::int64_t costly = 100;
+    const Builtin* builtin = called_builtin(term);
+    if (calls(term, Primitive::indices) || calls(term, Primitive::length)) return 0;
+    if (calls(term, Primitive::get)) return looks_up(term[0]) ? costly : facts.of(*this, term[1]);
+    std::int64_t total = 0;
+    if (builtin != nullptr && builtin->name != "map" && term.arity() > 0 && !only_moves(*builtin)) {
+      constexpr std::array simple{"add", "sub", "mul", "neg", "min", "max", "abs", "f32", "f64",
+                                  "i8",  "u8",  "i16", "u16", "i32", "u32", "i64", "u64"};
+      total = std::ranges::count(simple, builtin->name) != 0 ? 1 : costly;
+    }
+    for (const Term& part : term.children()) total += facts.of(*this, part).value_or(costly);
+    return std::min(total, costly);
+  }
+
+  static bool only_moves(const Builtin& builtin) {
+    return builtin.primitive == Primitive::pair || builtin.primitive == Primitive::fst ||
+           builtin.primitive == Primitive::snd;
+  }
+
+  static bool looks_up(const Term& subscript) {
+    bool reads = false;
+    term::for_each_subterm(subscript, [&](const Term& part, std::uint32_t /*binders*/) {
+      reads = reads || (calls(part, Primitive::get) && !is_clamp(part));
+      return !reads;
+    });
+    return reads;
+  }
+};
+
+/// The most steps that reductions take around a sum of the function's parameter and one of their counters.
+std::optional<Term> window_steps(const Term& function) {
+  if (!function.is(Term::Kind::lambda) || !is_walkable(function)) return std::nullopt;
+  const Term index = Term::fresh_local(function.symbol());
+  std::int64_t most = 0;
+  (void)replace_in_loops(term::instantiate(function[0], index),
+                         [&](const Term& part, const LoopScope& scope) {
+                           if (!calls(part, Primitive::add) || part[0] != index) return Term();
+                           double steps = 1;
+                           bool moves = false;
+                           for (const LoopScope::Variable& variable : scope.variables) {
+                             if (!variable.counts_reduction) continue;
+                             steps *= static_cast<double>(variable.fixed_count().value_or(1));
+                             moves = moves || holds(part[1], variable.local);
+                           }
+                           if (moves)
+                             most = std::max(most, static_cast<std::int64_t>(std::clamp(steps, 0.0, 1e18)));
+                           return part;
+                         });
+  return Term::integer(most);
+}
+
+/// Arithmetic on a subscript of any other type than `int` might wrap around.
+std::optional<Term> is_index(const Term& subscript) {
+  const auto is_int = [](const Type& type) { return type == Scalar::integer; };
+  return pack::truth(std::ranges::all_of(types_here(subscript), is_int));
+}
+
+std::int64_t bytes_of(const Type& type) {
+  const Type& inner = type.innermost();
+  if (inner.is_pair()) return std::min(bytes_of(inner.first()), bytes_of(inner.second()));
+  const std::string name = inner.to_string();
+  return name.ends_with("8") ? 1 : name.ends_with("16") ? 2 : 4;
+}
+
+/// How many of the narrowest numbers that a loop reads or gives take the room of one float: 1, 2 or 4.
+std::optional<Term> packing_of(const Term& loop) {
+  std::int64_t bytes = 4;
+  const auto include = [&](const Term& data) {
+    for (const Type& type : types_here(data)) bytes = std::min(bytes, bytes_of(type));
+  };
+  include(loop);
+  for (std::uint32_t index = 0; index < loop.loose(); ++index) {
+    if (term::uses_variable(loop, index)) include(Term::variable(index));
+  }
+  return Term::integer(4 / bytes);
+}
+
 /// `xs`, padded with `fill` to a multiple of `size` where its type does not say that it is one.
 std::optional<Term> filled_up(std::span<const Term> arguments) {
   const Term& size = arguments[0];
@@ -215,6 +308,14 @@ void register_measures(pack::Registry& registry) {
                            .only_computed = true});
   };
   add("rankOf", true, rank_of);
+  add("isIndex", true, is_index);
+  add("packingOf", true, packing_of);
+  add("windowSteps", false, window_steps);
+  add("knownWeights", true, known_weights);
+  add("factorsOf", false, weight_factors);
+  add("operationsOf", false, [](const Term& term) {
+    return std::optional(Term::integer(fact_of(Operations(), term).value_or(INT64_MAX)));
+  });
   add("workOf", false, [](const Term& term) {
     return std::optional(Term::integer(static_cast<std::int64_t>(fact_of(Work(), term).value_or(0))));
   });

@@ -10,8 +10,10 @@
 #include "hoist/array/target.hpp"
 #include "hoist/pack/registry.hpp"
 #include "hoist/term/binders.hpp"
+#include "loop_scope.hpp"
 #include "measures.hpp"
 #include "separate.hpp"
+#include "stages.hpp"
 
 namespace hoist::array {
 namespace detail {
@@ -49,13 +51,6 @@ RewriteResult<Term> uncurry(const Term& term) {
   std::vector<Term> arguments(term[0].children().begin(), term[0].children().end());
   arguments.insert(arguments.end(), term.children().begin() + 1, term.children().end());
   return Term::call(term[0].symbol(), arguments);
-}
-
-bool is_loop(const Term& term) {
-  const bool is_map = calls(term, Primitive::map);
-  if (!is_map && !calls(term, Primitive::reduce)) return false;
-  return calls(term.children().back(), Primitive::indices) && term[0].is(Term::Kind::lambda) &&
-         (is_map || (term[0][0].is(Term::Kind::lambda) && term.name() != "reduce"));
 }
 
 /// From `reduceSeq(fun s k => map(fun i => e, is), z, ks)`
@@ -238,6 +233,19 @@ void register_natives(pack::Registry& registry) {
   add_rule("betaToLet", beta_to_let, 2);
   add_rule("uncurry", uncurry, 2);
   add_rule("sinkReduction", sink_reduction, unbounded);
+  for (const auto& [name, rewrite] :
+       {std::pair("fuseByElement", &fuse_by_element), std::pair("shareWindows", &share_windows),
+        std::pair("unflattenLoop", &unflatten_loop)}) {
+    registry.add_rule(name, {}, [rewrite = rewrite](const Arguments& arguments) -> TermStrategy {
+      return rule<Term>(arguments.name(), rewrite).pure();
+    });
+  }
+  registry.add_rule(
+      "computeInStrips", {{ParameterKind::integer}}, [](const Arguments& arguments) -> TermStrategy {
+        return rule<Term>(arguments.name(), [height = arguments.integer(0)](
+                                                const Term& term) { return compute_in_strips(term, height); })
+            .pure();
+      });
   for (const FirstPass first : {FirstPass::rows, FirstPass::columns}) {
     registry.add_rule(first == FirstPass::rows ? "separateDot" : "separateDotByColumns", {},
                       [first](const Arguments& arguments) -> TermStrategy {

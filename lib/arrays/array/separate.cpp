@@ -85,7 +85,7 @@ std::optional<Literal> literal_kernel(const Term& rows) {
   if (!rows || !rows.is(Term::Kind::list) || rows.arity() == 0) return std::nullopt;
   Literal literal;
   for (const Term& row : rows.children()) {
-    if (!row.is(Term::Kind::list) || row.arity() == 0) return std::nullopt;
+    if (!row.is(Term::Kind::list) || row.arity() == 0 || row.arity() != rows[0].arity()) return std::nullopt;
     Weights& weights = literal.kernel.emplace_back();
     for (const Term& weight : row.children()) {
       if (!weight.is(Term::Kind::integer) && !weight.is(Term::Kind::real)) return std::nullopt;
@@ -186,6 +186,31 @@ RewriteResult<Term> separate_dot(const Term& term, FirstPass first) {
   if (!has_window) return Failure();
   return because("the kernel's weights are not known: write them as a literal of finite numbers",
                  rank_of_unknown_weights);
+}
+
+std::optional<Term> known_weights(const Term& array) {
+  constexpr std::int64_t max_weights = 4096;
+  const std::optional<Type> type = closed_here(array) ? array_type_here(array) : std::nullopt;
+  if (!type || (type->innermost() != Scalar::integer && type->innermost() != Scalar::real) ||
+      type->count().constant().value_or(INT64_MAX) > max_weights) {
+    return std::nullopt;
+  }
+  const Term weights = known_value(array);
+  if (!weights) return std::nullopt;
+  // The interpreter may leave a whole number as it was written.
+  return term::replace(weights, [&](const Term& part, std::uint32_t /*binders*/) {
+    const bool converts = part.is(Term::Kind::integer) && type->innermost() == Scalar::real;
+    return converts ? Term::real(static_cast<double>(part.as_integer())) : Term();
+  });
+}
+
+std::optional<Term> weight_factors(const Term& rows) {
+  const std::optional<Literal> literal = literal_kernel(rows);
+  if (!literal || kernel_rank(literal->kernel) != 1) return std::nullopt;
+  const Factors factors = kernel_factors(literal->kernel);
+  if (literal->is_whole && !is_exact(literal->kernel, factors)) return std::nullopt;
+  return Term::list(
+      {weight_list(factors.column, literal->is_whole), weight_list(factors.row, literal->is_whole)});
 }
 
 }  // namespace hoist::array::detail

@@ -35,11 +35,11 @@ TEST_CASE("auto: gemm takes products however they are written, and blocks a deep
   const std::string start = "fun (a : [M][K]f32) (b : [K][N]f32) => ";
   const std::string scaled =
       start + "map(fun r => map(fun c => max(2.0 * dot(c, r), -3.0), transpose(b)), a)";
-  // With so small a cache, a block is 16 deep.
+  // With so small a cache, a block is 16 deep and 64 wide.
   const hoist::pack::Library small = library_for("avx2,l2=8K");
   const auto executable =
       checked(hoist::lower::to_loops(*small.strategy("gemm ; lowerToC")(parse(scaled)), "kernel"));
-  for (const Shape& size : {Shape{7, 24, 17}, {7, 25, 3}, {2, 48, 70}}) {
+  for (const Shape& size : {Shape{7, 24, 17}, {7, 24, 47}, {7, 25, 43}, {2, 48, 70}}) {
     const std::vector<Input> inputs = {random_input({size[0], size[1]}), random_input({size[1], size[2]})};
     CHECK(executable.run(inputs).values == interpreted(parse(scaled), inputs));
   }
@@ -76,6 +76,13 @@ TEST_CASE("auto: each kind of nest gets its schedule, and agrees with the interp
     CHECK(contains(hoist::lower::generate_c(function), kind.second));
     CHECK(checked(function).run(inputs).values == interpreted(program, inputs));
   }
+}
+
+TEST_CASE("auto: a long reduction is right at every length, on one thread or shared") {
+  const Term program = parse("fun (a : [N]f32) => pair(dot(a, a), reduce(min, 3.0, a))");
+  check_agreement("auto", program, {{{1}}, {{16}}, {{63}}, {{64}}, {{149}}});
+  check_agreement("asLoops ; alltd(try(isLongReduction ; sharedResults(4, 2, 3)))", program,
+                  {{{1}}, {{24}}, {{53}}});
 }
 
 TEST_CASE("auto: hoist tune passes over what fails, is wrong or crashes, and writes a pack that works") {

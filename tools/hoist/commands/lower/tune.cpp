@@ -28,7 +28,9 @@ namespace {
 
 /// The first options are those of `auto`.
 constexpr const char* default_schedule =
-    "choose(schedules.forTarget(autoWith(lanes, choose(1, 2, 4), choose(6, 4, 5, 3, 8, 12), "
+    "choose(schedules.forTarget(autoWith(lanes, choose(1, 2, 4), max(l2 / 81920, 8) * choose(4, 2, 8, 1) / "
+    "4, "
+    "choose(6, 4, 5, 3, 8, 12), "
     "choose(max(registers / 8, 1), 3, 2, 1) * lanes, choose(4, 2, 8, 1), choose(176, 88, 44, 352), "
     "max(l2 / (max(registers / 8, 1) * vectorBits * 16), 1) * choose(16, 8, 32, 4))), convolution.separable, "
     "id)";
