@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <climits>
 #include <cstdio>
 #include <random>
 #include <string>
@@ -14,6 +15,9 @@
 #include "hoist/term/parser.hpp"
 
 namespace {
+
+/// Each time is the best of so many.
+constexpr int runs = 5;
 
 constexpr const char* pack_text = R"(
 operator add: assoc comm unit(0)
@@ -45,10 +49,10 @@ std::string joined(const std::vector<std::string>& operands, const char* sign) {
   return text;
 }
 
-/// The best of five runs; negative if the result is wrong.
+/// Negative if the result is wrong.
 double milliseconds(const hoist::Strategy<hoist::Term>& strategy, const hoist::Term& sum) {
   double best = 1e300;
-  for (int run = 0; run < 5; ++run) {
+  for (int run = 0; run < runs; ++run) {
     const auto start = std::chrono::steady_clock::now();
     const auto result = strategy(sum);
     const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
@@ -62,12 +66,19 @@ std::string maude_milliseconds(const std::vector<std::string>& operands) {
   if (!hoist::support::find_program("maude")) return "-";
   const hoist::support::TemporaryDirectory folder;
   const std::string script = folder.file("cancel.maude");
-  hoist::support::write_file_whole(script,
-                                   maude_module + ("red _&_(" + joined(operands, ", ") + ") .\nquit\n"));
+  std::string text = maude_module;
+  for (int run = 0; run < runs; ++run) text += "red _&_(" + joined(operands, ", ") + ") .\n";
+  hoist::support::write_file_whole(script, text + "quit\n");
   const std::string out = hoist::support::run_process({"maude", "-no-banner", "-no-advise", script}).out;
-  const std::size_t open = out.rfind("cpu (");
-  if (open == std::string::npos || out.find("result E: rest\n") == std::string::npos) return "wrong";
-  return std::to_string(std::stoi(out.substr(open + 5)));
+  int best = INT_MAX;
+  std::size_t at = 0;
+  for (int run = 0; run < runs; ++run) {
+    at = out.find("cpu (", at + 1);
+    const std::size_t result = out.find("result ", at);
+    if (result == std::string::npos || !out.substr(result).starts_with("result E: rest\n")) return "wrong";
+    best = std::min(best, std::stoi(out.substr(at + 5)));
+  }
+  return std::to_string(best);
 }
 
 }  // namespace

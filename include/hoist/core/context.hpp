@@ -229,6 +229,22 @@ class Context : public Limits {
   /// A rule has rewritten the current node: spends fuel and tells the observers. Return what it returns.
   template <class P>
   Outcome<P> step(Name rule, const P& before, std::type_identity_t<P> after);
+  /// The part of `step` that the limits see, for a run that nobody observes. False if the run has stopped.
+  template <class P>
+  [[nodiscard]] HOIST_INLINE bool pay_for(Name rule, [[maybe_unused]] const P& before,
+                                          [[maybe_unused]] const P& after) {
+    if (!fire(rule)) {
+      pass_stop_through(rule);
+      return false;
+    }
+    if constexpr (HasSize<P> && std::is_empty_v<Traversal<P>>) {
+      // A few more steps that each double a large term would fill the memory.
+      Traversal<P>& traversal = detail::stateless_traversal<P>;
+      const std::size_t size = traversal.size(after);
+      if (size > detail::large_step && size >= traversal.size(before)) return poll_now();
+    }
+    return true;
+  }
   /// A rule has failed on the current node. Return what it returns: `failed`, or `stopped` if the run has.
   /// A stop that came from a strategy that the rule called then names the rule.
   template <class P>
@@ -349,13 +365,7 @@ Traversal<P>& Context::traversal() {
 
 template <class P>
 Outcome<P> Context::step(Name rule, const P& before, std::type_identity_t<P> after) {
-  if (!fire(rule)) return pass_stop_through(rule);
-  if constexpr (HasSize<P> && std::is_empty_v<Traversal<P>>) {
-    // A few more steps that each double a large term would fill the memory.
-    Traversal<P>& traversal = detail::traversal_of<P>(*this);
-    const std::size_t size = traversal.size(after);
-    if (size > detail::large_step && size >= traversal.size(before) && !poll_now()) return Status::stopped;
-  }
+  if (!pay_for(rule, before, after)) return Status::stopped;
   if constexpr (requires(Traversal<P> & traversal) { traversal.carry(before, std::move(after)); }) {
     after = detail::traversal_of<P>(*this).carry(before, std::move(after));
   }

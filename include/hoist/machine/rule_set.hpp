@@ -38,6 +38,8 @@ class RuleSet {
   /// `innermost(once())`. An untraced run of first-order rules builds no term that it rewrites at once,
   /// and never visits a normal form again.
   [[nodiscard]] Strategy<Term> innermost() const;
+  /// `norm(once())`. An untraced run copies each node above a step once, and then changes it in place.
+  [[nodiscard]] Strategy<Term> norm() const;
 
   /// Whether an untraced `innermost()` runs on the machine for first-order rules (see docs/engine.md).
   [[nodiscard]] bool suits_machine() const;

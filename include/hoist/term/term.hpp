@@ -130,7 +130,7 @@ class Term {
   }
 
   /// Each of these needs a node of its kind.
-  [[nodiscard]] std::int64_t as_integer() const;
+  [[nodiscard]] std::int64_t as_integer() const { return *reinterpret_cast<const std::int64_t*>(node_ + 1); }
   [[nodiscard]] double as_real() const;
   [[nodiscard]] std::string_view as_string() const;
   [[nodiscard]] term::Form as_form() const;

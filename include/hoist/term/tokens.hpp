@@ -36,12 +36,25 @@ class Tokens {
  public:
   explicit Tokens(std::shared_ptr<const support::Source> source);
 
-  [[nodiscard]] const Token& peek(std::size_t ahead = 0) const;
+  [[nodiscard]] const Token& peek(std::size_t ahead = 0) const {
+    return position_ + ahead < tokens_.size() ? tokens_[position_ + ahead] : tokens_.back();
+  }
   /// Returns the current token and moves on; stays on the `end` token.
-  const Token& next();
+  const Token& next() {
+    const Token& token = peek();
+    if (token.kind != TokenKind::end) ++position_;
+    return token;
+  }
   /// Whether the token is the given punctuation or (unquoted) name.
-  [[nodiscard]] bool at(std::string_view spelling, std::size_t ahead = 0) const;
-  bool accept(std::string_view spelling);
+  [[nodiscard]] bool at(std::string_view spelling, std::size_t ahead = 0) const {
+    const Token& token = peek(ahead);
+    return text(token) == spelling && (token.kind == TokenKind::punctuation || token.kind == TokenKind::name);
+  }
+  bool accept(std::string_view spelling) {
+    if (!at(spelling)) return false;
+    ++position_;
+    return true;
+  }
   const Token& expect(std::string_view spelling);
   /// Throws an `InputError` at the current token: "expected <expected>, found ...". It names curly
   /// quotes, `->` for `=>` and the like.
@@ -50,7 +63,9 @@ class Tokens {
   [[nodiscard]] std::size_t position() const { return position_; }
   void seek(std::size_t position) { position_ = position; }
 
-  [[nodiscard]] std::string_view text(const Token& token) const;
+  [[nodiscard]] std::string_view text(const Token& token) const {
+    return {text_.data() + token.offset, token.length};
+  }
   /// The text of a name, a string or a pattern variable, without quotes, escapes or the `?`.
   [[nodiscard]] std::string value(const Token& token) const;
   /// The blanks and comments between the token before and the current one: where `##` lines are.

@@ -1,5 +1,7 @@
 #include "hoist/match/detail/attempt.hpp"
 
+#include <numeric>
+
 #include "hoist/core/context.hpp"
 #include "search.hpp"
 
@@ -89,29 +91,94 @@ IndexedRule::IndexedRule(const Rule& rule, const engine::Skeleton& skeleton,
       is_bound[slot] = true;
     }
   }
-  const Builder::Step& last = rule_.right.steps.back();
-  is_projection_ = last.action == Builder::Action::variable &&
-                   std::ranges::none_of(sources_, &Source::repeats) &&
-                   std::ranges::all_of(rule_.conditions, &CompiledCondition::tests_kind);
-  if (is_projection_) std::swap(*std::ranges::find(sources_, last.slot, &Source::slot), sources_.back());
+  tests_kinds_ =
+      std::ranges::any_of(sources_, [](const Source& source) { return source.kinds != all_kinds; });
+  std::vector<const CompiledCondition*> unused;
+  for (const CompiledCondition& condition : rule_.conditions) {
+    if (!condition.tests_kind) unused.push_back(&condition);
+  }
+  const auto height = [](std::size_t sum, const CompiledCondition* one) {
+    return sum + one->value.stack_height;
+  };
+  if (std::ranges::any_of(sources_, &Source::repeats) ||
+      std::accumulate(unused.begin(), unused.end(), std::size_t{rule_.right.stack_height}, height) >
+          most_plain_operands ||
+      !add_plain_steps(rule_.right, unused) || !unused.empty())
+    plain_steps_ = {};
+  if (!tests_kinds_ && plain_steps_.size() == 1 && plain_steps_[0].action == Builder::Action::variable)
+    projection_ = plain_steps_[0].position;
 }
 
-Term IndexedRule::apply(const Term* const* children) const try {
-  const auto at = [&](const Source& source) -> const Term& {
-    return children[source.position.parent][source.position.index];
-  };
-  if (!is_exact_) return matching::apply(rule_, *children[engine::Positions::above_root]);
+bool IndexedRule::add_plain_steps(const Builder& builder, std::vector<const CompiledCondition*>& unused) {
+  using Action = Builder::Action;
+  plain_steps_.reserve(builder.steps.size());
+  for (auto step = builder.steps.begin(); step != builder.steps.end(); ++step) {
+    PlainStep plain{step->action, step->count, step->symbol, {}, 0, step->folds};
+    if (step->action == Action::integer) {
+      plain.integer = step->source.as_integer();
+    } else if (step->action == Action::symbol && step->slot == no_slot) {
+      if (step->folds != nullptr) ++step;
+    } else if (step->action != Action::variable) {
+      return false;
+    } else if (const auto source = std::ranges::find(sources_, step->slot, &Source::slot);
+               source != sources_.end()) {
+      plain.position = source->position;
+    } else {
+      // `?c = value` only names the value, which can be worked out where it is used.
+      const auto naming = std::ranges::find_if(unused, [&](const CompiledCondition* condition) {
+        const std::optional<Pattern>& name = condition->pattern;
+        return name && !condition->is_negated && only_names(*name, rule_) && name->slot == step->slot;
+      });
+      if (naming == unused.end()) return false;
+      const Builder& value = (*naming)->value;
+      unused.erase(naming);
+      if (!add_plain_steps(value, unused)) return false;
+      continue;
+    }
+    plain_steps_.push_back(plain);
+  }
+  return true;
+}
+
+Term IndexedRule::test_and_build(const Term* const* children) const {
   // Most tries fail at a test of a kind, so those are made before anything else is set up.
-  for (const Source& source : sources_) {
+  for (const Source& source : std::span(sources_).first(tests_kinds_ ? sources_.size() : 0)) {
+    const Term& node = source.in(children);
     if (source.kinds != all_kinds &&
-        ((bit_of(at(source).kind()) & source.kinds) == 0 || (source.only_leaves && at(source).arity() != 0)))
+        ((bit_of(node.kind()) & source.kinds) == 0 || (source.only_leaves && node.arity() != 0)))
       return {};
   }
-  if (is_projection_) return at(sources_.back());
+  return plain_steps_.empty() ? bind_and_build(children) : build_plainly(children);
+}
+
+Term IndexedRule::build_plainly(const Term* const* children) const {
+  std::array<Term, most_plain_operands> stack;
+  Term* top = stack.data();
+  for (const PlainStep& step : plain_steps_) {
+    // The place is empty, or has been moved from, so there is nothing to let go of.
+    if (step.action == Builder::Action::variable) {
+      new (top) Term(children[step.position.parent][step.position.index]);
+    } else if (step.folds != nullptr) {
+      top -= step.count;
+      if (!fold_integers(step.folds, {top, step.count})) return bind_and_build(children);
+    } else if (step.action == Builder::Action::symbol) {
+      top -= step.count;
+      Term made = term::detail::make_call(step.symbol, {top, step.count});
+      new (top) Term(std::move(made));
+    } else {
+      new (top) Term(Term::integer(step.integer));
+    }
+    ++top;
+  }
+  return std::move(stack[0]);
+}
+
+Term IndexedRule::bind_and_build(const Term* const* children) const try {
+  if (!is_exact_) return matching::apply(rule_, *children[engine::Positions::above_root]);
   TermNodes nodes;
   Straight straight(rule_, nodes);
   for (const Source& source : sources_) {
-    if (!straight.bind(source.slot, at(source))) return {};
+    if (!straight.bind(source.slot, source.in(children))) return {};
   }
   return straight.finish();
 } catch (const GaveUp&) {

@@ -57,6 +57,17 @@ bool is_truth(Nodes& nodes, const typename Nodes::Node& value, bool wanted) {
   return value && nodes.answers_to(value, truth(wanted)) && nodes.arity(value) == 0;
 }
 
+/// If its one or two operands are small integers and so is its result, that takes the place of the first, and
+/// the second is left null.
+inline bool fold_integers(decltype(Builder::Step::folds) operation, std::span<Term> operands) {
+  if (!operands.front().is(term::Kind::integer) || !operands.back().is(term::Kind::integer)) return false;
+  const auto [value, fault] = operation(operands.front().as_integer(), operands.back().as_integer());
+  if (fault != Fault::none) return false;
+  operands.back() = {};
+  operands.front() = Term::integer(value);
+  return true;
+}
+
 /// Runs builders on the variables of one match.
 template <class Nodes>
 class Build {
@@ -116,22 +127,44 @@ class Build {
   /// Gives the top of the stack; or null, if a step has no result.
   Node* run(std::span<const Step> steps, Node* saved) {
     Node* top = saved + builder_.saved_count;
-    for (const Step& step : steps) {
-      if (step.action == Action::variable) {
-        *top++ = *bindings_[step.slot].first;
-      } else if (step.action == Action::run) {
-        for (const Node& element : bindings_[step.slot].run()) *top++ = placed(element, {}, step.depth);
-      } else {
-        std::size_t count = step.count;
-        for (const std::uint32_t run : step.runs) count += bindings_[run].length;
-        top -= count;
-        *top = combine(step, {top, count}, saved);
-        if (!*top) return nullptr;
-        if (step.save != no_slot) saved[step.save] = *top;
-        ++top;
+    for (auto step = steps.begin(); step != steps.end(); ++step) {
+      if (step->action == Action::variable) {
+        *top++ = *bindings_[step->slot].first;
+        continue;
       }
+      if (step->action == Action::run) {
+        top = push_run(*step, top);
+        continue;
+      }
+      if (on_terms && step->action == Action::symbol && step->slot == no_slot) {
+        top -= step->count;
+        if (step->folds != nullptr && fold(*step, top)) {
+          ++step;
+        } else {
+          *top = nodes_.make(step->symbol, {top, step->count});
+        }
+      } else {
+        std::size_t count = step->count;
+        for (const std::uint32_t run : step->runs) count += bindings_[run].length;
+        top -= count;
+        *top = combine(*step, {top, count}, saved);
+        if (!*top) return nullptr;
+      }
+      if (step->save != no_slot) saved[step->save] = *top;
+      ++top;
     }
     return top;
+  }
+
+  [[gnu::noinline]] Node* push_run(const Step& step, Node* top) {
+    for (const Node& element : bindings_[step.slot].run()) *top++ = placed(element, {}, step.depth);
+    return top;
+  }
+
+  /// Does the work of this step and of the `eval` after it, without making the node in between.
+  static bool fold(const Step& step, [[maybe_unused]] Node* operands) {
+    if constexpr (on_terms) return step.save == no_slot && fold_integers(step.folds, {operands, step.count});
+    return false;
   }
 
   Node combine(const Step& step, std::span<Node> operands, const Node* saved) {

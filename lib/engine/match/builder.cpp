@@ -284,10 +284,21 @@ class BuilderCompiler {
          standard->sort == ScalarOperation::Sort::equality) &&
         step.runs.empty())
       step.compares = standard->meaning.on_integers;
+    if (step.function != nullptr && is_standard && step.source.name() == "eval" && step.count == 1 &&
+        step.runs.empty())
+      note_operand_of_eval(steps_.back());
     impure_ = impure_ || (step.function != nullptr && !step.function->pure);
     if (!is_constant && !impure_ && step.action != Action::variable && step.action != Action::run)
       built_.emplace(step.source, Built{steps_.size(), frame.setting});
     deliver(std::move(step), is_constant);
+  }
+
+  static void note_operand_of_eval(Step& step) {
+    const ScalarOperation* operation =
+        step.action == Action::symbol ? find_scalar_operation(step.symbol) : nullptr;
+    if (operation != nullptr && operation->arity == step.count &&
+        operation->sort == ScalarOperation::Sort::arithmetic)
+      step.folds = operation->in(Dialect::conditions).on_integers;
   }
 
   static Action action_of_node(const Frame& frame) {

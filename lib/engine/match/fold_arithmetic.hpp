@@ -14,6 +14,13 @@ namespace hoist::pack::matching {
 template <class Number, class OperationAt, class OfLeaf, class Apply>
 std::optional<Number> fold_arithmetic(const Term& root, const OperationAt& operation_at,
                                       const OfLeaf& of_leaf, const Apply& apply) {
+  // One operation on literals is nearly all that rules ask for, and needs no stacks.
+  if (root.arity() != 0 && root.size() == root.arity() + 1) {
+    const auto* operation = operation_at(root);
+    const std::optional<Number> first = operation != nullptr ? of_leaf(root[0]) : std::nullopt;
+    const std::optional<Number> last = first ? of_leaf(root.children().back()) : std::nullopt;
+    return last ? apply(*operation, *first, *last) : std::nullopt;
+  }
   std::vector<std::pair<const Term*, bool>> tasks{{&root, false}};
   std::vector<Number> values;
   std::unordered_map<const void*, Number> known;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <optional>
 #include <vector>
@@ -53,12 +54,15 @@ class OperandSearch {
     Few<Held> operands;
     operands.reserve(free_count_ + 1);
     bool placed = theory_.is_unit(result, laws_);
-    for (std::size_t i = 0; i < operands_.size(); ++i) {
-      if (taken_[i] == 0) {
-        operands.push_back(operands_[i]);
-      } else if (!std::exchange(placed, true)) {
-        operands.push_back(result);
-      }
+    for (std::size_t first = 0; first < operands_.size();) {
+      const void* taken = std::memchr(taken_.data() + first, 1, taken_.size() - first);
+      const std::size_t end =
+          taken == nullptr
+              ? taken_.size()
+              : static_cast<std::size_t>(static_cast<const std::uint8_t*>(taken) - taken_.data());
+      operands.insert(operands.end(), operands_.data() + first, operands_.data() + end);
+      if (taken != nullptr && !std::exchange(placed, true)) operands.push_back(result);
+      first = end + 1;
     }
     return theory_.join_result(laws_, operands, opened_.uniform);
   }
@@ -398,6 +402,9 @@ class OperandSearch {
     for (std::uint32_t i = 0; i < operands_.size(); ++i) {
       if (taken_[i] != 0) continue;
       const Term* operand = Nodes::term(operands_[i]);
+      // No law can change the head of a node that has not two children.
+      if (is_simple && operand != nullptr && operand->head() != term->head() && operand->arity() != 2)
+        continue;
       const bool is_as_written =
           operand != nullptr && (only_equal || (is_simple && operand->size() <= term->size()));
       if (is_as_written ? *operand == *term : theory_.equal(wanted, operands_[i])) return i;

@@ -19,6 +19,14 @@ PackedTree::PackedTree(const DecisionTree& tree) {
     }
   }
   root_ = links[tree.root()];
+  const Decision& first = tree[tree.root()];
+  if (first.kind != Decision::Kind::test || first.position != Positions::root) return;
+  for (const Decision::Case& option : first.cases) {
+    const Shape& shape = option.shape;
+    if (shape.head < term::Symbol::first_id || shape.any_arity) continue;
+    if (shape.head >= entrance_count_) entrances_.resize(entrance_count_ = shape.head + 1);
+    entrances_[shape.head] = {static_cast<std::uint32_t>(shape.detail), links[option.target]};
+  }
 }
 
 PackedTree::Link PackedTree::add_test(const Decision& test, const std::vector<Link>& links) {

@@ -1,7 +1,6 @@
 #include "hoist/match/detail/skeleton.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <unordered_map>
 
 #include "hoist/match/detail/compiled_rule.hpp"
@@ -69,12 +68,6 @@ std::size_t placed_children(const Term& pattern, const Shape& shape) {
 }
 
 }  // namespace
-
-Shape Shape::of(const Term& term) {
-  if (term.is(Kind::integer)) return {term.head(), false, static_cast<std::uint64_t>(term.as_integer())};
-  if (term.is(Kind::real)) return {term.head(), false, std::bit_cast<std::uint64_t>(term.as_real())};
-  return {term.head(), false, term.arity()};
-}
 
 std::uint32_t Positions::add_child(std::uint32_t parent, std::uint32_t index) {
   const auto [entry, is_new] = numbers_.try_emplace({parent, index}, positions_.size());

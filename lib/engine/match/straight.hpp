@@ -18,6 +18,12 @@ bool passes_test(const Pattern& variable, const typename Nodes::Node& subject, N
   return is_truth(nodes, call_function(*variable.predicate, nodes, {&argument, 1}, false), true);
 }
 
+/// Whether a pattern is a variable that asks nothing of its node.
+inline bool only_names(const Pattern& pattern, const CompiledRule& rule) {
+  return pattern.form == Pattern::Form::variable && !pattern.is_decorated() &&
+         rule.variables[pattern.slot].kinds == all_kinds;
+}
+
 /// The short way through a rule that `is_straight`: with nothing to go back to, it needs no continuations and
 /// undoes nothing. `Search` gives the same results.
 template <class Nodes>
@@ -86,7 +92,9 @@ class Straight {
   bool holds(const CompiledCondition& condition) {
     if (!condition.pattern) return build(condition.value).is_true();
     const Node& value = hold(build(condition.value).result());
-    const bool matches = value && match(*condition.pattern, value);
+    const Pattern& pattern = *condition.pattern;
+    const bool matches =
+        value && (only_names(pattern, rule_) ? bind(pattern.slot, value) : match(pattern, value));
     if (CallListener* listener = condition.is_negated ? CallListener::active() : nullptr)
       listener->on_negation();
     return !needs_search_ && matches != condition.is_negated;

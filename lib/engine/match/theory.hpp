@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "hoist/core/detail/inline.hpp"
 #include "nodes.hpp"
 
 namespace hoist::pack::matching {
@@ -94,6 +95,7 @@ class Theory : public Effort {
       if (arity == 0 || arity != nodes_.arity(right)) return false;
     }
     if constexpr (std::is_same_v<Node, Term>) {
+      if (left.arity() != 2 && right.arity() != 2 && left.head() != right.head()) return false;
       // Only a unit can change a term's size or its head.
       if (!rule_.has_units() && (left.size() != right.size() || left.head() != right.head())) return false;
       if (is_free_of_laws(left, rule_) && is_free_of_laws(right, rule_)) return false;
@@ -130,11 +132,18 @@ class Theory : public Effort {
 
   /// Appends the operands of `node`, which is one itself if it has another head.
   void flatten(const Node& node, const Laws& laws, Few<Held>& operands, Flattening& how) {
-    boost::container::small_vector<Held, 32> pending(1, node);
+    Pending pending(1, node);
     for (bool is_first = true; !pending.empty();) {
-      const Held written = std::move(pending.back());
+      Held written = std::move(pending.back());
       pending.pop_back();
       spend(1);
+      if constexpr (std::is_same_v<Node, Term>) {
+        if (laws.associative && how.agreeing.empty() && is_bare_sum(written, laws)) {
+          is_first = false;
+          how.uniform = nullptr;
+          written = open_bare_sums(written, laws, operands, pending);
+        }
+      }
       if (nodes_.arity(written) != 2 && !is_unit(written, laws)) {
         operands.push_back(written);
         continue;
@@ -167,9 +176,12 @@ class Theory : public Effort {
   [[nodiscard]] Node join(const Laws& laws, std::span<const Held> operands, const Term* like = nullptr) {
     spend(operands.size());
     if (operands.empty()) return nodes_.of(laws.unit);
-    Node sum = operands.front();
-    for (const Node& operand : operands.subspan(1)) sum = add(laws, std::move(sum), operand, like);
-    return sum;
+    std::array<Node, 2> pair{operands.front()};
+    for (const Node& operand : operands.subspan(1)) {
+      pair[1] = operand;
+      pair[0] = add(laws, pair, like);
+    }
+    return std::move(pair[0]);
   }
 
   /// The same, but a long sum is balanced. A traversal tries a rule on every new node of a result, and the
@@ -184,9 +196,9 @@ class Theory : public Effort {
       level.push_back(join(laws, operands.subspan(i, std::min(width, operands.size() - i)), like));
     for (; level.size() > 1; level.resize((level.size() + 1) / 2)) {
       for (std::size_t i = 0; i < level.size(); i += 2)
-        level[i / 2] = i + 1 == level.size() ? level[i] : add(laws, level[i], level[i + 1], like);
+        level[i / 2] = i + 1 == level.size() ? std::move(level[i]) : add(laws, {&level[i], 2}, like);
     }
-    return level.front();
+    return std::move(level.front());
   }
 
   [[nodiscard]] const Laws* laws_at(const Node& node) const {
@@ -198,6 +210,39 @@ class Theory : public Effort {
   }
 
  private:
+  using Pending = boost::container::small_vector<Held, 32>;
+
+  static bool is_bare_sum(const Term& term, const Laws& laws) {
+    return term.is(laws.symbol, 2) && !term.has_attributes();
+  }
+
+  /// The short way through `flatten`, for as long as it meets only this operator without attributes, and
+  /// operands that can hide no unit. Gives the first node that is neither, or else the last operand.
+  const Term& open_bare_sums(const Term& sum, const Laws& laws, Few<Held>& operands, Pending& pending) {
+    const term::Symbol symbol = laws.symbol;
+    const std::uint32_t unit = laws.unit ? laws.unit.head() : symbol.id();
+    const auto is_plain = [unit](const Term& term) { return term.arity() != 2 && term.head() != unit; };
+    for (const Term* next = &sum;;) {
+      if (next->is(symbol, 2) && !next->has_attributes()) {
+        spend(2);
+        const std::span<const Term> pair = next->children();
+        if (is_plain(pair[0])) {
+          operands.push_back(pair[0]);
+          next = &pair[1];
+        } else {
+          pending.push_back(pair[1]);
+          next = pair.data();
+        }
+      } else if (is_plain(*next) && !pending.empty()) {
+        operands.push_back(*next);
+        next = &pending.back().get();
+        pending.pop_back();
+      } else {
+        return *next;
+      }
+    }
+  }
+
   bool may_enter(const Node& sum, const Node& first, const Flattening& how) {
     const auto agrees = [&](term::Symbol name) {
       return nodes_.view(nodes_.attribute(sum, name)) == nodes_.view(nodes_.attribute(first, name));
@@ -205,8 +250,7 @@ class Theory : public Effort {
     return !nodes_.is_boundary(sum) && std::ranges::all_of(how.agreeing, agrees);
   }
 
-  Node add(const Laws& laws, Node left, Node right, const Term* like) {
-    std::array operands{std::move(left), std::move(right)};
+  HOIST_INLINE Node add(const Laws& laws, std::span<Node> operands, const Term* like) {
     return like != nullptr ? nodes_.make(*like, operands) : nodes_.make(laws.symbol, operands);
   }
 

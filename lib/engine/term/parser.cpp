@@ -10,6 +10,7 @@
 
 #include "hoist/support/diagnostic.hpp"
 #include "hoist/support/numbers.hpp"
+#include "hoist/term/detail/make.hpp"
 #include "hoist/term/integers.hpp"
 #include "lexicon.hpp"
 
@@ -435,9 +436,9 @@ class TermParser {
   [[nodiscard]] Term build(const Open& form, std::span<Term> parts) const {
     switch (form.shape) {
       case Shape::infix:
-        return form.tightness == pipeline ? pipe(parts[0], parts[1]) : Term::call(form.name, parts);
+        return form.tightness == pipeline ? pipe(parts[0], parts[1]) : detail::make_call(form.name, parts);
       case Shape::prefix:
-        return Term::call(form.name, parts);
+        return detail::make_call(form.name, parts);
       case Shape::attributes:
         return add_attributes(parts);
       case Shape::alias:
@@ -451,6 +452,8 @@ class TermParser {
       case Shape::let_body:
         return Term::let(form.name, parts[0], parts[1]);
       case Shape::call:
+        if (parts[0].is_symbol() && !parts[0].has_attributes())
+          return detail::make_call(parts[0].symbol(), parts.subspan(1));
         return Term::apply(parts[0], parts.subspan(1));
       case Shape::meta:
         return Term::meta(form.name, parts);

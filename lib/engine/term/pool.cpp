@@ -6,7 +6,7 @@
 
 namespace hoist::term::detail {
 
-constinit thread_local ThreadPool thread_pool{};
+HOIST_DIRECT_TLS constinit thread_local ThreadPool thread_pool{};
 
 namespace {
 

@@ -36,7 +36,15 @@ struct ThreadPool {
   std::uint32_t frees_until_handover;
 };
 
-extern constinit thread_local ThreadPool thread_pool;
+// Position-independent code would otherwise reach it by a call. glibc keeps room for this in a library that
+// is loaded late.
+#ifdef __GLIBC__
+#define HOIST_DIRECT_TLS [[gnu::tls_model("initial-exec")]]
+#else
+#define HOIST_DIRECT_TLS
+#endif
+
+HOIST_DIRECT_TLS extern constinit thread_local ThreadPool thread_pool;
 
 FreeCell* refill(std::size_t slots);
 void hand_over() noexcept;

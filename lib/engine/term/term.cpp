@@ -26,38 +26,58 @@ using term::detail::payload_of;
 
 constexpr std::uint32_t head_of(Kind kind) { return static_cast<std::uint32_t>(kind); }
 
+constexpr std::uint64_t golden = 0x9E3779B97F4A7C15ULL;
+
 constexpr std::uint64_t mix(std::uint64_t state, std::uint64_t value) {
-  const std::uint64_t product = (state ^ value) * 0x9E3779B97F4A7C15ULL;
+  const std::uint64_t product = (state ^ value) * golden;
   return product ^ (product >> 29U);
 }
 
+constexpr std::uint64_t hash_of_label(std::uint32_t head, std::uint64_t seed) {
+  return (mix(seed, 0) + head) * golden;
+}
+
+/// What the header of a node says of its children.
+class Summary {
+ public:
+  /// `start` hashes the head and the payload.
+  explicit Summary(std::uint64_t start) : hash_(start) {}
+
+  void add(const Term& child) {
+    // The size goes into the hash, or a long chain of one symbol would fall into a short cycle of hashes.
+    hash_ = (std::rotl(hash_, 29) ^ (std::uint64_t{child.size()} << 32U | child.hash())) * golden;
+    size_ += child.size();
+    loose_ = std::max(loose_, child.loose());
+  }
+
+  [[nodiscard]] std::uint32_t hash() const { return static_cast<std::uint32_t>(hash_ >> 32U); }
+  [[nodiscard]] std::uint32_t size() const {
+    return static_cast<std::uint32_t>(
+        std::min<std::uint64_t>(size_, std::numeric_limits<std::uint32_t>::max()));
+  }
+  [[nodiscard]] std::uint32_t loose() const { return loose_; }
+
+ private:
+  std::uint64_t hash_;
+  std::uint64_t size_ = 1;
+  std::uint32_t loose_ = 0;
+};
+
 /// A node over `children`, moved from unless they are const, with its payload still to be constructed.
 /// `seed` hashes the payload.
-template <class Child>
-Node* new_node(std::uint32_t head, std::span<Child> children, std::uint64_t seed = 0,
-               bool attributed = false) {
+template <class Child, std::size_t Count>
+[[gnu::always_inline]] inline Node* new_node(std::uint32_t head, std::span<Child, Count> children,
+                                             std::uint64_t seed = 0, bool attributed = false) {
   void* memory =
       term::detail::allocate(children.size() + term::detail::payload_slots(head) + (attributed ? 1 : 0));
   Term* slot = children_of(static_cast<Node*>(memory));
-  std::uint64_t hash = mix(seed, (std::uint64_t{head} << 32U) | 0x5bd1e995U);
-  std::uint64_t size = 1;
-  std::uint32_t loose = 0;
+  Summary summary(hash_of_label(head, seed));
   for (Child& child : children) {
-    hash = mix(hash, child.hash());
-    size += child.size();
-    loose = std::max(loose, child.loose());
-    new (slot++) Term(std::move(child));
+    summary.add(child);
   }
-  // The size goes into the hash, or a long chain of one symbol would fall into a short cycle of hashes.
-  hash = mix(hash, size);
-  size = std::min<std::uint64_t>(size, std::numeric_limits<std::uint32_t>::max());
-  return new (memory) Node{1,
-                           head,
-                           static_cast<std::uint32_t>(children.size()),
-                           loose,
-                           attributed,
-                           static_cast<std::uint32_t>(hash >> 32U),
-                           static_cast<std::uint32_t>(size)};
+  for (Child& child : children) new (slot++) Term(std::move(child));
+  const auto arity = static_cast<std::uint32_t>(children.size());
+  return new (memory) Node{1, head, arity, summary.loose(), attributed, summary.hash(), summary.size()};
 }
 
 template <class Payload>
@@ -107,6 +127,20 @@ Term attach(const Term& term, Term attributes) {
   return Access::adopt(node);
 }
 
+/// Most nodes have one or two children, for which a loop costs more than its body.
+template <class Child, class Use>
+[[gnu::always_inline]] inline auto with_fixed_count(std::span<Child> children, const Use& use) {
+  if (children.size() == 2) return use(children.template first<2>());
+  if (children.size() == 1) return use(children.template first<1>());
+  return use(children);
+}
+
+[[gnu::noinline]] Term with_own_attributes(const Term& term) {
+  return attach(term, term.has_attributes() ? attributes_of(Access::node(term)) : Term());
+}
+
+[[gnu::noinline]] Term with_first_child_again(const Term& term) { return term.with_child(0, term[0]); }
+
 constinit const Term no_term;
 
 template <class Element>
@@ -124,15 +158,14 @@ void term::detail::destroy(Node* node) noexcept {
   };
   Node* waiting = nullptr;
   const auto release = [&](Term& held) {
-    Node* child = Access::release(held);
+    Node* child = Access::node(held);
     if (!drop(child)) return;
     const auto link = std::bit_cast<Link>(waiting);
     child->hash = link.low;
     child->size = link.high;
     waiting = child;
   };
-  while (true) {
-    for (Term& child : std::span(children_of(node), node->arity)) release(child);
+  const auto release_payload = [&] {
     if (node->head == head_of(Kind::string)) {
       std::destroy_at(&payload_of<std::string>(node));
     } else if (node->head == head_of(Kind::big_integer)) {
@@ -141,7 +174,12 @@ void term::detail::destroy(Node* node) noexcept {
       release(payload_of<Named>(node).type);
     }
     if (node->has_attributes) release(attributes_of(node));
-    deallocate(node, node->arity + payload_slots(node->head) + node->has_attributes);
+    return payload_slots(node->head) + node->has_attributes;
+  };
+  while (true) {
+    for (Term& child : std::span(children_of(node), node->arity)) release(child);
+    const bool is_plain = node->head >= Symbol::first_id && !node->has_attributes;
+    deallocate(node, node->arity + (is_plain ? 0 : release_payload()));
     if (waiting == nullptr) return;
     node = waiting;
     waiting = std::bit_cast<Node*>(Link{node->hash, node->size});
@@ -149,7 +187,40 @@ void term::detail::destroy(Node* node) noexcept {
 }
 
 Term term::detail::make_call(Symbol symbol, std::span<Term> arguments) {
-  return Access::adopt(new_node(symbol.id(), arguments));
+  const std::uint32_t head = symbol.id();
+  if (head < Symbol::first_id) __builtin_unreachable();
+  return Access::adopt(
+      with_fixed_count(arguments, [head](auto children) { return new_node(head, children); }));
+}
+
+Term term::detail::copy_root(const Term& term) {
+  Node* old = Access::node(term);
+  if (old->head < Symbol::first_id || old->has_attributes) return with_own_attributes(term);
+  Node* node = with_fixed_count(term.children(), [old](auto children) {
+    auto* copy =
+        new (allocate(children.size())) Node{1, old->head, old->arity, old->loose, 0, old->hash, old->size};
+    Term* slot = children_of(copy);
+    for (const Term& child : children) new (slot++) Term(child);
+    return copy;
+  });
+  return Access::adopt(node);
+}
+
+void term::detail::refresh(Term& term) {
+  Node* node = Access::node(term);
+  const auto summarise = [&](const auto& like) {
+    node->hash = like.hash();
+    node->size = like.size();
+    node->loose = like.loose();
+  };
+  if (node->head < Symbol::first_id || node->has_attributes) {
+    return summarise(with_first_child_again(term));
+  }
+  with_fixed_count(term.children(), [&](auto children) {
+    Summary summary(hash_of_label(node->head, 0));
+    for (const Term& child : children) summary.add(child);
+    summarise(summary);
+  });
 }
 
 Term Term::call(Symbol symbol, std::span<const Term> arguments) {
@@ -263,6 +334,7 @@ Term Term::rebuild(std::span<Term> children) const {
 Term Term::rebuild_without_attributes(std::span<Term> children) const {
   switch (kind()) {
     case Kind::call:
+      return term::detail::make_call(Symbol::from_id(node_->head), children);
     case Kind::list:
       return Access::adopt(new_node(node_->head, children));
     case Kind::apply:
@@ -294,7 +366,6 @@ Term Term::with_child(std::size_t index, Term child) const {
   return replace_in(many);
 }
 
-std::int64_t Term::as_integer() const { return payload_of<std::int64_t>(node_); }
 double Term::as_real() const { return payload_of<double>(node_); }
 std::string_view Term::as_string() const { return payload_of<std::string>(node_); }
 term::Form Term::as_form() const { return payload_of<term::Form>(node_); }

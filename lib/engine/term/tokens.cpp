@@ -109,27 +109,6 @@ Tokens::Tokens(std::shared_ptr<const support::Source> source)
   tokens_.push_back({TokenKind::end, end, 0});
 }
 
-const Token& Tokens::peek(std::size_t ahead) const {
-  return tokens_[std::min(position_ + ahead, tokens_.size() - 1)];
-}
-
-const Token& Tokens::next() {
-  const Token& token = peek();
-  if (token.kind != TokenKind::end) ++position_;
-  return token;
-}
-
-bool Tokens::at(std::string_view spelling, std::size_t ahead) const {
-  const Token& token = peek(ahead);
-  return (token.kind == TokenKind::punctuation || token.kind == TokenKind::name) && text(token) == spelling;
-}
-
-bool Tokens::accept(std::string_view spelling) {
-  if (!at(spelling)) return false;
-  ++position_;
-  return true;
-}
-
 const Token& Tokens::expect(std::string_view spelling) {
   if (!at(spelling)) unexpected("'" + std::string(spelling) + "'");
   return next();
@@ -155,8 +134,6 @@ void Tokens::unexpected(std::string_view expected) const {
   }
   throw support::InputError(place(token), message);
 }
-
-std::string_view Tokens::text(const Token& token) const { return text_.substr(token.offset, token.length); }
 
 std::string Tokens::value(const Token& token) const {
   const std::string_view spelling = text(token);

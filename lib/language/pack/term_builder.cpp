@@ -135,6 +135,8 @@ std::optional<Strategy<Term>> TermBuilder::special(const Plan& plan) {
       if (const LetChain rules(*plan.operands[0], build(*plan.operands[0])); rules.can_help()) {
         return Strategy<Term>(hoist::norm(Strategy<Term>(rules)));
       }
+      if (plan.operands[0]->operation == Operation::rules)
+        return workspace_.rule_set(*plan.operands[0]).norm();
       return std::nullopt;
     case Operation::innermost:
       if (const Plan* choice = innermost_rules(plan)) return workspace_.rule_set(*choice).innermost();

@@ -123,6 +123,7 @@ int check_against_equations(unsigned seed, std::size_t rule_count, bool first_or
       plain.refuel();
       const Term outermost = plain.norm(term);
       CHECK(hoist::norm(rules.once())(term).value_or(Term()) == outermost);
+      CHECK(rules.norm()(term).value_or(Term()) == outermost);
     } catch (const hoist::test::PlainRules::TooLong&) {
       continue;
     }

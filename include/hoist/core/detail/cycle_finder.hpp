@@ -20,7 +20,24 @@ class CycleFinder {
   explicit CycleFinder(bool pure) : laps_to_believe_(pure ? 1 : 16) {}
 
   /// After a step at this depth. Stops the run, and is false, if the term has been seen before.
-  [[nodiscard]] bool advance(Context& context, const P& term, std::size_t level = 0) {
+  [[nodiscard]] HOIST_INLINE bool advance(Context& context, const P& term, std::size_t level = 0) {
+    if constexpr (HasHash<P>) {
+      if (anchor_ && level >= level_ && age_ + 1 < window_ &&
+          (level > level_ || traversal_of<P>(context).hash(term) != anchor_hash_)) {
+        ++age_;
+        return true;
+      }
+    }
+    return compare_or_anchor(context, term, level);
+  }
+
+  /// The subterm at this depth is finished.
+  void leave(std::size_t level) {
+    if (anchor_ && level <= level_) anchor_.reset();
+  }
+
+ private:
+  bool compare_or_anchor(Context& context, const P& term, std::size_t level) {
     if (anchor_ && level == level_ && recurs(traversal_of<P>(context), term)) {
       if (++laps_ < laps_to_believe_) return true;  // an impure rule may be counting its way out
       context.stop(StopReason::cycle, {}, context.steps() - anchored_at_);
@@ -34,6 +51,7 @@ class CycleFinder {
     }
     if (!anchor_ || level < level_) {
       anchor_.emplace(term);
+      if constexpr (HasHash<P>) anchor_hash_ = traversal_of<P>(context).hash(term);
       level_ = level;
       laps_ = 0;
       anchored_at_ = context.steps();
@@ -41,15 +59,9 @@ class CycleFinder {
     return true;
   }
 
-  /// The subterm at this depth is finished.
-  void leave(std::size_t level) {
-    if (anchor_ && level <= level_) anchor_.reset();
-  }
-
- private:
   bool recurs(Traversal<P>& traversal, const P& term) {
     if constexpr (HasHash<P>) {
-      if (budget_ == 0 || traversal.hash(term) != traversal.hash(*anchor_)) return false;
+      if (budget_ == 0 || traversal.hash(term) != anchor_hash_) return false;
       if (traversal.equal(term, *anchor_)) return true;
       // The hashes of a term that grows for ever can come round, and each false alarm walks all of it.
       if constexpr (HasSize<P>) {
@@ -89,6 +101,7 @@ class CycleFinder {
 
   std::optional<P> anchor_;
   std::vector<std::pair<P, P>> pending_;
+  std::size_t anchor_hash_ = 0;
   std::size_t level_ = 0;
   std::uint64_t anchored_at_ = 0;
   std::uint64_t age_ = 0;

@@ -29,6 +29,8 @@ class Memo {
     std::uint64_t visits = 0;
   };
 
+  static constexpr std::uint64_t visits_worth_an_entry = 12;
+
   Memo(Context& context, bool pure)
       : context_(context), traversal_(traversal_of<P>(context)), enabled_(HasIdentity<P> && pure) {}
 
@@ -71,7 +73,6 @@ class Memo {
   /// Records a node's outcome, unless it depended on the node's position. Where every node comes here
   /// (`sparsely`), an outcome without change is kept only if it took a few visits to find.
   Entry* finish(const Ticket& ticket, const P& node, const Outcome<P>& outcome, bool sparsely) {
-    constexpr std::uint64_t visits_worth_an_entry = 12;
     const RunState& state = state_of(context_);
     if (outcome.stopped() || state.reads.position != ticket.reads.position) return nullptr;
     if (!outcome.changed() && (sparsely || !HasSharingTest<P>)) {

@@ -14,6 +14,9 @@
 
 namespace hoist::detail {
 
+inline constexpr std::int64_t first_credit = 1024;
+inline constexpr std::int64_t credit_for_new_work = 8;
+
 /// `repeat(topdown(s))` for an `s` that does not read the context, without going back to the root.
 ///
 /// `s` has failed on all that lies to the left of the current node, and on its ancestors. A step leaves the
@@ -63,8 +66,6 @@ class Normaliser {
 
  private:
   static constexpr std::size_t nowhere = ~std::size_t{0};
-  static constexpr std::int64_t first_credit = 1024;
-  static constexpr std::int64_t credit_for_new_work = 8;
 
   struct Frame : OpenNode<P> {
     explicit Frame(P opened) : OpenNode<P>{std::move(opened)} {}

@@ -39,7 +39,14 @@ class IndexedRule {
   IndexedRule(const Rule& rule, const engine::Skeleton& skeleton, const engine::Positions& positions);
 
   /// `children` is as `PackedTree::match` left it.
-  [[nodiscard]] Term apply(const Term* const* children) const;
+  [[nodiscard]] Term apply(const Term* const* children) const {
+    const Term* part = projected(children);
+    return part != nullptr ? *part : test_and_build(children);
+  }
+  /// The result, if all that the rule does is to give a part of its subject; else null.
+  [[nodiscard]] const Term* projected(const Term* const* children) const {
+    return projection_ ? &children[projection_->parent][projection_->index] : nullptr;
+  }
   [[nodiscard]] const CompiledRule& compiled() const { return rule_; }
 
  private:
@@ -50,12 +57,37 @@ class IndexedRule {
     bool only_leaves;
     /// The variable has been bound already.
     bool repeats;
+
+    [[nodiscard]] const Term& in(const Term* const* children) const {
+      return children[position.parent][position.index];
+    }
   };
 
+  /// A step of a right side that has only symbols, small integers, the variables of the left side, and
+  /// `eval` of one operation on those.
+  struct PlainStep {
+    Builder::Action action;
+    std::uint32_t count;
+    term::Symbol symbol;
+    engine::Position position;
+    std::int64_t integer;
+    Computed<std::int64_t> (*folds)(std::int64_t, std::int64_t);
+  };
+  static constexpr std::size_t most_plain_operands = 8;
+
+  /// False if it cannot be done. `unused` are the conditions whose variables have not been met yet.
+  bool add_plain_steps(const Builder& builder, std::vector<const CompiledCondition*>& unused);
+  [[nodiscard]] Term test_and_build(const Term* const* children) const;
+  [[nodiscard, gnu::noinline]] Term bind_and_build(const Term* const* children) const;
+  [[nodiscard, gnu::noinline]] Term build_plainly(const Term* const* children) const;
+
+  /// Set if the result is the node there, and nothing is left to test.
+  std::optional<engine::Position> projection_;
+  /// Empty unless the tests of kinds are all that is left to do before these.
+  std::vector<PlainStep> plain_steps_;
   std::vector<Source> sources_;
   bool is_exact_;
-  /// The result is the node at the last of `sources_`, and there is no more to test than they say.
-  bool is_projection_ = false;
+  bool tests_kinds_ = false;
   CompiledRule rule_;
 };
 

@@ -55,6 +55,8 @@ struct Builder {
     const ExactOperation* operation = nullptr;
     /// Set for a standard comparison: its meaning on small integers.
     Computed<std::int64_t> (*compares)(std::int64_t, std::int64_t) = nullptr;
+    /// Set for a symbol of arithmetic whose node goes straight to `eval`: what that gives on small integers.
+    Computed<std::int64_t> (*folds)(std::int64_t, std::int64_t) = nullptr;
     std::vector<std::uint32_t> runs = {};
     std::vector<Builder> branches = {};
   };

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "hoist/core/detail/inline.hpp"
 #include "hoist/match/detail/decision_tree.hpp"
 
 namespace hoist::pack::engine {
@@ -17,30 +18,22 @@ class PackedTree {
   /// that is tested, and only after the one above it.
   template <class ShapeAt, class Attempt>
   bool walk(const ShapeAt& shape_at, const Attempt& attempt) const {
-    for (Link at = root_; at != failure;) {
-      if ((at & last_attempt) != 0) return attempt(at & ~last_attempt);
-      const std::uint32_t* words = &words_[at];
-      if (words[kind_word] == attempt_kind) {
-        if (attempt(words[rule_word])) return true;
-        at = words[next_word];
-      } else {
-        at = choose(words, shape_at(words[position_word], Position{words[parent_word], words[index_word]}));
-      }
-    }
-    return false;
+    return walk_from(root_, shape_at, attempt);
   }
 
   /// The same on a term. `children[p]` is set to the children of each position that has been tested; the
   /// caller sets it for `Positions::above_root`.
   template <class Attempt>
-  bool match(const Term** children, const Attempt& attempt) const {
+  HOIST_INLINE bool match(const Term** children, const Attempt& attempt) const {
     const auto shape_at = [children](std::uint32_t position, Position place) {
       const Term& subject = children[place.parent][place.index];
       children[position] = subject.children().data();
-      return subject.is(term::Kind::call) ? Shape{subject.head(), false, subject.arity()}
-                                          : Shape::of(subject);
+      return Shape::of(subject);
     };
-    return walk(shape_at, attempt);
+    const Term& root = *children[Positions::above_root];
+    children[Positions::root] = root.children().data();
+    const bool has_entrance = root.head() < entrance_count_ && entrances_[root.head()].arity == root.arity();
+    return walk_from(has_entrance ? entrances_[root.head()].link : root_, shape_at, attempt);
   }
 
  private:
@@ -66,10 +59,39 @@ class PackedTree {
   static constexpr std::uint32_t any_arity = 1U << 31;
   static constexpr std::uint32_t vacant = term::Symbol::first_id - 1;
 
+  /// Where the test of the root leads, for one symbol.
+  struct Entrance {
+    std::uint32_t arity = UINT32_MAX;
+    Link link = failure;
+  };
+
+  template <class ShapeAt, class Attempt>
+  HOIST_INLINE bool walk_from(Link at, const ShapeAt& shape_at, const Attempt& attempt) const {
+    while (at != failure) {
+      std::uint32_t rule = at & ~last_attempt;
+      if ((at & last_attempt) != 0) {
+        at = failure;
+      } else if (const std::uint32_t* words = &words_[at]; words[kind_word] == attempt_kind) {
+        rule = words[rule_word];
+        at = words[next_word];
+      } else {
+        at = choose(words, shape_at(words[position_word], Position{words[parent_word], words[index_word]}));
+        continue;
+      }
+      if (attempt(rule)) return true;
+    }
+    return false;
+  }
+
   static std::uint32_t slot_of(std::uint32_t head, std::uint64_t detail, std::uint32_t slots) {
     constexpr std::uint64_t golden = 0x9E3779B97F4A7C15ULL;
     const std::uint64_t hash = (((detail ^ (detail >> 32U)) * golden + (head & ~any_arity)) * golden) >> 32U;
     return static_cast<std::uint32_t>((hash * slots) >> 32U);
+  }
+
+  static bool is_case_for(const std::uint32_t* option, std::uint32_t head, std::uint64_t detail) {
+    return option[head_word] == head &&
+           (std::uint64_t{option[high_word]} << 32U | option[low_word]) == detail;
   }
 
   /// The case for a shape, or null.
@@ -78,15 +100,17 @@ class PackedTree {
     std::uint32_t slot = slots <= few_cases ? 0 : slot_of(head, detail, slots);
     for (std::uint32_t left = slots; left > 0; --left, slot = slot + 1 == slots ? 0 : slot + 1) {
       const std::uint32_t* option = words + cases_word + std::size_t{slot} * case_words;
-      if (option[head_word] == head && (std::uint64_t{option[high_word]} << 32U | option[low_word]) == detail)
-        return option;
+      if (is_case_for(option, head, detail)) return option;
       if (option[head_word] == vacant) break;
     }
     return nullptr;
   }
 
-  [[nodiscard]] Link choose(const std::uint32_t* words, Shape shape) const {
-    const std::uint32_t* option = find(words, shape.head, shape.detail);
+  [[nodiscard]] HOIST_INLINE Link choose(const std::uint32_t* words, Shape shape) const {
+    // Most tests have one case.
+    if (words[kind_word] == 1 && is_case_for(words + cases_word, shape.head, shape.detail))
+      return (words + cases_word)[target_word];
+    const std::uint32_t* option = words[kind_word] == 1 ? nullptr : find(words, shape.head, shape.detail);
     if (option == nullptr && has_any_arity_) option = find(words, shape.head | any_arity, 0);
     return option == nullptr ? words[next_word] : option[target_word];
   }
@@ -94,6 +118,8 @@ class PackedTree {
   Link add_test(const Decision& test, const std::vector<Link>& links);
 
   std::vector<std::uint32_t> words_{0};
+  std::vector<Entrance> entrances_;
+  std::uint32_t entrance_count_ = 0;
   Link root_ = failure;
   bool has_any_arity_ = false;
 };

@@ -2,6 +2,7 @@
 
 // The part of a rule's left side that a decision tree can test.
 
+#include <bit>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -20,7 +21,13 @@ struct Shape {
   bool any_arity = false;
   std::uint64_t detail = 0;
 
-  [[nodiscard]] static Shape of(const Term& term);
+  [[nodiscard]] static Shape of(const Term& term) {
+    const std::uint32_t head = term.head();
+    if (head >= term::Symbol::first_id) return {head, false, term.arity()};
+    if (term.is(term::Kind::integer)) return {head, false, static_cast<std::uint64_t>(term.as_integer())};
+    if (term.is(term::Kind::real)) return {head, false, std::bit_cast<std::uint64_t>(term.as_real())};
+    return {head, false, term.arity()};
+  }
   friend bool operator==(const Shape&, const Shape&) = default;
   friend bool operator<(const Shape& left, const Shape& right) {
     return std::tie(left.head, left.any_arity, left.detail) <
