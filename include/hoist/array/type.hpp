@@ -11,11 +11,17 @@
 
 namespace hoist::array {
 
-/// Where two numbers meet, the result has the later of their types. `integer` is the type of whole
-/// literals, lengths and indices, and `real` that of other literals.
-enum class Scalar : std::uint8_t { boolean, integer, i32, real, f32, f64 };
+/// `integer` is the type of whole literals, lengths and indices, and `real` that of other literals.
+enum class Scalar : std::uint8_t { boolean, integer, i8, u8, i16, u16, i32, u32, i64, u64, real, f32, f64 };
 
 [[nodiscard]] constexpr bool is_floating(Scalar scalar) { return scalar >= Scalar::real; }
+/// Whether it is one of `i8` to `u64`.
+[[nodiscard]] constexpr bool is_sized_integer(Scalar scalar) {
+  return scalar >= Scalar::i8 && scalar <= Scalar::u64;
+}
+/// The type of the result where two numbers meet. Of two sized integers, it is the smallest that holds both,
+/// or else `u64`. Of any others, it is the later.
+[[nodiscard]] Scalar common_scalar(Scalar left, Scalar right);
 [[nodiscard]] std::string_view scalar_name(Scalar scalar);
 [[nodiscard]] std::optional<Scalar> scalar_named(std::string_view name);
 

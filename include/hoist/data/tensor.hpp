@@ -2,7 +2,9 @@
 
 // The data that a compiled program takes and gives, and its file formats.
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,7 +19,7 @@ struct Tensor {
   /// Row-major.
   std::vector<double> values;
   /// Empty, or the same values once more. It is filled if all are integers, since a double rounds those
-  /// beyond 2^53.
+  /// beyond 2^53. Those from 2^63 on are negative here, with the bits of a `uint64_t`.
   std::vector<std::int64_t> integers = {};
 
   /// `[3][4]`, or `a scalar`.
@@ -29,7 +31,7 @@ struct Tensor {
 /// NumPy's format, versions 1 to 3: booleans, integers and floats of either byte order, in C or Fortran
 /// order.
 [[nodiscard]] Tensor parse_npy(const std::string& name, std::string_view bytes);
-/// `scalar` is `f32`, `f64`, `i32` or `integer`.
+/// `scalar` is any type but `boolean` and `real`.
 [[nodiscard]] std::string format_npy(const Tensor& tensor, array::Scalar scalar);
 
 /// Rows of numbers, separated by commas, semicolons, tabs or spaces. Blank rows, `#` comments, and leading
@@ -45,6 +47,11 @@ struct Tensor {
 [[nodiscard]] std::string format_pgm(const Tensor& tensor);
 /// The nearest whole number from 0 to 255.
 [[nodiscard]] unsigned char pixel(double value);
+
+/// The size of an element of a C array of `scalar`.
+[[nodiscard]] std::size_t scalar_bytes(array::Scalar scalar);
+/// The position of the first value that `scalar` does not hold, if it is a type of integers.
+[[nodiscard]] std::optional<std::size_t> first_misfit(const Tensor& tensor, array::Scalar scalar);
 
 /// The values as C holds them in an array of `scalar`, and back. A value must fit the type.
 [[nodiscard]] std::string to_bytes(const std::vector<double>& values, array::Scalar scalar);

@@ -11,9 +11,12 @@
 #include <string>
 #include <vector>
 
+#include "hoist/loops/operators.hpp"
+
 namespace hoist::loops {
 
-/// A C type. `name` is any type name (`float`, `uint8_t`, `struct sensor`), or empty if it is not known.
+/// A C type. `name` is that of a `Number` (see `type_of`), or any other (`struct sensor`), or empty if it is
+/// not known.
 struct Type {
   std::string name = {};
   int pointers = 0;
@@ -22,8 +25,14 @@ struct Type {
   /// Above 1, a SIMD vector.
   int lanes = 1;
 
+  /// What a value of this type is, or each of its lanes. `none` for a pointer.
+  [[nodiscard]] Number number() const;
+
   friend bool operator==(const Type&, const Type&) = default;
 };
+
+/// A number, or a vector of them.
+[[nodiscard]] Type type_of(Number number, int lanes = 1);
 
 /// `long`: the type of counters, sizes and subscripts. The passes reason about arithmetic in it alone.
 [[nodiscard]] Type index_type();
@@ -32,6 +41,7 @@ struct Type {
 enum class Kind : std::uint8_t {
   none,  ///< an absent child
   integer,
+  sized_integer,  ///< a literal that has its type in C too
   real,
   string,
   variable,
@@ -46,6 +56,8 @@ enum class Kind : std::uint8_t {
   vector_at,  ///< array, subscript: the `type.lanes` elements from there on, at any alignment
   broadcast,  ///< scalar
   shuffle,    ///< low, high: the `type.lanes` lanes from lane `integer` of the two vectors joined
+  permute,    ///< low, high, lanes...: those lanes of the two vectors joined
+  operation,  ///< operands...: an `Operator` for which C has no sign, at this type
 
   block,     ///< statements...
   declare,   ///< initial value or none, dimensions...
@@ -123,6 +135,12 @@ class Node {
   [[nodiscard]] const Label& label() const { return data_->label; }
   [[nodiscard]] Kind kind() const { return data_->label.kind; }
   [[nodiscard]] bool is(Kind expected) const { return kind() == expected; }
+  /// What an expression computes, or with what an assignment such as `+=` updates its target.
+  [[nodiscard]] Operator op() const { return data_->op; }
+  /// Whether it is an expression that computes this.
+  [[nodiscard]] bool is(Operator expected) const { return op() == expected && !is(Kind::assign); }
+  /// `type().number()`.
+  [[nodiscard]] Number number() const { return data_->number; }
   [[nodiscard]] const std::string& text() const { return data_->label.text; }
   [[nodiscard]] const Type& type() const { return data_->label.type; }
   [[nodiscard]] const std::vector<Node>& children() const { return data_->children; }
@@ -145,6 +163,8 @@ class Node {
     std::size_t hash = 0;
     std::uint32_t size = 1;
     std::uint32_t depth = 1;
+    Operator op = Operator::none;
+    Number number = Number::none;
   };
   std::shared_ptr<const Data> data_;
 };
@@ -155,6 +175,8 @@ bool any_node(const Node& node, const std::function<bool(const Node&)>& test);
 // Expressions. Names are written out as they are given: the caller sees to it that they are C identifiers.
 
 [[nodiscard]] Node integer(std::int64_t value, Type type = index_type());
+/// A whole literal of any type of numbers. One that is too large for a type of integers wraps.
+[[nodiscard]] Node literal(std::int64_t value, Number number);
 /// `type` is `float` or `double`. An infinity or a NaN needs `<math.h>`.
 [[nodiscard]] Node real(double value, Type type);
 [[nodiscard]] Node string(std::string bytes);
@@ -162,6 +184,12 @@ bool any_node(const Node& node, const std::function<bool(const Node&)>& test);
 [[nodiscard]] Node counter(std::string name, Range range = {});
 /// `array[subscript]`.
 [[nodiscard]] Node element(Node array, Node subscript);
+/// `op` of operands that have one type, in which it is computed: 8-bit and 16-bit integers wrap, where
+/// `unary` and `binary` would compute in C's `int`. A vector may have a scalar beside it. Throws
+/// `std::invalid_argument` for a wrong number of operands.
+[[nodiscard]] Node operation(Operator op, std::vector<Node> operands);
+/// `Operator::saturate` of a float, or of a vector of them.
+[[nodiscard]] Node saturated(Number integer, Node operand);
 /// `op` is one of `- + ! ~ & *`.
 [[nodiscard]] Node unary(std::string op, Node operand);
 /// `op` is a binary operator of C, or `min` or `max` of two indices. The passes take the left operand of
@@ -185,6 +213,8 @@ bool any_node(const Node& node, const std::function<bool(const Node&)>& test);
                            Storage storage = Storage::automatic);
 /// `op` is `=`, `+=` and so on.
 [[nodiscard]] Node assign(Node target, Node value, std::string op = "=");
+/// `target += value`, and so on.
+[[nodiscard]] Node update(Node target, Operator op, Node value);
 [[nodiscard]] Node evaluate(Node expression);
 [[nodiscard]] Node branch(Node condition, Node then, Node otherwise = {});
 [[nodiscard]] Node while_loop(Node condition, Node body);

@@ -3,11 +3,16 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "hoist/core.hpp"
 #include "hoist/loops/emit.hpp"
 #include "hoist/loops/ir.hpp"
+
+namespace hoist::pack {
+class Library;
+}
 
 template <>
 struct hoist::Traversal<hoist::loops::Node> {
@@ -18,6 +23,11 @@ struct hoist::Traversal<hoist::loops::Node> {
   static Node rebuild(const Node& node, std::span<Node> children) {
     return node.with_children({children.begin(), children.end()});
   }
+  /// The operator of an expression that has one, or else the kind, counted down from -1.
+  static int head(const Node& node) {
+    const bool computes = node.op() != loops::Operator::none && !node.is(loops::Kind::assign);
+    return computes ? static_cast<int>(node.op()) : -1 - static_cast<int>(node.kind());
+  }
   static const void* identity(const Node& node) { return node.identity(); }
   static bool equal(const Node& left, const Node& right) { return left == right; }
   static std::string print(const Node& node) { return loops::emit_c(node); }
@@ -25,15 +35,21 @@ struct hoist::Traversal<hoist::loops::Node> {
 
 namespace hoist::loops {
 
-/// Tidies index arithmetic, settles what the counters' ranges decide, and drops statements that do
-/// nothing. Never fails.
+/// A strategy expression of the library's packs, for loops. It may use the native rules of the built-in pack
+/// `loops`, and rules whose patterns name the nodes as docs/loops.md does. No vector is wider than
+/// `vector_bits`. Throws `support::InputError` for what cannot be applied to loops.
+[[nodiscard]] Strategy<Node> passes(const pack::Library& library, std::string_view expression,
+                                    int vector_bits);
+
+/// The strategy `simplifyLoops` of that pack. Tidies index arithmetic, settles what the counters' ranges
+/// decide, and drops statements that do nothing. Never fails.
 [[nodiscard]] Strategy<Node> simplify();
 
-/// Carries out the loops' schedules: gives tiles an interior with no clamps or guards, unrolls, vectorises,
-/// prefetches, places the heap arrays, and casts what nothing reads to `void`. Never fails. Within a
-/// function, the names of variables and counters must be distinct, and one that has heap arrays must not
-/// `return`.
-/// No vector is wider than `vector_bits`. Wider ones than a machine has are correct there, but slow.
+/// Its strategy `optimizeLoops`. Carries out the loops' schedules: gives tiles an interior with no clamps or
+/// guards, unrolls, vectorises, prefetches, places the heap arrays, and casts what nothing reads to `void`.
+/// Never fails. Within a function, the names of variables and counters must be distinct, and one that has
+/// heap arrays must not `return`. No vector is wider than `vector_bits`. Wider ones than a machine has are
+/// correct there, but slow.
 [[nodiscard]] Strategy<Node> optimize(int vector_bits = 512);
 
 /// A sentence for each loop that was to become vectors, and that `optimize` has had to leave as it was.

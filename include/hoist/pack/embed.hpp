@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -22,6 +23,11 @@
 #include "hoist/pack/library.hpp"
 
 namespace hoist::pack {
+
+/// Gives the strategy for a call of a native rule or strategy on your own tree, or nothing if it has none.
+template <class P>
+using TreeNatives = std::function<std::optional<Strategy<P>>(const Plan&)>;
+
 namespace detail {
 
 /// A pack's choice of rules, less those that no node of the tree can match.
@@ -157,8 +163,8 @@ struct WithFacts : StrategyBase<WithFacts<P>, P> {
 template <class P>
 class TreeBuilder final : public Builder<P> {
  public:
-  TreeBuilder(Mapping<P> mapping, std::shared_ptr<const Plan> plan)
-      : mapping_(std::move(mapping)), plan_(std::move(plan)) {}
+  TreeBuilder(Mapping<P> mapping, std::shared_ptr<const Plan> plan, TreeNatives<P> natives)
+      : mapping_(std::move(mapping)), plan_(std::move(plan)), natives_(std::move(natives)) {}
 
  private:
   Strategy<P> rules(const Plan& plan) override {
@@ -166,6 +172,7 @@ class TreeBuilder final : public Builder<P> {
   }
 
   std::optional<Strategy<P>> special(const Plan& plan) override {
+    if (plan.operation == Operation::native && natives_) return natives_(plan);
     if (plan.operation == Operation::is_call) return Strategy<P>(TreeIsCall<P>(mapping_, plan));
     if (is_saturation(plan.operation))
       return Strategy<P>(TreeSaturation<P>(mapping_, plan, Survey(mapping_.vocabulary())));
@@ -181,6 +188,7 @@ class TreeBuilder final : public Builder<P> {
   Mapping<P> mapping_;
   std::shared_ptr<TreeAnalyses<P>> analyses_ = std::make_shared<TreeAnalyses<P>>(mapping_);
   std::shared_ptr<const Plan> plan_;  // keeps the library alive
+  TreeNatives<P> natives_;
 };
 
 }  // namespace detail
@@ -190,6 +198,18 @@ template <class P>
 [[nodiscard]] Registry registry_for(const Mapping<P>& mapping, Registry registry = {}) {
   for (const Function& function : mapping.vocabulary().functions) registry.add_function(function);
   return registry;
+}
+
+/// `embed`, where `natives` says what the natives that the packs declare do to your tree.
+template <class P>
+[[nodiscard]] Strategy<P> embed_with_natives(const Library& library, std::string_view expression,
+                                             Mapping<P> mapping,
+                                             std::type_identity_t<TreeNatives<P>> natives) {
+  const std::shared_ptr<const Plan> plan = library.plan(expression);
+  const auto builder = std::make_shared<detail::TreeBuilder<P>>(std::move(mapping), plan, std::move(natives));
+  Strategy<P> strategy = builder->build(*plan);
+  if constexpr (!std::is_empty_v<Traversal<P>>) strategy = detail::WithFacts<P>{{}, strategy};
+  return keeping_alive(std::move(strategy), *plan, builder);
 }
 
 /// A strategy expression of the library's packs, for your own tree:
@@ -205,11 +225,7 @@ template <class P>
 /// `argument`, and a strategy as a cost.
 template <class P>
 [[nodiscard]] Strategy<P> embed(const Library& library, std::string_view expression, Mapping<P> mapping) {
-  const std::shared_ptr<const Plan> plan = library.plan(expression);
-  const auto builder = std::make_shared<detail::TreeBuilder<P>>(std::move(mapping), plan);
-  Strategy<P> strategy = builder->build(*plan);
-  if constexpr (!std::is_empty_v<Traversal<P>>) strategy = detail::WithFacts<P>{{}, strategy};
-  return keeping_alive(std::move(strategy), *plan, builder);
+  return embed_with_natives(library, expression, std::move(mapping), {});
 }
 
 }  // namespace hoist::pack

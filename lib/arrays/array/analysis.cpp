@@ -93,7 +93,9 @@ bool only_rearranges(const Builtin& builtin) {
   if (builtin.definition) return is_layout(builtin.definition);
   return !is_scalar_operation(builtin.primitive) && builtin.schedule == Schedule::none &&
          builtin.primitive != Primitive::reduce && builtin.primitive != Primitive::to_mem &&
-         builtin.primitive != Primitive::if_ && builtin.primitive != Primitive::mul_add;
+         builtin.primitive != Primitive::if_ && builtin.primitive != Primitive::mul_add &&
+         builtin.primitive != Primitive::cast && builtin.primitive != Primitive::scan &&
+         builtin.primitive != Primitive::scatter;
 }
 
 /// Whether this node computes nothing itself. Adds the children that hold data to `pending`.

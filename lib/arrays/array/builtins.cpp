@@ -26,6 +26,8 @@ std::vector<Builtin> all_builtins() {
       {"reduceSeq", "fxa", reduce, Schedule::sequential},
       {"reduceSeqUnroll", "fxa", reduce, Schedule::unrolled},
       {"ifold", "fxx", ifold, Schedule::sequential},
+      {"scan", "fxa", scan},
+      {"scatterBy", "ffaa", scatter},
 
       {"zip", "aa", zip}, {"split", "na", split}, {"join", "a", join}, {"transpose", "a", transpose},
       {"slide", "nna", slide}, {"pad", "nna", pad}, {"padConst", "nnxa", pad_const}, {"extend", "na", extend},
@@ -45,6 +47,8 @@ const std::unordered_map<term::Symbol, std::vector<Builtin>>& builtin_table() {
       by_name[term::Symbol(name)].push_back(
           {.name = name, .parameters = parameters, .definition = term::parse(definition).share()});
     }
+    for (const SizedType& type : pack::matching::sized_types())
+      by_name[term::Symbol(type.name)] = {{type.name, "x", Primitive::cast}};
     // In the order of `Primitive`.
     constexpr std::array in_sizes{"add", "sub", "mul", "div", "mod", "ceilDiv", "min", "max", "neg"};
     for (const ScalarOperation& operation : pack::matching::scalar_operations()) {
@@ -72,6 +76,13 @@ const Builtin* select_builtin(std::span<const Builtin> ways, std::size_t count, 
     if (way.parameters.size() == count && (ends_in_array || &way == &ways.back())) return &way;
   }
   return nullptr;
+}
+
+std::string_view builtin_name(Primitive primitive, Schedule schedule) {
+  static const std::vector<Builtin> builtins = all_builtins();
+  const auto found = std::ranges::find_if(
+      builtins, [&](const Builtin& one) { return one.primitive == primitive && one.schedule == schedule; });
+  return found == builtins.end() ? std::string_view() : found->name;
 }
 
 std::vector<std::string> builtin_names() {

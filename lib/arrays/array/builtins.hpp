@@ -36,9 +36,12 @@ struct Builtin {
   return builtins_named(term::Symbol(name)).front();
 }
 
+/// The first symbol of this primitive and schedule. Empty if there is none.
+[[nodiscard]] std::string_view builtin_name(Primitive primitive, Schedule schedule);
 [[nodiscard]] std::vector<std::string> builtin_names();
 
-/// Replaces the standard `keepsTypeBeside` by one that knows the types of array programs.
+/// Replaces the standard `keepsTypeBeside`, `isSizedInteger` and `mayWrap` by ones that know the types of
+/// array programs.
 void register_type_guards(pack::Registry& registry);
 
 }  // namespace hoist::array::detail

@@ -78,7 +78,8 @@ Type Elaborator::declared_type(const Term& type, const ScopePointer& scope) {
   }
   const std::optional<Scalar> scalar = type.is_symbol() ? scalar_named(type.name()) : std::nullopt;
   if (!scalar)
-    fail("unknown type '" + term::print_type(type) + "'", "the scalar types are f32, f64, i32, int and bool");
+    fail("unknown type '" + term::print_type(type) + "'",
+         "the scalar types are f32, f64, i8, u8, i16, u16, i32, u32, i64, u64, int and bool");
   return *scalar;
 }
 
@@ -270,7 +271,9 @@ void elaborate(const Term& program, const term::SourceMap* places, Program& resu
     // Lengths may agree only if the windows leave nothing over, as in `zip(slide(2, 2, xs), split(2, ys))`.
     if (!result.has_spare_elements) throw;
     const std::exception_ptr first_error = std::current_exception();
+    const bool wants_conversions = result.conversions.has_value();
     result = Program();
+    if (wants_conversions) result.conversions.emplace();
     result.windows_cover = true;
     try {
       check(result);

@@ -60,6 +60,12 @@ class Elaborator : public Runner<Typed> {
   Type declared_type(const Term& type, const ScopePointer& scope);
   const Expr* convert(const Expr* expr, const Type& type);
 
+  /// Tells the interpreter whether this primitive of the innermost term converts numbers to `type`.
+  void note_conversion(std::string_view primitive, const Type& type, bool converts);
+  /// The same where values of the types of `parts` become ones of `type`.
+  void note_meeting(std::string_view primitive, const Type& type, std::span<const Expr* const> parts);
+
+  const Expr* cast(const Builtin& builtin, const Expr* operand);
   const Expr* scalar_operation(const Builtin& builtin, std::vector<const Expr*> operands);
   const Expr* lanewise_operation(const Builtin& builtin, std::vector<const Expr*> operands,
                                  const Size& lanes);
@@ -67,7 +73,9 @@ class Elaborator : public Runner<Typed> {
   const Expr* element_of(const Expr* index, const Expr* array);
   const Expr* range(const Size& length);
   const Expr* map(const Builtin& builtin, const Typed& function, const Expr* array);
-  const Expr* reduce(const Builtin& builtin, const Typed& function, const Expr* initial, const Expr* array);
+  /// A `reduce`, a `scan`, or, with a function that gives positions, a `scatter`.
+  const Expr* fold(const Builtin& builtin, const Typed& function, const Expr* initial, const Expr* array,
+                   const Typed* key = nullptr);
   /// The type of a primitive that only rearranges its last operand.
   Type rearranged_type(const Builtin& builtin, const Expr& call);
   Type window_type(std::string_view name, const Size& window, const Size& step, const Type& array);

@@ -39,7 +39,14 @@ std::string parameter_name(const Typed& function, std::size_t position) {
   return *lambda && lambda->is(Term::Kind::lambda) ? std::string(lambda->name()) : "";
 }
 
-bool is_integer_type(const Type& type) { return type == Type(Scalar::integer) || type == Type(Scalar::i32); }
+bool is_integer_type(const Type& type) {
+  return type.is_scalar() && (type.scalar() == Scalar::integer || is_sized_integer(type.scalar()));
+}
+
+bool has_sized_integers(const Type& type) {
+  if (type.is_scalar()) return is_sized_integer(type.scalar());
+  return has_sized_integers(type.first()) || (type.is_pair() && has_sized_integers(type.second()));
+}
 
 /// As `common_type`, but a scalar also stands for an array of itself.
 std::optional<Type> filled_type(const Type& type, const Type& fill) {
@@ -51,6 +58,23 @@ std::optional<Type> filled_type(const Type& type, const Type& fill) {
 }
 
 }  // namespace
+
+void Elaborator::note_conversion(std::string_view primitive, const Type& type, bool converts) {
+  if (!program_.conversions) return;
+  // A fold's step is checked again as its accumulator widens. The last check counts.
+  program_.conversions->by_trail[trail().trail_key(primitive)] =
+      converts ? std::optional(type) : std::nullopt;
+  if (converts) program_.conversions->by_term[trail().term_key(primitive)] = type;
+}
+
+void Elaborator::note_meeting(std::string_view primitive, const Type& type,
+                              std::span<const Expr* const> parts) {
+  if (!program_.conversions) return;
+  const auto differs = [&](const Expr* part) {
+    return part->type != type && (has_sized_integers(type) || has_sized_integers(part->type));
+  };
+  note_conversion(primitive, type, std::ranges::any_of(parts, differs));
+}
 
 Typed Elaborator::list(std::vector<Typed> elements) {
   std::vector<const Expr*> operands;
@@ -64,6 +88,7 @@ Typed Elaborator::list(std::vector<Typed> elements) {
            operand->type.to_string());
     type = *both;
   }
+  note_meeting("list", type, operands);
   return {make({Primitive::list, Type::array(std::ssize(elements), type), std::move(operands)})};
 }
 
@@ -82,10 +107,22 @@ const Expr* Elaborator::choice(const Expr* condition, const Expr* then, const Ex
     fail("the branches of 'if' differ in type: " + then->type.to_string() + " and " +
          otherwise->type.to_string());
   }
+  note_meeting("if", *type, std::array{then, otherwise});
   return make({.primitive = Primitive::if_,
                .type = *type,
                .operands = {condition, then, otherwise},
                .integer = is_lazy ? 1 : 0});
+}
+
+const Expr* Elaborator::cast(const Builtin& builtin, const Expr* operand) {
+  const Type& type = operand->type;
+  if (!type.is_scalar() && !type.is_vector()) {
+    fail("'" + std::string(builtin.name) + "' needs a scalar, but is given " + type.to_string(),
+         type.is_array() ? "use map to work on the elements of an array" : "");
+  }
+  note_conversion(builtin.name, Scalar::real, is_floating(type.innermost().scalar()));
+  const Scalar wanted = scalar_named(builtin.name).value_or(Scalar::integer);
+  return convert(operand, type.is_scalar() ? wanted : Type::vector(type.length(), wanted));
 }
 
 const Expr* Elaborator::scalar_operation(const Builtin& builtin, std::vector<const Expr*> operands) {
@@ -111,12 +148,9 @@ const Expr* Elaborator::scalar_operation(const Builtin& builtin, std::vector<con
   }
   if (builtin.operation->meaning.on_floats == nullptr && is_floating(type.scalar())) refuse("integers");
   if (builtin.operation->meaning.on_integers == nullptr) type = std::max(type.scalar(), Scalar::real);
-  if (operation == Primitive::div) {
-    // A reduction's step is checked again as its accumulator widens, so one trail may lead here twice.
-    bool& is_real = program_.divisions.is_real_by_trail[trail().hash()];
-    is_real = is_real || is_floating(type.scalar());
-    if (is_real) program_.divisions.real_terms.insert(trail().innermost().identity());
-  }
+  note_conversion(builtin.name, Scalar::real,
+                  is_floating(type.scalar()) &&
+                      (operation == Primitive::div || has_sized_integers(left) || has_sized_integers(right)));
   if (sort != Sort::arithmetic) type = Scalar::boolean;
   const Expr* result = make({.primitive = operation,
                              .type = type,
@@ -171,31 +205,43 @@ const Expr* Elaborator::map(const Builtin& builtin, const Typed& function, const
                .name = parameter_name(function, 0)});
 }
 
-const Expr* Elaborator::reduce(const Builtin& builtin, const Typed& function, const Expr* initial,
-                               const Expr* array) {
-  const std::uint64_t levels = free_levels(function);
+const Expr* Elaborator::fold(const Builtin& builtin, const Typed& function, const Expr* initial,
+                             const Expr* array, const Typed* key) {
+  const std::string name(builtin.name);
+  const std::uint64_t levels = free_levels(function) | (key != nullptr ? free_levels(*key) : 0);
   // The accumulator starts with the initial value's type, and widens until the step keeps it.
-  for (Type type = initial->type;;) {
-    const Expr* total = fresh_variable(levels, type);
-    const Expr* element = fresh_variable(levels | total->free, array->type.element());
-    const Expr* body =
+  Type type = key != nullptr ? initial->type.element() : initial->type;
+  const Expr* total = nullptr;
+  const Expr* element = nullptr;
+  const Expr* body = nullptr;
+  while (total == nullptr || total->type != type) {
+    total = fresh_variable(levels, type);
+    element = fresh_variable(levels | total->free, array->type.element());
+    body =
         data(apply(function, std::array{Typed{total}, Typed{element}}), "the result of a reduction's step");
     const std::optional<Type> both =
         body->type.is_vector() ? filled_type(body->type, type) : common_type(type, body->type);
     if (!both) {
-      fail("the accumulator of '" + std::string(builtin.name) + "' is of type " + type.to_string() +
-           ", but its function gives " + body->type.to_string());
-    }
-    if (*both == type) {
-      return make({.primitive = Primitive::reduce,
-                   .type = type,
-                   .operands = {array, element, body, convert(initial, type), total},
-                   .schedule = builtin.schedule,
-                   .name = parameter_name(function, 1),
-                   .accumulator_name = parameter_name(function, 0)});
+      fail("the accumulator of '" + name + "' is of type " + type.to_string() + ", but its function gives " +
+           body->type.to_string());
     }
     type = *both;
   }
+  note_meeting(name, type, std::array{initial, body});
+  const Type start = key != nullptr ? Type::array(initial->type.length(), type) : type;
+  if (key != nullptr) {
+    const Expr* position = data(apply(*key, std::array{Typed{element}}), "a position");
+    if (!is_integer_type(position->type))
+      fail("a position must be an integer, but is of type " + position->type.to_string(),
+           "cast it, as in i32(x)");
+    body = make({Primitive::pair, Type::pair(position->type, body->type), {position, body}});
+  }
+  return make({.primitive = builtin.primitive == Primitive::ifold ? Primitive::reduce : builtin.primitive,
+               .type = builtin.primitive == Primitive::scan ? Type::array(array->type.length(), type) : start,
+               .operands = {array, element, body, convert(initial, start), total},
+               .schedule = builtin.schedule,
+               .name = parameter_name(function, 1),
+               .accumulator_name = parameter_name(function, 0)});
 }
 
 Typed Elaborator::primitive(const Builtin& builtin, std::span<const Typed> arguments) {
@@ -225,6 +271,8 @@ Typed Elaborator::primitive(const Builtin& builtin, std::span<const Typed> argum
       call.type = sum->type;
       break;
     }
+    case Primitive::cast:
+      return {cast(builtin, &call[0])};
     case Primitive::if_:
       return {choice(&call[0], &call[1], &call[2], false)};
     case Primitive::pair:
@@ -241,12 +289,15 @@ Typed Elaborator::primitive(const Builtin& builtin, std::span<const Typed> argum
     case Primitive::map:
       return {map(builtin, arguments[0], &call[0])};
     case Primitive::reduce:
-      return {reduce(builtin, arguments[0], &call[0], &call[1])};
+    case Primitive::scan:
+      return {fold(builtin, arguments[0], &call[0], &call[1])};
+    case Primitive::scatter:
+      return {fold(builtin, arguments[1], &call[0], &call[1], arguments.data())};
     case Primitive::ifold: {
       if (!is_integer_type(call[1].type))
         fail("'ifold' needs an integer count, not " + call[1].type.to_string());
       const Expr* steps = make({Primitive::indices, Type::array(0, Scalar::integer), {&call[1]}});
-      return {reduce(builtin, arguments[0], &call[0], steps)};
+      return {fold(builtin, arguments[0], &call[0], steps)};
     }
     case Primitive::get:
       return {element_of(&call[0], &call[1])};
@@ -322,6 +373,7 @@ Type Elaborator::rearranged_type(const Builtin& builtin, const Expr& call) {
     case Primitive::pad_const: {
       const std::optional<Type> both = filled_type(element, call[0].type);
       if (!both) fail("'padConst' cannot pad " + array.to_string() + " with " + call[0].type.to_string());
+      note_meeting(builtin.name, *both, call.operands);
       return Type::array(sizes[0] + length + sizes[1], *both);
     }
     case Primitive::extend:

@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "builtins.hpp"
+
 namespace hoist::array::detail {
 namespace {
 
@@ -20,10 +22,18 @@ bool cannot_go_wrong(const Expr& expr) {
   using enum Primitive;
   if (expr.is(div) || expr.is(mod) || expr.is(ceil_div)) return is_floating(expr.type.scalar());
   return is_scalar_operation(expr.primitive) || expr.operands.empty() || expr.is(if_) || expr.is(pair) ||
-         expr.is(mul_add) || expr.is(fst) || expr.is(snd);
+         expr.is(mul_add) || expr.is(convert) || expr.is(fst) || expr.is(snd);
 }
 
 }  // namespace
+
+std::string_view Expr::symbol() const {
+  if (operation != nullptr) return operation->name;
+  if (is(Primitive::if_) && !is_lazy()) return "select";
+  if (is(Primitive::convert))
+    return type.innermost().is_scalar() ? scalar_name(type.innermost().scalar()) : "";
+  return builtin_name(primitive, schedule);
+}
 
 const Expr* ExprPool::intern(Expr expr) {
   std::size_t hash = static_cast<std::size_t>(expr.primitive) + 64 * static_cast<std::size_t>(expr.integer) +
@@ -39,7 +49,7 @@ const Expr* ExprPool::intern(Expr expr) {
   }
   if (expr.is(Primitive::variable)) expr.free = std::uint64_t{1} << expr.integer;
   if (expr.is(Primitive::map)) expr.free = expr[0].free | (expr[2].free & ~expr[1].free);
-  if (expr.is(Primitive::reduce)) {
+  if (expr.is_fold()) {
     expr.free = expr[0].free | expr[3].free | (expr[2].free & ~expr[1].free & ~expr[4].free);
   }
   if (expr.depth > max_nesting) {

@@ -18,8 +18,8 @@ constexpr std::int64_t max_elements = std::int64_t{1} << 25;
 
 class Interpreter final : public Runner<Value> {
  public:
-  Interpreter(const Term& program, const EvaluateOptions& options, Divisions divisions)
-      : Runner(program, options.places, options.max_steps), divisions_(std::move(divisions)) {}
+  Interpreter(const Term& program, const EvaluateOptions& options, Conversions conversions)
+      : Runner(program, options.places, options.max_steps), conversions_(std::move(conversions)) {}
 
   Term result(const Term& program) {
     const Trail::Step step(trail(), program);  // as the type checker's trail starts
@@ -39,10 +39,14 @@ class Interpreter final : public Runner<Value> {
                                            : real_value(literal.as_real(), Scalar::real);
   }
 
-  Value list(Values elements) override { return compound(Value::Form::array, std::move(elements)); }
+  Value list(Values elements) override {
+    const Type* type = conversion("list");
+    for (Value& element : elements) element = conformed(element, type);
+    return compound(Value::Form::array, std::move(elements));
+  }
 
   Value conditional(const Term& term, const ScopePointer& scope) override {
-    return run(term[truth(run(term[0], scope)) ? 1 : 2], scope);
+    return conformed(run(term[truth(run(term[0], scope)) ? 1 : 2], scope), conversion("if"));
   }
 
   [[nodiscard]] bool is_array(const Value& value) const override { return value.form == Value::Form::array; }
@@ -71,7 +75,29 @@ class Interpreter final : public Runner<Value> {
     const std::optional<Scalar> scalar = scalar_named(type.name());
     if (!scalar || !value.is_scalar())
       fail("expected " + term::print_type(type) + ", but got " + describe(value));
-    return is_floating(*scalar) ? real_value(value.as_real(), *scalar) : value;
+    return *scalar >= Scalar::i8 ? cast(value, *scalar) : value;
+  }
+
+  /// The type to which this primitive of the innermost term converts numbers, if it does.
+  [[nodiscard]] const Type* conversion(std::string_view primitive) {
+    if (conversions_.by_term.empty()) return nullptr;
+    const auto somewhere = conversions_.by_term.find(trail().term_key(primitive));
+    if (somewhere == conversions_.by_term.end()) return nullptr;
+    // The type checker has not come this way if it knew a shared term from a branch that was not taken here.
+    const auto here = conversions_.by_trail.find(trail().trail_key(primitive));
+    if (here == conversions_.by_trail.end()) return &somewhere->second;
+    const std::optional<Type>& type = here->second;
+    return type ? &*type : nullptr;
+  }
+
+  /// `value`, with the scalar types of `type`, if there is one. A scalar may stand for an array of itself.
+  Value conformed(const Value& value, const Type* type) {
+    if (type == nullptr || value.function) return value;
+    if (value.is_scalar())
+      return value.scalar == Scalar::boolean ? value : cast(value, type->innermost().scalar());
+    if (!is_array(value))
+      return pair(conformed(part(value, 0), &type->first()), conformed(part(value, 1), &type->second()));
+    return tabulate(length(value), [&](std::int64_t i) { return conformed(at(value, i), &type->element()); });
   }
 
   /// `integer` of a pair or an array is the number of scalars in it.
@@ -108,7 +134,7 @@ class Interpreter final : public Runner<Value> {
       elements.push_back(element(i));
       if (i == 0) require_room(count * weight(elements[0]));
     }
-    Value array = list(std::move(elements));
+    Value array = compound(Value::Form::array, std::move(elements));
     if (count == 0) array.model = model_of([&] { return element(0); });
     return array;
   }
@@ -176,13 +202,6 @@ class Interpreter final : public Runner<Value> {
     return first;
   }
 
-  [[nodiscard]] bool divides_reals() {
-    if (!divisions_.real_terms.contains(trail().innermost().identity())) return false;
-    // The type checker has not come this way if it knew a shared term from a branch that was not taken here.
-    const auto found = divisions_.is_real_by_trail.find(trail().hash());
-    return found == divisions_.is_real_by_trail.end() || found->second;
-  }
-
   Value operate(const Builtin& operation, const Value& left, const Value& right) {
     if (is_array(left) || is_array(right)) {
       const std::int64_t count = length(is_array(left) ? left : right);
@@ -194,10 +213,11 @@ class Interpreter final : public Runner<Value> {
     }
     require(left.is_scalar() && right.is_scalar(), "there is no arithmetic on pairs");
     try {
-      if (operation.primitive == Primitive::div && left.is_integer() && divides_reals()) {
-        return compute(*operation.operation, real_value(left.as_real(), Scalar::real), right);
-      }
-      return compute(*operation.operation, left, right);
+      const Value first =
+          left.is_integer() && right.is_integer() ? conformed(left, conversion(operation.name)) : left;
+      if (operation.primitive == Primitive::cast)
+        return cast(first, scalar_named(operation.name).value_or(first.scalar));
+      return compute(*operation.operation, first, operation.parameters.size() == 1 ? first : right);
     } catch (const std::domain_error& error) {
       if (is_modelling_) return left;
       fail(error.what());
@@ -228,20 +248,56 @@ class Interpreter final : public Runner<Value> {
 
   Value pad_const(std::int64_t left, std::int64_t right, const Value& fill, const Value& xs) {
     const Value border = filled_like(length(xs) > 0 ? at(xs, 0) : xs.model ? *xs.model : fill, fill);
+    const Type* type = conversion("padConst");
     return tabulate(left + length(xs) + right, [&](std::int64_t i) {
-      return i >= left && i - left < length(xs) ? at(xs, i - left) : border;
+      return conformed(i >= left && i - left < length(xs) ? at(xs, i - left) : border, type);
     });
   }
 
+  /// A `reduce`, an `ifold` or a `scan`.
+  Value fold(const Builtin& builtin, const Value& function, const Value& initial, const Value& over) {
+    const Type* type = conversion(builtin.name);
+    Value total = conformed(initial, type);
+    const auto step = [&](const Value& element) -> const Value& {
+      return total = conformed(apply(function, std::array{total, element}), type);
+    };
+    if (builtin.primitive == Primitive::scan)
+      return tabulate(length(over), [&](std::int64_t i) { return step(at(over, i)); });
+    if (builtin.primitive == Primitive::reduce) {
+      for (const Value& element : *over.parts) step(element);
+      return total;
+    }
+    for (std::int64_t i = 0; i < whole(over) && (i == 0 || !is_modelling_); ++i) {
+      spend(1);
+      step(integer_value(i));
+    }
+    return total;
+  }
+
+  Value scatter(const Value& key, const Value& function, const Value& into, const Value& updates) {
+    const Type* type = conversion("scatterBy");
+    Values totals = *into.parts;
+    for (Value& total : totals) total = conformed(total, type);
+    for (const Value& update : *updates.parts) {
+      const std::int64_t position = whole(apply(key, {&update, 1}));
+      if (position < 0 || position >= length(into)) continue;
+      Value& total = totals[static_cast<std::size_t>(position)];
+      total = conformed(apply(function, std::array{total, update}), type);
+    }
+    if (totals.empty()) return into;
+    return tabulate(length(into), [&](std::int64_t i) { return totals[static_cast<std::size_t>(i)]; });
+  }
+
   Value primitive(const Builtin& builtin, std::span<const Value> x) override {
-    if (is_scalar_operation(builtin.primitive)) return operate(builtin, x.front(), x.back());
+    if (is_scalar_operation(builtin.primitive) || builtin.primitive == Primitive::cast)
+      return operate(builtin, x.front(), x.back());
     switch (builtin.primitive) {
       case Primitive::truth:
         return truth_value(builtin.name == "true");
       case Primitive::mul_add:
         return operate(operation_named("add"), x[2], operate(operation_named("mul"), x[0], x[1]));
       case Primitive::if_:
-        return x[truth(x[0]) ? 1 : 2];
+        return conformed(x[truth(x[0]) ? 1 : 2], conversion("if"));
       case Primitive::pair:
         return pair(x[0], x[1]);
       case Primitive::fst:
@@ -250,19 +306,12 @@ class Interpreter final : public Runner<Value> {
         return part(x[0], 1);
       case Primitive::map:
         return tabulate(length(x[1]), [&](std::int64_t i) { return apply(x[0], {&at(x[1], i), 1}); });
-      case Primitive::reduce: {
-        Value total = x[1];
-        for (const Value& element : *x[2].parts) total = apply(x[0], std::array{total, element});
-        return total;
-      }
-      case Primitive::ifold: {
-        Value total = x[1];
-        for (std::int64_t i = 0; i < whole(x[2]) && (i == 0 || !is_modelling_); ++i) {
-          spend(1);
-          total = apply(x[0], std::array{total, integer_value(i)});
-        }
-        return total;
-      }
+      case Primitive::reduce:
+      case Primitive::ifold:
+      case Primitive::scan:
+        return fold(builtin, x[0], x[1], x[2]);
+      case Primitive::scatter:
+        return scatter(x[0], x[1], x[2], x[3]);
       case Primitive::get:
         return at(x[1], whole(x[0]));
       case Primitive::length:
@@ -316,7 +365,7 @@ class Interpreter final : public Runner<Value> {
     }
   }
 
-  Divisions divisions_;
+  Conversions conversions_;
   /// The type of `[]` is `[0]int`.
   Value element_of_empty_list_ = integer_value(0);
 };
@@ -326,10 +375,11 @@ class Interpreter final : public Runner<Value> {
 
 Term evaluate(const Term& program, const EvaluateOptions& options) {
   detail::Program typed;
+  typed.conversions.emplace();
   if (options.check_types) detail::elaborate(program, options.places, typed);
   Term value;
   detail::on_large_stack(
-      [&] { value = detail::Interpreter(program, options, std::move(typed.divisions)).result(program); });
+      [&] { value = detail::Interpreter(program, options, std::move(*typed.conversions)).result(program); });
   return value;
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -67,7 +68,13 @@ class Trail {
     Trail& trail_;
   };
 
-  [[nodiscard]] const Term& innermost() const { return *terms_.back(); }
+  /// Tell apart the primitives that the innermost term runs: wherever it is reached from, or on this trail.
+  [[nodiscard]] std::uint64_t term_key(std::string_view primitive) const {
+    return std::hash<const void*>()(terms_.back()->identity()) ^ std::hash<std::string_view>()(primitive);
+  }
+  [[nodiscard]] std::uint64_t trail_key(std::string_view primitive) {
+    return hash() ^ std::hash<std::string_view>()(primitive);
+  }
 
   /// Tells the ways to reach a term apart. It costs the steps that were taken since the last call.
   [[nodiscard]] std::uint64_t hash() {

@@ -5,10 +5,13 @@
 #include <stdexcept>
 #include <utility>
 
+#include "hoist/array/detail/primitive.hpp"
+
 namespace hoist::array {
 namespace {
 
-constexpr std::array<std::string_view, 6> scalar_names = {"bool", "int", "i32", "real", "f32", "f64"};
+constexpr auto scalar_names = std::to_array<std::string_view>(
+    {"bool", "int", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "real", "f32", "f64"});
 constexpr int max_type_nodes = 1000;
 
 }  // namespace
@@ -27,6 +30,16 @@ std::optional<Scalar> scalar_named(std::string_view name) {
   const auto* found = std::ranges::find(scalar_names, name);
   if (found == scalar_names.end()) return std::nullopt;
   return static_cast<Scalar>(found - scalar_names.begin());
+}
+
+const detail::SizedType* detail::sized_integer(Scalar scalar) {
+  return is_sized_integer(scalar) ? pack::matching::find_sized_type(scalar_name(scalar)) : nullptr;
+}
+
+Scalar common_scalar(Scalar left, Scalar right) {
+  if (left == right || !is_sized_integer(left) || !is_sized_integer(right)) return std::max(left, right);
+  return scalar_named(common_sized_type(detail::sized_integer(left), detail::sized_integer(right))->name)
+      .value_or(left);
 }
 
 Type::Type(Parts parts) {
@@ -85,7 +98,7 @@ std::optional<Type> common_type(const Type& left, const Type& right) {
   if (left == right) return left;
   if (left.is_scalar() && right.is_scalar()) {
     if (left.scalar() == Scalar::boolean || right.scalar() == Scalar::boolean) return std::nullopt;
-    return std::max(left.scalar(), right.scalar());
+    return common_scalar(left.scalar(), right.scalar());
   }
   if (left.is_scalar() || right.is_scalar() || left.is_pair() != right.is_pair()) return std::nullopt;
   const std::optional<Type> first = common_type(left.first(), right.first());

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "analysis.hpp"
@@ -62,6 +63,8 @@ Look look_of(const Term& term, int& budget) {
     if (ways[0].operation != nullptr && ways[0].operation->meaning.on_integers == nullptr)
       return Look::floating;
     if (called_builtin(term) == nullptr) return Look::either;
+    if (calls(term, Primitive::cast))
+      return scalar_named(term.name()) >= Scalar::real ? Look::floating : Look::integer;
     parameters = called_builtin(term)->parameters;
   }
   Look widest = Look::integer;
@@ -92,18 +95,63 @@ bool keeps_type_here(const Term& kept, const Term& other) {
   return beside == Look::integer || beside == Look::free;
 }
 
-bool keeps_type_beside(const Term& kept, const Term& other) {
-  if (other.is(Term::Kind::integer) || kept.is(Term::Kind::real)) return true;
+/// What `ask` says of the types of two terms. The answer holds throughout the scope, or even everywhere, so a
+/// shared subterm is rewritten only once.
+template <class Ask>
+bool answer_for_scope(const Term& first, const Term& second, const Ask& ask) {
   Context* context = Context::current();
-  if (context == nullptr) return keeps_type_here(kept, other);
+  if (context == nullptr) return ask();
   auto& reads = hoist::detail::state_of(*context).reads;
   const auto earlier = reads;
-  const bool keeps = keeps_type_here(kept, other);
-  // The answer holds throughout the scope, or even everywhere, so a shared subterm is rewritten only once.
-  const bool needs_scope = kept.loose() != 0 || other.loose() != 0 || program_declares_sizes(context);
+  const bool answer = ask();
+  const bool needs_scope = first.loose() != 0 || second.loose() != 0 || program_declares_sizes(context);
   reads = earlier;
   if (needs_scope) ++reads.scope;
-  return keeps;
+  return answer;
+}
+
+bool keeps_type_beside(const Term& kept, const Term& other) {
+  if (other.is(Term::Kind::integer) || kept.is(Term::Kind::real)) return true;
+  return answer_for_scope(kept, other, [&] { return keeps_type_here(kept, other); });
+}
+
+bool is_sized_name(const Term& term) {
+  return term.is(Term::Kind::call) && is_sized_integer(scalar_named(term.name()).value_or(Scalar::integer));
+}
+
+struct NamesSizedIntegers {
+  using Value = bool;
+
+  std::optional<bool> operator()(const Term& term, Facts<Term>& facts) const {
+    const auto names = [&](const Term& part) { return facts.of(*this, part) == true; };
+    return is_sized_name(term) || (term.parameter_type() && names(term.parameter_type())) ||
+           std::ranges::any_of(term.children(), names);
+  }
+};
+
+/// Whether the numbers of a term are known to be sized integers of a type that passes `test`.
+bool has_sized_type(const Term& term, bool (*test)(Scalar)) {
+  if (term.is(Term::Kind::integer) || term.is(Term::Kind::real)) return false;
+  if (is_sized_name(term) && term.arity() == 1)
+    return test(scalar_named(term.name()).value_or(Scalar::integer));
+  Context* context = Context::current();
+  if (context == nullptr) return false;
+  auto& reads = hoist::detail::state_of(*context).reads;
+  const auto earlier = reads;
+  const Term program = context->parent<Term>() != nullptr ? context->ancestor<Term>(0).node : term;
+  reads = earlier;
+  // Most programs have none, and are spared the typing.
+  if (fact_of(NamesSizedIntegers(), program) == false) return false;
+  return answer_for_scope(term, term, [&] {
+    return std::ranges::any_of(types_here(term), [&](const Type& type) {
+      return type.innermost().is_scalar() && test(type.innermost().scalar());
+    });
+  });
+}
+
+/// An overflow of the other sized integers is no part of a program's meaning.
+bool wraps(Scalar scalar) {
+  return is_sized_integer(scalar) && scalar != Scalar::i32 && scalar != Scalar::i64;
 }
 
 }  // namespace
@@ -116,6 +164,15 @@ void register_type_guards(pack::Registry& registry) {
        .reads_context = true,
        .call = [](std::span<const Term> terms) { return pack::truth(keeps_type_beside(terms[0], terms[1])); },
        .needs_scope = false});
+  for (const auto& [name, test] :
+       {std::pair("isSizedInteger", &is_sized_integer), std::pair("mayWrap", &wraps)}) {
+    registry.add_function(
+        {.name = term::Symbol(name),
+         .reads_context = true,
+         .call = [test = test](
+                     std::span<const Term> terms) { return pack::truth(has_sized_type(terms[0], test)); },
+         .needs_scope = false});
+  }
 }
 
 }  // namespace hoist::array::detail

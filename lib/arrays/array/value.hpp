@@ -27,9 +27,12 @@ struct Value {
 
   [[nodiscard]] bool is_scalar() const { return form == Form::scalar && !function; }
   [[nodiscard]] bool is_integer() const {
-    return is_scalar() && (scalar == Scalar::integer || scalar == Scalar::i32);
+    return is_scalar() && (scalar == Scalar::integer || is_sized_integer(scalar));
   }
-  [[nodiscard]] double as_real() const { return is_floating(scalar) ? real : static_cast<double>(integer); }
+  [[nodiscard]] double as_real() const {
+    if (scalar == Scalar::u64) return static_cast<double>(static_cast<std::uint64_t>(integer));
+    return is_floating(scalar) ? real : static_cast<double>(integer);
+  }
 };
 
 [[nodiscard]] inline Value integer_value(std::int64_t integer) { return {.integer = integer}; }
@@ -40,6 +43,9 @@ struct Value {
 [[nodiscard]] inline Value real_value(double real, Scalar scalar) {
   return {.scalar = scalar, .real = scalar == Scalar::f32 ? static_cast<float>(real) : real};
 }
+
+/// A number or a truth value as one of this type, which is no `boolean`.
+[[nodiscard]] Value cast(const Value& value, Scalar scalar);
 
 /// An operation on one or two scalars. Throws `std::domain_error` if it has no result for them.
 [[nodiscard]] Value compute(const ScalarOperation& operation, const Value& left, const Value& right);

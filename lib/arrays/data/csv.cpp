@@ -51,7 +51,7 @@ std::optional<double> cell_number(std::string_view cell, char delimiter) {
 std::optional<std::int64_t> cell_integer(std::string_view cell, char delimiter, double number) {
   if (number != std::trunc(number)) return std::nullopt;
   if (std::abs(number) < 0x1p53) return static_cast<std::int64_t>(number);
-  if (!(std::abs(number) <= 0x1p63)) return std::nullopt;
+  if (!(number >= -0x1p63 && number <= 0x1p64)) return std::nullopt;
   // The point and the exponent only say how many of the digits are whole, and the double tells that too.
   std::string digits = plain_number(cell, delimiter);
   digits.resize(std::min(digits.find_first_of("eE"), digits.size()));
@@ -60,8 +60,14 @@ std::optional<std::int64_t> cell_integer(std::string_view cell, char delimiter, 
     std::string whole = digits;
     whole.resize(length, '0');
     std::int64_t integer = 0;
-    const bool fits = std::from_chars(whole.data(), whole.data() + length, integer).ec == std::errc();
-    if (fits && std::abs(static_cast<double>(integer) / number - 1) < 1e-9)
+    std::uint64_t natural = 0;
+    const char* end = whole.data() + length;
+    const bool fits = (number < 0 ? std::from_chars(whole.data(), end, integer)
+                                  : std::from_chars(whole.data(), end, natural))
+                          .ec == std::errc();
+    if (number > 0) integer = static_cast<std::int64_t>(natural);
+    if (fits && std::abs((number < 0 ? static_cast<double>(integer) : static_cast<double>(natural)) / number -
+                         1) < 1e-9)
       return digits.find_first_not_of('0', length) == std::string::npos ? std::optional(integer)
                                                                         : std::nullopt;
   }
@@ -249,11 +255,15 @@ std::string format_csv(const Tensor& tensor, array::Scalar scalar) {
   std::string text;
   for (std::size_t index = 0; index < tensor.values.size(); ++index) {
     const double value = tensor.values[index];
-    const bool is_exact = scalar == array::Scalar::integer && !tensor.integers.empty();
-    text += is_exact                       ? std::to_string(tensor.integers[index])
-            : scalar == array::Scalar::f32 ? support::shortest_text(static_cast<float>(value))
-            : scalar == array::Scalar::i32 ? std::to_string(static_cast<std::int32_t>(value))
+    const bool is_exact = !is_floating(scalar) && !tensor.integers.empty();
+    if (is_exact && scalar == array::Scalar::u64) {
+      text += std::to_string(static_cast<std::uint64_t>(tensor.integers[index]));
+    } else if (is_exact || (is_sized_integer(scalar) && std::abs(value) < 0x1p63)) {
+      text += std::to_string(is_exact ? tensor.integers[index] : static_cast<std::int64_t>(value));
+    } else {
+      text += scalar == array::Scalar::f32 ? support::shortest_text(static_cast<float>(value))
                                            : support::shortest_text(value);
+    }
     text += (index + 1) % columns == 0 ? '\n' : ',';
   }
   return text;

@@ -120,10 +120,8 @@ Tensor parse_npy(const std::string& name, std::string_view bytes) {
   for (std::size_t at = 0; at < data.size(); at += width) {
     const std::uint64_t bits = unsigned_number(data.substr(at, width), type[1] == '>');
     tensor.values.push_back(element_value(bits, code[0], width));
-    if (code == "i8" || (code == "u8" && bits <= INT64_MAX))
-      tensor.integers.push_back(static_cast<std::int64_t>(bits));
+    if (code == "i8" || code == "u8") tensor.integers.push_back(static_cast<std::int64_t>(bits));
   }
-  if (tensor.integers.size() != tensor.values.size()) tensor.integers.clear();
   if (header_field(name, header, "fortran_order").starts_with("True")) {
     tensor.values = from_fortran_order(tensor.values, tensor.shape);
     tensor.integers = from_fortran_order(tensor.integers, tensor.shape);
@@ -133,10 +131,8 @@ Tensor parse_npy(const std::string& name, std::string_view bytes) {
 
 std::string format_npy(const Tensor& tensor, array::Scalar scalar) {
   std::string header = std::endian::native == std::endian::little ? "{'descr': '<" : "{'descr': '>";
-  header += scalar == array::Scalar::f64       ? "f8"
-            : scalar == array::Scalar::i32     ? "i4"
-            : scalar == array::Scalar::integer ? "i8"
-                                               : "f4";
+  header += is_floating(scalar) ? 'f' : scalar_name(scalar).starts_with('u') ? 'u' : 'i';
+  header += std::to_string(scalar_bytes(scalar));
   header += "', 'fortran_order': False, 'shape': (";
   for (const std::int64_t length : tensor.shape) header += std::to_string(length) + ", ";
   header += "), }";

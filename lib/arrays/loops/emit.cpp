@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "emit_expression.hpp"
-#include "emit_helpers.hpp"
+#include "helpers.hpp"
 #include "index_arithmetic.hpp"
 
 namespace hoist::loops {
@@ -39,9 +39,9 @@ std::string declarator(const Node& node) {
 std::string loop_header(const Node& loop) {
   const Node& name = loop[0];
   const Node& step = loop[3];
-  const Node rising = binary("<", name, loop[2]);
-  const Node falling = binary(">", name, loop[2]);
-  Node test = select(binary(">", step, integer(0)), rising, falling);
+  const Node rising = operation(Operator::lt, {name, loop[2]});
+  const Node falling = operation(Operator::gt, {name, loop[2]});
+  Node test = select(operation(Operator::gt, {step, integer(0)}), rising, falling);
   if (step.is(Kind::integer)) test = step.label().integer < 0 ? falling : rising;
   const bool by_one = step.is(Kind::integer) && step.label().integer == 1;
   return "for (" + c_type(name.type()) + " " + name.text() + " = " + c_expression(loop[1]) + "; " +
@@ -141,18 +141,21 @@ class Emitter {
            body->children().size() == 1 && (*body)[0].label().schedule == Schedule::collapsed;
            body = &(*body)[0][4]) {
         ++loops;
-        steps = binary("*", steps, (*body)[0][2]);
+        steps = operation(Operator::mul, {steps, (*body)[0][2]});
       }
       // One loop gives each thread a run of neighbouring rows. Tiles differ in cost, so they are dealt out,
       // in runs that are long enough for the dealing to cost little.
-      const Node run =
-          binary("+", binary("/", detail::Polynomial(steps).to_node(), integer(256)), integer(1));
+      const Node run = operation(
+          Operator::add,
+          {operation(Operator::div, {detail::Polynomial(steps).to_node(), integer(256)}), integer(1)});
       line(std::string(in_region_ ? "#pragma omp for" : "#pragma omp parallel for") +
            (loops > 1
                 ? " collapse(" + std::to_string(loops) + ") schedule(dynamic, " + c_expression(run) + ")"
                 : ""));
     }
+    const bool was_in_region = std::exchange(in_region_, false);
     braces(loop_header(node) + " ", node[4]);
+    in_region_ = was_in_region;
   }
 
   void region(const Node& node) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "helpers.hpp"
 #include "hoist/support/c_literal.hpp"
 #include "hoist/support/numbers.hpp"
 
@@ -16,17 +17,18 @@ namespace {
 
 enum Precedence : int { conditional, logical, bitwise, comparison, shift, sum, product, prefix, postfix };
 
-Precedence binary_precedence(std::string_view op) {
-  if (op == "min" || op == "max") return postfix;
-  if (op == "*" || op == "/" || op == "%") return product;
-  if (op == "+" || op == "-") return sum;
-  if (op == "<<" || op == ">>") return shift;
-  if (op == "&" || op == "|" || op == "^") return bitwise;
-  if (op == "&&" || op == "||") return logical;
+Precedence binary_precedence(Operator op) {
+  if (op == Operator::min || op == Operator::max) return postfix;
+  if (op == Operator::mul || op == Operator::div || op == Operator::mod) return product;
+  if (op == Operator::add || op == Operator::sub) return sum;
+  if (op == Operator::shift_left || op == Operator::shift_right) return shift;
+  if (op == Operator::bit_and || op == Operator::bit_or || op == Operator::bit_xor) return bitwise;
+  if (op == Operator::and_ || op == Operator::or_) return logical;
   return comparison;
 }
 
 Precedence precedence(const Node& node) {
+  if (!function_of(node).empty()) return postfix;
   switch (node.kind()) {
     case Kind::integer:
       return node.label().integer < 0 ? prefix : postfix;
@@ -34,10 +36,12 @@ Precedence precedence(const Node& node) {
       return std::signbit(node.label().real) ? prefix : postfix;
     case Kind::unary:
     case Kind::cast:
+    case Kind::operation:
+    case Kind::sized_integer:
     case Kind::vector_at:
       return prefix;
     case Kind::binary:
-      return binary_precedence(node.text());
+      return binary_precedence(node.op());
     case Kind::broadcast:
       return sum;
     case Kind::select:
@@ -62,7 +66,7 @@ std::string integer_literal(std::int64_t value) {
 }
 
 std::string real_literal(const Node& node) {
-  const bool single = node.type().name == "float";
+  const bool single = node.number() == Number::f32;
   const double value = single ? static_cast<float>(node.label().real) : node.label().real;
   if (std::isnan(value)) return "NAN";
   if (std::isinf(value)) return value < 0 ? "-INFINITY" : "INFINITY";
@@ -89,21 +93,39 @@ std::optional<std::int64_t> int_magnitude(const Node& node) {
   if (!left || !right || *left > max_int || *right > max_int) return std::nullopt;
   if (node.is(Kind::select)) return std::max(*left, *right);
   if (own == sum) return *left + *right;
-  return node.text() == "*" ? *left * *right : *left;
+  return node.is(Operator::mul) ? *left * *right : *left;
 }
 
 std::string binary_expression(const Node& node) {
   const std::string& op = node.text();
-  const Precedence own = binary_precedence(op);
-  if (own == postfix) return "hoist_" + op + "(" + comma_separated(node) + ")";
+  const Precedence own = binary_precedence(node.op());
   if (int_magnitude(node) > max_int)
     return binary_expression(node.with_child(0, cast(index_type(), node[0])));
   // Compilers warn of mixtures that C allows, such as `a || b && c`, `a & b + c` and `!a == b`.
   const int least = own == logical ? comparison : own == bitwise || own == shift ? prefix : own + 1;
   const bool chained = node[0].is(Kind::binary) && node[0].text() == op && own != comparison;
-  const bool negated = node[0].is(Kind::unary) && node[0].text() == "!" && own != logical;
+  const bool negated = node[0].is(Operator::not_) && own != logical;
   const int left = negated ? postfix : chained || own >= sum ? own : least;
   return operand(node[0], left) + " " + op + " " + operand(node[1], least);
+}
+
+/// Arithmetic on 8 or 16 bits, which wraps. C computes scalars in `int`, and lets no signed number overflow.
+std::string wrapping_expression(const Node& node) {
+  const bool is_vector = node.type().lanes > 1;
+  const Type type{.name = node.type().name, .lanes = node.type().lanes};
+  std::vector<Node> operands = node.children();
+  const auto as_type = [&](const Type& wanted, const Node& value) {
+    return variable("(" + c_type(wanted) + ")" + operand(value, prefix));
+  };
+  if (const std::optional<Type> unsigned_type = unsigned_detour(node)) {
+    for (Node& one : operands) one = as_type(*unsigned_type, one);
+  } else if (!is_vector && node.number() == Number::u16 && node.is(Operator::mul)) {
+    operands[0] = as_type({"unsigned"}, operands[0]);
+  }
+  const std::string sign(traits(node.op()).sign);
+  const Node plain = operands.size() == 1 ? unary(sign, operands[0]) : binary(sign, operands[0], operands[1]);
+  if (is_vector && !unsigned_detour(node)) return "(" + c_expression(plain) + ")";
+  return as_type(type, plain).text();
 }
 
 std::string shuffle_expression(const Node& node) {
@@ -124,9 +146,13 @@ std::string c_type(const Type& type) {
 }
 
 std::string c_expression(const Node& node) {
+  if (const std::string function = function_of(node); !function.empty())
+    return function + "(" + comma_separated(node) + ")";
   switch (node.kind()) {
     case Kind::integer:
       return integer_literal(node.label().integer);
+    case Kind::sized_integer:
+      return "(" + c_type(node.type()) + ")" + integer_literal(node.label().integer);
     case Kind::real:
       return real_literal(node);
     case Kind::string:
@@ -160,9 +186,16 @@ std::string c_expression(const Node& node) {
       return "*(" + c_type(pointer) + ")&" + c_expression(element(node[0], node[1]));
     }
     case Kind::broadcast:  // subtracting zero keeps the sign of -0.0, which adding it does not
-      return operand(node[0], sum) + " - (" + c_type(node.type()) + "){0}";
+      return operand(is_narrow(node.number()) && node[0].is(Kind::select) ? cast({node.type().name}, node[0])
+                                                                          : node[0],
+                     sum) +
+             " - (" + c_type(node.type()) + "){0}";
     case Kind::shuffle:
       return shuffle_expression(node);
+    case Kind::permute:
+      return "__builtin_shufflevector(" + comma_separated(node) + ")";
+    case Kind::operation:
+      return wrapping_expression(node);
     default:
       return node.text();
   }

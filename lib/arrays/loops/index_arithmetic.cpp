@@ -40,16 +40,26 @@ Range range_product(Range left, Range right) {
   return {low, high};
 }
 
+/// C computes `binary` of narrow numbers in `int`, so that may leave the range of its operands.
+bool has_range_of_type(const Node& value) {
+  return value.number() == Number::u32 || (is_narrow(value.number()) && !any_node(value, is_promoted));
+}
+
 Range atom_range(const Node& atom) {
   if (atom.is(Kind::counter)) return atom.label().range;
+  if (atom.is(Kind::cast) && is_index(atom) && has_range_of_type(atom[0])) {
+    const NumberTraits& stored = traits(atom[0].number());
+    const std::int64_t low = stored.is_signed ? -(std::int64_t{1} << (stored.bits - 1)) : 0;
+    return {low, low + (std::int64_t{1} << stored.bits) - 1};
+  }
   if (!atom.is(Kind::binary) || !is_index(atom)) return unbounded;
   const Range left = range_of(atom[0]);
   const Range right = range_of(atom[1]);
-  if (atom.text() == "min") return {std::min(left.low, right.low), std::min(left.high, right.high)};
-  if (atom.text() == "max") return {std::max(left.low, right.low), std::max(left.high, right.high)};
+  if (atom.is(Operator::min)) return {std::min(left.low, right.low), std::min(left.high, right.high)};
+  if (atom.is(Operator::max)) return {std::max(left.low, right.low), std::max(left.high, right.high)};
   if (left.low < 0 || right.low < 0) return unbounded;
-  if (atom.text() == "%") return {0, std::min(left.high, bound_sum(right.high, -1, unbounded.high))};
-  if (atom.text() != "/") return unbounded;
+  if (atom.is(Operator::mod)) return {0, std::min(left.high, bound_sum(right.high, -1, unbounded.high))};
+  if (!atom.is(Operator::div)) return unbounded;
   return {left.low / std::max<std::int64_t>(right.high, 1),
           is_infinite(left.high) ? left.high : left.high / std::max<std::int64_t>(right.low, 1)};
 }
@@ -64,16 +74,16 @@ Polynomial::Polynomial(const Node& index) {
     constant_ = index.label().integer;
     return;
   }
-  if (is_index(index) && (is_binary(index, "+") || is_binary(index, "-"))) {
+  if (is_index(index) && (index.is(Operator::add) || index.is(Operator::sub))) {
     *this = Polynomial(index[0]);
-    add(Polynomial(index[1]), index.text() == "+" ? 1 : -1);
+    add(Polynomial(index[1]), index.is(Operator::add) ? 1 : -1);
     return;
   }
-  if (is_index(index) && index.is(Kind::unary) && index.text() == "-") {
+  if (is_index(index) && index.is(Operator::neg)) {
     add(Polynomial(index[0]), -1);
     return;
   }
-  if (is_index(index) && is_binary(index, "*")) {
+  if (is_index(index) && index.is(Operator::mul)) {
     const Polynomial left(index[0]);
     const Polynomial right(index[1]);
     if (left.products_.size() * right.products_.size() <= max_products) {
@@ -134,9 +144,10 @@ Node Polynomial::to_node() const {
     const bool subtract = sum && coefficient < 0 && coefficient != unbounded.low;
     const std::int64_t factor = subtract ? -coefficient : coefficient;
     Node term;
-    for (const Node& atom : atoms) term = term ? binary("*", term, atom) : atom;
-    if (!term || factor != 1) term = term ? binary("*", term, integer(factor)) : integer(factor);
-    sum = sum ? binary(subtract ? "-" : "+", sum, term) : term;
+    for (const Node& atom : atoms) term = term ? operation(Operator::mul, {term, atom}) : atom;
+    if (!term || factor != 1)
+      term = term ? operation(Operator::mul, {term, integer(factor)}) : integer(factor);
+    sum = sum ? operation(subtract ? Operator::sub : Operator::add, {sum, term}) : term;
   };
   for (const Product& product : products_) append(product.coefficient, product.atoms);
   if (constant_ != 0 || !sum) append(constant_, {});
@@ -153,12 +164,12 @@ Range range_of(const Node& index) { return Polynomial(index).range(); }
 
 std::optional<Test> as_test(const Node& node) {
   if (!node.is(Kind::binary) || !is_index(node[0]) || !is_index(node[1])) return std::nullopt;
-  const std::string& op = node.text();
-  const bool rising = op == "min" || op == "<" || op == "<=";
-  if (!rising && op != "max" && op != ">" && op != ">=") return std::nullopt;
+  const Operator op = node.op();
+  const bool rising = op == Operator::min || op == Operator::lt || op == Operator::le;
+  if (!rising && op != Operator::max && op != Operator::gt && op != Operator::ge) return std::nullopt;
   Test test{rising ? difference(node[1], node[0]) : difference(node[0], node[1]),
             is_index(node) ? node[0] : integer(1, node.type())};
-  if (op == "<" || op == ">") test.margin.add({-1, {}});
+  if (op == Operator::lt || op == Operator::gt) test.margin.add({-1, {}});
   return test;
 }
 

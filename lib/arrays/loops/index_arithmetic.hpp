@@ -9,8 +9,15 @@
 namespace hoist::loops::detail {
 
 [[nodiscard]] inline bool is_index(const Node& node) { return node.type() == index_type(); }
-[[nodiscard]] inline bool is_binary(const Node& node, const char* op) {
-  return node.is(Kind::binary) && node.text() == op;
+[[nodiscard]] inline bool is_division(const Node& node) {
+  return node.is(Operator::div) || node.is(Operator::mod);
+}
+/// Whether C computes it in `int`, though its operands are narrower.
+[[nodiscard]] inline bool is_promoted(const Node& node) {
+  return (node.is(Kind::unary) || node.is(Kind::binary)) && is_narrow(node.number());
+}
+[[nodiscard]] inline bool is_clamp(const Node& node) {
+  return (node.is(Operator::min) || node.is(Operator::max)) && is_index(node);
 }
 [[nodiscard]] inline std::optional<std::int64_t> constant_of(const Node& node) {
   return node.is(Kind::integer) ? std::optional(node.label().integer) : std::nullopt;

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "emit_helpers.hpp"
+#include "hoist/match/detail/sized.hpp"
 
 namespace hoist::loops {
 namespace {
@@ -23,17 +23,57 @@ Node as_block(Node statement) {
   return statement ? block({std::move(statement)}) : block({});
 }
 
-Type binary_result(std::string_view op, const Type& left, const Type& right) {
-  for (const std::string_view test : {"<", "<=", ">", ">=", "==", "!=", "&&", "||"}) {
-    if (op == test) return {"int"};
+Operator operator_of(std::string_view sign, std::size_t arity) {
+  const auto found = std::ranges::find_if(
+      operators(), [&](const OperatorTraits& one) { return one.arity == arity && one.sign == sign; });
+  return sign.empty() || found == operators().end() ? Operator::none : found->op;
+}
+
+Operator operator_of(const Label& label) {
+  const std::string_view text = label.text;
+  switch (label.kind) {
+    case Kind::unary:
+      return operator_of(text, 1);
+    case Kind::binary:
+      return operator_of(text, 2);
+    case Kind::assign:
+      return operator_of(text.substr(0, text.size() - 1), 2);
+    case Kind::operation:
+      return operator_named(text);
+    default:
+      return Operator::none;
   }
+}
+
+bool gives_truth(Operator op) {
+  return is_comparison(op) || op == Operator::and_ || op == Operator::or_ || op == Operator::not_;
+}
+
+/// Whether C's sign for the operator computes it in this type.
+bool has_sign(Operator op, const Type& type) {
+  if (traits(op).sign.empty()) return false;
+  if (op == Operator::min || op == Operator::max) return type == index_type();
+  if (op == Operator::mod && is_real(type.number())) return false;
+  return gives_truth(op) || !is_narrow(type.number());
+}
+
+Type binary_result(std::string_view op, const Type& left, const Type& right) {
+  if (gives_truth(operator_of(op, 2))) return type_of(Number::truth);
   if (left.name != right.name || left.pointers != 0 || right.pointers != 0) return {};
   return {.name = left.name, .lanes = std::max(left.lanes, right.lanes)};
 }
 
 }  // namespace
 
-Type index_type() { return {"long"}; }
+Number Type::number() const {
+  if (pointers != 0 || name.empty()) return Number::none;
+  const auto found = std::ranges::find(numbers(), std::string_view(name), &NumberTraits::in_c);
+  return found == numbers().end() ? Number::none : found->number;
+}
+
+Type type_of(Number number, int lanes) { return {.name = std::string(traits(number).in_c), .lanes = lanes}; }
+
+Type index_type() { return type_of(Number::index); }
 
 Node::Node() {
   static const auto absent = std::make_shared<const Data>();
@@ -44,6 +84,8 @@ Node::Node(Label label, std::vector<Node> children) {
   Data data{std::move(label), std::move(children)};
   data.hash = std::hash<std::string>()(data.label.text) + static_cast<std::size_t>(data.label.kind) +
               31 * static_cast<std::size_t>(data.label.integer);
+  data.op = operator_of(data.label);
+  data.number = data.label.type.number();
   std::uint64_t size = 1;
   for (const Node& child : data.children) {
     data.hash = data.hash * 1'000'003 + child.data_->hash;
@@ -83,6 +125,16 @@ Node integer(std::int64_t value, Type type) {
   return Node({.kind = Kind::integer, .type = std::move(type), .integer = value});
 }
 
+Node literal(std::int64_t value, Number number) {
+  if (is_real(number)) {
+    return real(number == Number::f32 ? static_cast<float>(value) : static_cast<double>(value),
+                type_of(number));
+  }
+  const auto* sized = pack::matching::find_sized_type(traits(number).name);
+  if (sized == nullptr) return integer(value, type_of(number == Number::truth ? number : Number::index));
+  return Node({.kind = Kind::sized_integer, .type = type_of(number), .integer = sized->wrapped(value)});
+}
+
 Node real(double value, Type type) {
   return Node({.kind = Kind::real, .type = std::move(type), .real = value});
 }
@@ -102,8 +154,26 @@ Node element(Node array, Node subscript) {
   return Node({Kind::element, {}, std::move(type)}, {std::move(array), std::move(subscript)});
 }
 
+Node operation(Operator op, std::vector<Node> operands) {
+  const OperatorTraits& known = traits(op);
+  if (operands.empty() || operands.size() != known.arity)
+    throw std::invalid_argument("'" + std::string(known.name) + "' is given a wrong number of operands");
+  Type type{operands.back().type().name};
+  for (const Node& operand : operands) type.lanes = std::max(type.lanes, operand.type().lanes);
+  if (!has_sign(op, type))
+    return Node({Kind::operation, std::string(known.name), std::move(type)}, std::move(operands));
+  return known.arity == 1 ? unary(std::string(known.sign), std::move(operands[0]))
+                          : binary(std::string(known.sign), std::move(operands[0]), std::move(operands[1]));
+}
+
+Node saturated(Number integer, Node operand) {
+  Type type = type_of(integer, operand.type().lanes);
+  return Node({Kind::operation, std::string(traits(Operator::saturate).name), std::move(type)},
+              {std::move(operand)});
+}
+
 Node unary(std::string op, Node operand) {
-  Type type = op == "!" ? Type{"int"} : op == "&" || op == "*" ? Type{} : operand.type();
+  Type type = op == "!" ? type_of(Number::truth) : op == "&" || op == "*" ? Type{} : operand.type();
   return Node({Kind::unary, std::move(op), std::move(type)}, {std::move(operand)});
 }
 
@@ -125,8 +195,7 @@ Node select(Node condition, Node then, Node otherwise) {
 }
 
 Node multiply_add(Node left, Node right, Node addend) {
-  const Type type{addend.type().name};
-  return detail::helper_call("fma", {std::move(left), std::move(right), std::move(addend)}, type);
+  return operation(Operator::mul_add, {std::move(left), std::move(right), std::move(addend)});
 }
 
 Node eager(const Node& choice) {
@@ -149,6 +218,10 @@ Node declare(std::string name, Type type, Node initial, std::vector<Node> dimens
 
 Node assign(Node target, Node value, std::string op) {
   return Node({Kind::assign, std::move(op)}, {std::move(target), std::move(value)});
+}
+
+Node update(Node target, Operator op, Node value) {
+  return assign(std::move(target), std::move(value), std::string(traits(op).sign) + "=");
 }
 
 Node evaluate(Node expression) { return Node({Kind::evaluate}, {std::move(expression)}); }

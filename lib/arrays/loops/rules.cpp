@@ -25,6 +25,10 @@ bool mentions(const Node& node, const Node& name) {
   return any_node(node, [&](const Node& part) { return part == name; });
 }
 
+bool has_effect(const Node& node) {
+  return any_node(node, [](const Node& part) { return part.is(Kind::call); });
+}
+
 std::optional<std::int64_t> trip_count(const Node& node) {
   if (!node.is(Kind::for_loop) || !node[0].is(Kind::counter)) return std::nullopt;
   return constant_of(node[1]) == 0 && constant_of(node[3]) == 1 ? constant_of(node[2]) : std::nullopt;

@@ -31,8 +31,6 @@ Rewritten drop_idle_statement(const Node& node);
 Rewritten flatten_blocks(const Node& node);
 /// `T x; x = y;` is `T x = y;`.
 Rewritten initialize_declaration(const Node& node);
-/// `x = x + y` is `x += y`.
-Rewritten update_in_place(const Node& node);
 /// `(void)x;` for each parameter and variable of a function that nothing reads, since compilers warn of them.
 Rewritten mark_unused(const Node& node);
 
@@ -64,6 +62,8 @@ Rewritten place_buffers(const Node& node);
 [[nodiscard]] Node transform(const Node& node, const std::function<Node(const Node&)>& change);
 [[nodiscard]] Node substitute(const Node& node, const Node& name, const Node& value);
 [[nodiscard]] bool mentions(const Node& node, const Node& name);
+/// Whether it calls a function of which the passes know nothing.
+[[nodiscard]] bool has_effect(const Node& node);
 /// The number of iterations of a loop of a counter from 0 by 1 to a constant.
 [[nodiscard]] std::optional<std::int64_t> trip_count(const Node& node);
 [[nodiscard]] Node with_schedule(const Node& loop, Schedule schedule);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "helpers.hpp"
 #include "hoist/planner/planner.hpp"
 #include "index_arithmetic.hpp"
 #include "rules.hpp"
@@ -20,15 +21,16 @@ struct Temporary {
 bool is_heap_array(const Node& node) { return node.label().storage == Storage::heap; }
 
 Node rounded_bytes(const Node& declaration) {
-  const std::string& name = declaration.type().name;
-  const std::int64_t per_line = cache_line / (name == "double" || name == "long" ? 8 : 4);
+  const int bits = traits(declaration.number()).bits;
+  const std::int64_t per_line = cache_line / (bits == 0 ? 4 : bits / 8);
   if (const auto count = constant_of(declaration[1])) {
     // The planner refuses this many already, and the bytes of more would overflow.
-    const std::int64_t elements = std::min(*count, planner::max_total_bytes / 2);
+    const std::int64_t elements = std::min(*count, planner::max_total_bytes / 16 * per_line);
     return integer((elements + per_line - 1) / per_line * cache_line);
   }
-  const Node lines = binary("/", binary("+", declaration[1], integer(per_line - 1)), integer(per_line));
-  return binary("*", lines, integer(cache_line));
+  const Node lines = operation(
+      Operator::div, {operation(Operator::add, {declaration[1], integer(per_line - 1)}), integer(per_line)});
+  return operation(Operator::mul, {lines, integer(cache_line)});
 }
 
 /// Time counts statements. An array lives from the first to the last statement of its own block that names
@@ -81,9 +83,10 @@ Arena plan_arena(const std::vector<Temporary>& temporaries) {
       if (layout.offsets[index] != slot) continue;
       arena.offsets[index] = arena.bytes;
       const Node& bytes = temporaries[index].bytes;
-      if (!largest || !mentions(largest, bytes)) largest = largest ? binary("max", largest, bytes) : bytes;
+      if (!largest || !mentions(largest, bytes))
+        largest = largest ? operation(Operator::max, {largest, bytes}) : bytes;
     }
-    if (largest) arena.bytes = Polynomial(binary("+", arena.bytes, largest)).to_node();
+    if (largest) arena.bytes = Polynomial(operation(Operator::add, {arena.bytes, largest})).to_node();
   }
   return arena;
 }
@@ -103,11 +106,11 @@ Rewritten with_arena(const Node& scope, const std::string& arena_name) {
     const Node& offset = arena.offsets[next++];
     const Type pointer{node.type().name, 1};
     return declare(node.text(), pointer,
-                   cast(pointer, constant_of(offset) == 0 ? base : binary("+", base, offset)));
+                   cast(pointer, constant_of(offset) == 0 ? base : operation(Operator::add, {base, offset})));
   });
   std::vector<Node> statements = placed.children();
   statements.insert(statements.begin(),
-                    declare(arena_name, base.type(), call("hoist_allocate", {arena.bytes})));
+                    declare(arena_name, base.type(), call(std::string(allocate_function), {arena.bytes})));
   statements.push_back(evaluate(call("free", {base})));
   return block(std::move(statements));
 }

@@ -79,8 +79,9 @@ class Interior {
         if (product.coefficient > 0) larger.add(product);
       }
       if (margin.constant() > 0) larger.add({margin.constant(), {}});
-      const Node holds = binary("<=", smaller.add(larger).add(margin, -1).to_node(), larger.to_node());
-      all = all ? binary("&&", *all, holds) : holds;
+      const Node holds =
+          operation(Operator::le, {smaller.add(larger).add(margin, -1).to_node(), larger.to_node()});
+      all = all ? operation(Operator::and_, {*all, holds}) : holds;
     }
     return all;
   }
@@ -120,7 +121,7 @@ class Interior {
         least.add(product);
       } else if (loop != loops_.end() && !varies((*loop)[2])) {
         if (product.coefficient < 0)
-          least.add(Polynomial(binary("-", (*loop)[2], integer(1))), product.coefficient);
+          least.add(Polynomial(operation(Operator::sub, {(*loop)[2], integer(1)})), product.coefficient);
       } else if (const std::optional<Polynomial> bound = least_product(product)) {
         least.add(*bound);
       } else {
@@ -133,10 +134,10 @@ class Interior {
   /// The same for the quotients and remainders with which a flattened loop finds its subscripts.
   [[nodiscard]] std::optional<Polynomial> least_product(const Polynomial::Product& product) const {
     const Node& atom = product.atoms[0];
-    if (product.atoms.size() != 1 || (!is_binary(atom, "/") && !is_binary(atom, "%"))) return std::nullopt;
+    if (product.atoms.size() != 1 || !is_division(atom)) return std::nullopt;
     const std::int64_t divisor = constant_of(atom[1]).value_or(0);
     if (divisor <= 0) return std::nullopt;
-    if (atom.text() == "%") {
+    if (atom.is(Operator::mod)) {
       const std::int64_t low = Polynomial().add(product).range().low;
       return low == Range().low ? std::nullopt : std::optional(Polynomial(integer(low)));
     }

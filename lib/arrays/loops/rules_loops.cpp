@@ -72,8 +72,9 @@ Rewritten prefetch_streams(const Node& node) {
     if (!part[0].type().is_restrict || is_unknown_here || !mentions(part[1], node[0])) return false;
     // Of a stencil's rows, only the last is new: earlier iterations have brought in the others.
     std::erase_if(prefetches, [&](const Node& earlier) { return earlier[0] == part[0]; });
-    prefetches.emplace_back(Label{Kind::prefetch},
-                            std::vector{part[0], binary("+", part[1], integer(prefetch_distance))});
+    prefetches.emplace_back(
+        Label{Kind::prefetch},
+        std::vector{part[0], operation(Operator::add, {part[1], integer(prefetch_distance)})});
     return false;
   });
   prefetches.insert(prefetches.end(), node[4].children().begin(), node[4].children().end());
@@ -88,8 +89,7 @@ Rewritten name_clamps(const Node& node, const FreshName& fresh_name) {
     return false;
   });
   const auto is_unsafe_here = [&](const Node& part) {
-    const bool may_trap =
-        (is_binary(part, "/") || is_binary(part, "%")) && constant_of(part[1]).value_or(0) <= 0;
+    const bool may_trap = is_division(part) && constant_of(part[1]).value_or(0) <= 0;
     return may_trap || part.is(Kind::variable) || part.is(Kind::call) ||
            std::ranges::any_of(inner_loops, [&](const Node& loop) { return loop[0] == part; });
   };
@@ -99,7 +99,7 @@ Rewritten name_clamps(const Node& node, const FreshName& fresh_name) {
   std::vector<Node> clamps;
   std::vector<Node> repeated;
   any_node(node[4], [&](const Node& part) {
-    if ((!is_binary(part, "min") && !is_binary(part, "max")) || !mentions(part, node[0])) return false;
+    if (!is_clamp(part) || !mentions(part, node[0])) return false;
     if (any_node(part, is_unsafe_here) || std::ranges::count(repeated, part) != 0) return false;
     const bool is_in_loop =
         std::ranges::any_of(inner_loops, [&](const Node& loop) { return mentions(loop, part); });
@@ -119,7 +119,7 @@ Rewritten name_clamps(const Node& node, const FreshName& fresh_name) {
     for (Node& named : statements) named = substitute(named, clamp, name);
     const auto first_user =
         std::ranges::find_if(statements, [&](const Node& named) { return mentions(named, name); });
-    statements.insert(first_user, declare(name.text(), {.name = "long", .is_const = true}, clamp));
+    statements.insert(first_user, declare(name.text(), {.name = name.type().name, .is_const = true}, clamp));
   }
   if (statements.empty()) return std::nullopt;
   statements.insert(statements.end(), body.children().begin(), body.children().end());

@@ -8,10 +8,6 @@
 namespace hoist::loops::detail {
 namespace {
 
-bool has_effect(const Node& node) {
-  return any_node(node, [](const Node& part) { return part.is(Kind::call); });
-}
-
 bool is_pure_index(const Node& node) { return is_index(node) && !has_effect(node); }
 
 bool is_spliceable(const Node& node) {
@@ -43,8 +39,8 @@ Rewritten cancel_factor(const Node& division, const Polynomial& dividend, std::i
     Multiples parts(dividend, factor);
     const Range range = parts.rest.range();
     if (factor == 1 || factor == divisor || range.low < 0 || range.high >= factor) continue;
-    const Node smaller = binary(division.text(), parts.whole.to_node(), integer(divisor / factor));
-    return division.text() == "/" ? smaller : parts.rest.add({factor, {smaller}}).to_node();
+    const Node smaller = operation(division.op(), {parts.whole.to_node(), integer(divisor / factor)});
+    return division.is(Operator::div) ? smaller : parts.rest.add({factor, {smaller}}).to_node();
   }
   return std::nullopt;
 }
@@ -52,7 +48,7 @@ Rewritten cancel_factor(const Node& division, const Polynomial& dividend, std::i
 }  // namespace
 
 Rewritten collect_terms(const Node& node) {
-  const bool is_arithmetic = is_binary(node, "+") || is_binary(node, "-") || is_binary(node, "*");
+  const bool is_arithmetic = node.is(Operator::add) || node.is(Operator::sub) || node.is(Operator::mul);
   if (!is_arithmetic || !is_pure_index(node)) return std::nullopt;
   const Node normal = Polynomial(node).to_node();
   return normal == node ? std::nullopt : Rewritten(normal);
@@ -68,8 +64,8 @@ Rewritten decide_by_range(const Node& node) {
 }
 
 Rewritten simplify_division(const Node& node) {
-  const bool is_quotient = is_binary(node, "/");
-  if ((!is_quotient && !is_binary(node, "%")) || !is_pure_index(node)) return std::nullopt;
+  const bool is_quotient = node.is(Operator::div);
+  if ((!is_quotient && !node.is(Operator::mod)) || !is_pure_index(node)) return std::nullopt;
   const std::int64_t divisor = constant_of(node[1]).value_or(0);
   // C rounds towards zero, so the identities hold only where nothing is negative.
   if (divisor <= 0 || range_of(node[0]).low < 0) return std::nullopt;
@@ -88,15 +84,16 @@ Rewritten simplify_division(const Node& node) {
 }
 
 Rewritten join_division(const Node& node) {
-  if (!is_binary(node, "+") || !is_pure_index(node)) return std::nullopt;
+  if (!node.is(Operator::add) || !is_pure_index(node)) return std::nullopt;
   const Polynomial sum(node);
   for (const Polynomial::Product& product : sum.products()) {
     const auto remainder =
-        std::ranges::find_if(product.atoms, [](const Node& atom) { return is_binary(atom, "%"); });
+        std::ranges::find_if(product.atoms, [](const Node& atom) { return atom.is(Operator::mod); });
     if (remainder == product.atoms.end()) continue;
-    const Node quotient = binary("/", (*remainder)[0], (*remainder)[1]);
+    const Node quotient = operation(Operator::div, {(*remainder)[0], (*remainder)[1]});
     if (!mentions(node, quotient)) continue;
-    const Node expanded = binary("-", (*remainder)[0], binary("*", quotient, (*remainder)[1]));
+    const Node expanded =
+        operation(Operator::sub, {(*remainder)[0], operation(Operator::mul, {quotient, (*remainder)[1]})});
     Node joined = Polynomial(substitute(node, *remainder, expanded)).to_node();
     if (!mentions(joined, quotient)) return joined;
   }
@@ -107,18 +104,18 @@ Rewritten take_branch(const Node& node) {
   if ((node.is(Kind::branch) || node.is(Kind::select)) && node[0].is(Kind::integer)) {
     return node[constant_of(node[0]) != 0 ? 1 : 2];
   }
-  if (!is_binary(node, "&&")) return std::nullopt;
+  if (!node.is(Operator::and_)) return std::nullopt;
   if (constant_of(node[0]) == 0) return node[0];
   for (const std::size_t side : {0U, 1U}) {
     const Node& other = node[1 - side];
-    const bool is_truth_value = as_test(other) || is_binary(other, "&&") || constant_of(other) == 1;
+    const bool is_truth_value = as_test(other) || other.is(Operator::and_) || constant_of(other) == 1;
     if (constant_of(node[side]) == 1 && is_truth_value && other.type() == node.type()) return other;
   }
   return std::nullopt;
 }
 
 Rewritten drop_idle_statement(const Node& node) {
-  const bool is_idle = (node.is(Kind::assign) && node.text() == "=" && node[0] == node[1]) ||
+  const bool is_idle = (node.is(Kind::assign) && node.op() == Operator::none && node[0] == node[1]) ||
                        (node.is(Kind::for_loop) && node[4].children().empty()) ||
                        (node.is(Kind::branch) && node[1].children().empty() && node[2].children().empty());
   return is_idle && !has_effect(node) ? Rewritten(block({})) : std::nullopt;
@@ -145,7 +142,7 @@ Rewritten initialize_declaration(const Node& node) {
   for (const Node& next : node.children()) {
     const Node last = statements.empty() ? Node() : statements.back();
     const bool is_bare = last.is(Kind::declare) && !last[0] && last.label().storage == Storage::automatic;
-    if (is_bare && next.is(Kind::assign) && next.text() == "=" &&
+    if (is_bare && next.is(Kind::assign) && next.op() == Operator::none &&
         next[0] == variable(last.text(), last.type())) {
       statements.back() = last.with_child(0, next[1]);
     } else {
@@ -153,14 +150,6 @@ Rewritten initialize_declaration(const Node& node) {
     }
   }
   return statements.size() == node.children().size() ? std::nullopt : Rewritten(block(std::move(statements)));
-}
-
-Rewritten update_in_place(const Node& node) {
-  if (!node.is(Kind::assign) || node.text() != "=") return std::nullopt;
-  const Node& value = node[1];
-  if (!is_binary(value, "+") && !is_binary(value, "-") && !is_binary(value, "*")) return std::nullopt;
-  if (value[0] != node[0] || has_effect(node[0])) return std::nullopt;
-  return assign(node[0], value[1], value.text() + "=");
 }
 
 }  // namespace hoist::loops::detail

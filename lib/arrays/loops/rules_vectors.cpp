@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "helper_functions.hpp"
 #include "index_arithmetic.hpp"
 #include "rules.hpp"
 #include "widener.hpp"
@@ -13,6 +14,16 @@ namespace {
 constexpr std::int64_t max_lanes = 256;
 /// Only an array that fits in a few registers gains from shuffling.
 constexpr std::int64_t max_window_elements = 64;
+
+/// The width of the widest data in a loop. Indices do not count, since most of them are only subscripts.
+int widest_bits(const Node& loop) {
+  int bits = 0;
+  any_node(loop, [&](const Node& part) {
+    if (part.number() >= Number::i8) bits = std::max(bits, traits(part.number()).bits);
+    return false;
+  });
+  return bits == 0 ? 32 : bits;
+}
 
 Node shuffled(const Node& load) {
   if (!load.is(Kind::vector_at)) return load;
@@ -38,13 +49,13 @@ Rewritten vectorize_loop(const Node& node, std::int64_t vector_bytes, std::strin
     obstacle = "a loop inside it has vectors already";
     return std::nullopt;
   }
-  const bool has_doubles = any_node(node, [](const Node& part) { return part.type().name == "double"; });
-  const std::int64_t widest = std::max<std::int64_t>(vector_bytes / (has_doubles ? 8 : 4), 1);
+  const int bits = widest_bits(node);
+  const std::int64_t widest = std::max<std::int64_t>(vector_bytes * 8 / bits, 1);
   std::vector<Node> pieces;
   for (std::int64_t first = 0; first < trips;) {
     const auto lanes = static_cast<std::int64_t>(
         std::bit_floor(static_cast<std::uint64_t>(std::min(widest, trips - first))));
-    Widener widener(node[0], first, lanes, has_doubles ? "long" : "int32_t");
+    Widener widener(node[0], first, lanes, integer_number(bits, true));
     const Rewritten piece =
         lanes == 1 ? substitute(node[4], node[0], integer(first)) : widener.statement(node[4]);
     if (!piece) {

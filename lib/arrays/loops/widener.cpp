@@ -3,22 +3,42 @@
 #include <algorithm>
 #include <utility>
 
-#include "emit_helpers.hpp"
+#include "helpers.hpp"
 #include "index_arithmetic.hpp"
 
 namespace hoist::loops::detail {
 namespace {
 
-bool is_truth(const Type& type) { return type.name == "int"; }
-bool is_real(const Type& type) { return type.name == "float" || type.name == "double"; }
+/// Beyond this, the loads and shuffles of a strided read cost more than its lanes one by one.
+constexpr std::int64_t max_shuffled_stride = 4;
 
-bool is_lane_type(const Type& type) {
-  return type.pointers == 0 &&
-         (is_real(type) || is_truth(type) || type.name == "int32_t" || type.name == "long");
-}
+bool is_truth(const Type& type) { return type.number() == Number::truth; }
+bool is_lane_type(const Type& type) { return type.number() != Number::none; }
 
 Node converted(const Type& type, const Node& vector) {
-  return vector.type() == type ? vector : cast(type, vector);
+  if (vector.type() == type) return vector;
+  // Machines convert between floats and integers of 32 bits or more.
+  const Number from = vector.number();
+  const bool takes_two_steps =
+      (is_real(from) && is_narrow(type.number())) || (is_narrow(from) && is_real(type.number()));
+  return cast(type, takes_two_steps ? cast(type_of(Number::i32, type.lanes), vector) : vector);
+}
+
+/// A mask goes straight from the width at which it was made to the one at which it is used.
+Node resized_mask(const Type& type, const Node& mask) {
+  const bool was_resized = mask.is(Kind::cast) && mask[0].is(Kind::cast) && is_comparison(mask[0][0].op());
+  return converted(type, was_resized ? mask[0] : mask);
+}
+
+/// The operator of a call to C's library, such as `sqrtf`, that was not made by `operation`.
+Operator operator_called(const Node& call) {
+  if (!is_real(call.number())) return Operator::none;
+  for (const OperatorTraits& known : operators()) {
+    if (known.arity == call.children().size() && known.op != Operator::saturate &&
+        function_of(operation(known.op, call.children())) == call.text())
+      return known.op;
+  }
+  return Operator::none;
 }
 
 /// Whether `branch` is harmless where `condition`, which has been computed, does not choose it.
@@ -26,7 +46,7 @@ bool may_compute_anyway(const Node& branch, const Node& condition) {
   if (mentions(condition, branch) &&
       !any_node(condition, [](const Node& part) { return part.is(Kind::select); }))
     return true;
-  const bool divides = (is_binary(branch, "/") || is_binary(branch, "%")) && !is_real(branch.type());
+  const bool divides = is_division(branch) && !is_real(branch.number());
   return !divides && !branch.is(Kind::element) &&
          std::ranges::all_of(branch.children(),
                              [&](const Node& part) { return may_compute_anyway(part, condition); });
@@ -36,7 +56,7 @@ bool may_compute_anyway(const Node& branch, const Node& condition) {
 Node only_assignment(const Node& block) {
   if (block.children().empty()) return {};
   Node last = block.children().back();
-  if (!last.is(Kind::assign) || last.text() != "=") return {};
+  if (!last.is(Kind::assign) || last.op() != Operator::none) return {};
   for (std::size_t index = block.children().size() - 1; index-- > 0;) {
     const Node& constant = block[index];
     if (!constant.is(Kind::declare) || !constant.type().is_const || last.size() > 1000) return {};
@@ -66,8 +86,8 @@ Node as_assignment(const Node& branch) {
 
 }  // namespace
 
-Widener::Widener(Node lane, std::int64_t first, std::int64_t lanes, std::string mask)
-    : lane_(std::move(lane)), first_(first), lanes_(static_cast<int>(lanes)), mask_(std::move(mask)) {}
+Widener::Widener(Node lane, std::int64_t first, std::int64_t lanes, Number mask)
+    : lane_(std::move(lane)), first_(first), lanes_(static_cast<int>(lanes)), mask_(mask) {}
 
 Rewritten Widener::refuse(std::string obstacle) {
   obstacle_ = std::move(obstacle);
@@ -107,6 +127,7 @@ Rewritten Widener::declaration(const Node& node) {
   if (node.children().size() > 1) return refuse("each lane needs an array of its own, '" + node.text() + "'");
   if (node.type().is_const && !varies(node[0])) return node;
   if (!is_lane_type(node.type())) return refuse("there are no vectors of " + node.type().name);
+  if (any_node(node, is_promoted)) return refuse("it computes in C's 'int' with narrower numbers");
   const Node initial = node[0] ? vector(node[0]) : node[0];
   widened_.insert(node.text());
   Type type = wide(node.type());
@@ -119,7 +140,9 @@ Rewritten Widener::assignment(const Node& node) {
   if (!varies(target)) return refuse("all its lanes write to one place");
   if (!is_lane_type(target.type()) || !is_lane_type(node[1].type()))
     return refuse("there are no vectors of " + target.type().name);
-  if (const Rewritten whole = whole_vector(target)) return assign(*whole, vector(node[1]), node.text());
+  if (any_node(node, is_promoted)) return refuse("it computes in C's 'int' with narrower numbers");
+  if (target.is(Kind::variable)) return assign(vector(target), vector(node[1]), node.text());
+  if (stride_of(target) == 1) return assign(vector_at(target, 0), vector(node[1]), node.text());
   const std::string name = "hoist_lanes";
   std::vector<Node> stores = {declare(name, wide(target.type()), vector(node[1]))};
   for (int lane = 0; lane < lanes_; ++lane)
@@ -134,7 +157,7 @@ Rewritten Widener::choice(const Node& branch) {
 }
 
 Type Widener::wide(const Type& scalar) const {
-  return {.name = is_truth(scalar) ? mask_ : scalar.name, .lanes = lanes_};
+  return type_of(is_truth(scalar) ? mask_ : scalar.number(), lanes_);
 }
 
 bool Widener::varies(const Node& node) const {
@@ -146,7 +169,8 @@ bool Widener::varies(const Node& node) const {
 Node Widener::vector(const Node& node) const {
   const Type type = wide(node.type());
   const auto as_lane = [&](const Node& value) {
-    return is_truth(node.type()) ? select(value, integer(-1, {mask_}), integer(0, {mask_})) : value;
+    return is_truth(node.type()) ? select(value, integer(-1, type_of(mask_)), integer(0, type_of(mask_)))
+                                 : value;
   };
   if (!varies(node)) return Node({Kind::broadcast, {}, type}, {as_lane(node)});
   if (const Rewritten whole = whole_vector(node)) return *whole;
@@ -157,7 +181,9 @@ Node Widener::vector(const Node& node) const {
 }
 
 /// C mixes vectors with scalars, so an operand that is the same in all lanes stays as it is.
-Node Widener::operand(const Node& node) const { return varies(node) ? vector(node) : node; }
+Node Widener::operand(const Node& node) const {
+  return varies(node) || is_narrow(node.number()) ? vector(node) : node;
+}
 
 std::vector<Node> Widener::vectors(const Node& parent) const {
   std::vector<Node> all;
@@ -166,55 +192,99 @@ std::vector<Node> Widener::vectors(const Node& parent) const {
   return all;
 }
 
+std::optional<std::int64_t> Widener::stride_of(const Node& element) const {
+  if (!element.is(Kind::element) || varies(element[0]) || is_truth(element.type())) return std::nullopt;
+  std::int64_t stride = 0;
+  const Polynomial subscript(element[1]);
+  for (const Polynomial::Product& product : subscript.products()) {
+    if (product.atoms == std::vector{lane_}) {
+      stride = product.coefficient;
+    } else if (std::ranges::any_of(product.atoms, [&](const Node& atom) { return varies(atom); })) {
+      return std::nullopt;
+    }
+  }
+  return stride;
+}
+
+Node Widener::vector_at(const Node& element, std::int64_t offset) const {
+  const Node start = Polynomial(in_lane(element[1], 0)).add({offset, {}}).to_node();
+  return Node({Kind::vector_at, {}, wide(element.type())}, {element[0], start});
+}
+
+/// Loads all that lies from the first lane's element to the last's, and nothing beyond, and picks the lanes.
+Node Widener::strided(const Node& element, std::int64_t stride) const {
+  const std::int64_t lowest = std::min<std::int64_t>(stride * (lanes_ - 1), 0);
+  const std::int64_t last_load = lowest + (std::abs(stride) - 1) * (lanes_ - 1);
+  Node picked = vector_at(element, lowest);
+  std::int64_t load = lowest;
+  do {
+    const bool is_first = load == lowest;
+    load = std::min(load + lanes_, last_load);
+    std::vector<Node> parts = {picked, vector_at(element, load)};
+    for (int lane = 0; lane < lanes_; ++lane) {
+      const std::int64_t place = stride * lane;
+      const bool is_loaded_now = place >= load && place < load + lanes_;
+      const bool was_loaded_first = is_first && place < load;
+      parts.push_back(integer(is_loaded_now      ? lanes_ + place - load
+                              : was_loaded_first ? place - lowest
+                                                 : lane));
+    }
+    picked = Node({Kind::permute, {}, picked.type()}, std::move(parts));
+  } while (load < last_load);
+  return picked;
+}
+
 Rewritten Widener::whole_vector(const Node& node) const {
   const Type type = wide(node.type());
   if (node.is(Kind::variable)) return variable(node.text(), type);
   if (node.is(Kind::element)) {
-    const Node start = difference(node[1], lane_).add({first_, {}}).to_node();
-    if (varies(start) || varies(node[0]) || is_truth(node.type())) return std::nullopt;
-    return Node({Kind::vector_at, {}, type}, {node[0], start});
+    const std::int64_t stride = stride_of(node).value_or(0);
+    if (stride == 0 || stride < -max_shuffled_stride || stride > max_shuffled_stride) return std::nullopt;
+    return stride == 1 ? vector_at(node, 0) : strided(node, stride);
   }
   // Arithmetic on counters alone comes to a constant in each lane, or nearly.
   const auto is_data = [](const Node& part) { return part.is(Kind::variable) || part.is(Kind::element); };
   const auto has_lanes = [](const Node& part) { return is_lane_type(part.type()); };
   if (!any_node(node, is_data) || !std::ranges::all_of(node.children(), has_lanes)) return std::nullopt;
   switch (node.kind()) {
-    case Kind::unary:
-      if (node.text() != "-" && node.text() != "!") return std::nullopt;
-      return unary(node.text() == "!" ? "~" : "-", vector(node[0]));
     case Kind::cast:
-      return converted(type, is_truth(node[0].type()) ? unary("-", vector(node[0])) : vector(node[0]));
-    case Kind::binary:
-      return whole_operation(node);
-    case Kind::call:
-      return whole_call(node);
+      if (!is_truth(node[0].type())) return converted(type, vector(node[0]));
+      return converted(type, operation(Operator::neg, {vector(node[0])}));
     case Kind::select:
       return whole_select(node);
+    case Kind::call: {
+      const Operator op = operator_called(node);
+      return op == Operator::none ? std::nullopt : whole_operation(operation(op, node.children()));
+    }
     default:
-      return std::nullopt;
+      return whole_operation(node);
   }
 }
 
 Rewritten Widener::whole_operation(const Node& node) const {
-  const std::string& op = node.text();
-  if (node[0].type().name != node[1].type().name) return std::nullopt;
-  if (op == "min" || op == "max") return helper_call(op, vectors(node), wide(node.type()));
-  if (op == "&&" || op == "||") return binary(op.substr(1), vector(node[0]), vector(node[1]));
-  if (!is_truth(node.type())) return binary(op, operand(node[0]), operand(node[1]));
-  // The cast names the type of the result, on which compilers differ.
-  return cast(wide(node.type()), Node({Kind::binary, op, mask_type(wide(node[0].type()))}, vectors(node)));
-}
-
-Rewritten Widener::whole_call(const Node& node) const {
-  if (!is_real(node.type())) return std::nullopt;
-  const Type type = wide(node.type());
-  if (node.text().starts_with("hoist_fma_")) return helper_call("fma", vectors(node), type);
-  const bool is_float = node.type().name == "float";
-  const std::string name = node.text().substr(0, node.text().size() - (is_float ? 1 : 0));
-  if (name == "fmin" || name == "fmax") return helper_call(name.substr(1), vectors(node), type);
-  if (name == "fabs" || name == "sqrt" || (name == "exp" && is_float))
-    return helper_call(name, vectors(node), type);
-  return std::nullopt;
+  const Operator op = node.op();
+  if (op == Operator::none || !has_vector_form(op, node.number()) ||
+      node[0].number() != node.children().back().number())
+    return std::nullopt;
+  if (op == Operator::saturate) return saturated(node.number(), vector(node[0]));
+  if (op == Operator::not_) return operation(Operator::bit_not, vectors(node));
+  if (op == Operator::and_) return operation(Operator::bit_and, vectors(node));
+  if (op == Operator::or_) return operation(Operator::bit_or, vectors(node));
+  if (is_comparison(op)) {
+    // The cast names the type of the result, on which compilers differ.
+    const Type mask = mask_type(wide(node[0].type()));
+    return converted(wide(node.type()), cast(mask, Node({Kind::binary, node.text(), mask}, vectors(node))));
+  }
+  // A machine has no such division, and that of the least narrow number by -1 would trap.
+  if (is_division(node) && is_narrow(node.number()) && traits(node.number()).is_signed &&
+      !(node[1].is(Kind::sized_integer) && node[1].label().integer > 0))
+    return std::nullopt;
+  if (node.is(Kind::binary) && !is_clamp(node)) return operation(op, {operand(node[0]), operand(node[1])});
+  std::vector<Node> operands = vectors(node);
+  // A literal on the right saves the test for a NaN.
+  if ((op == Operator::min || op == Operator::max) && node[0].is(Kind::real))
+    std::swap(operands[0], operands[1]);
+  return operation(op, std::move(operands));
 }
 
 Rewritten Widener::whole_select(const Node& node) const {
@@ -223,8 +293,8 @@ Rewritten Widener::whole_select(const Node& node) const {
     return std::nullopt;
   const Type type = wide(node.type());
   std::vector<Node> arguments = vectors(node);
-  arguments[0] = converted(mask_type(type), arguments[0]);
-  return helper_call("select", std::move(arguments), type);
+  arguments[0] = resized_mask(mask_type(type), arguments[0]);
+  return operation(Operator::blend, std::move(arguments));
 }
 
 Node Widener::in_lane(const Node& node, int lane) const {
@@ -237,7 +307,7 @@ Node Widener::in_lane(const Node& node, int lane) const {
 
 Node Widener::lane_of(const std::string& name, const Type& scalar, int lane) const {
   const Node value = element(variable(name, wide(scalar)), integer(lane));
-  return is_truth(scalar) ? binary("!=", value, integer(0)) : value;
+  return is_truth(scalar) ? operation(Operator::ne, {value, integer(0)}) : value;
 }
 
 }  // namespace hoist::loops::detail

@@ -10,11 +10,11 @@
 namespace hoist::loops::detail {
 
 /// Turns the body of a loop into code for `lanes` iterations at once, from iteration `first` on. An
-/// expression with no vector form, such as a strided read, is computed lane by lane. A truth value becomes a
-/// mask, whose lanes have the type `mask`.
+/// expression with no vector form, such as a read from a computed place, is computed lane by lane. A truth
+/// value becomes a mask, whose lanes have the type `mask`.
 class Widener {
  public:
-  Widener(Node lane, std::int64_t first, std::int64_t lanes, std::string mask);
+  Widener(Node lane, std::int64_t first, std::int64_t lanes, Number mask);
 
   Rewritten statement(const Node& node);
   /// Why `statement` gave nothing.
@@ -32,9 +32,13 @@ class Widener {
   [[nodiscard]] Node vector(const Node& node) const;
   [[nodiscard]] Node operand(const Node& node) const;
   [[nodiscard]] std::vector<Node> vectors(const Node& parent) const;
+  /// How far an element moves from each lane to the next, if that is a constant.
+  [[nodiscard]] std::optional<std::int64_t> stride_of(const Node& element) const;
+  /// The vector in memory that starts `offset` elements after that of the first lane.
+  [[nodiscard]] Node vector_at(const Node& element, std::int64_t offset) const;
+  [[nodiscard]] Node strided(const Node& element, std::int64_t stride) const;
   [[nodiscard]] Rewritten whole_vector(const Node& node) const;
   [[nodiscard]] Rewritten whole_operation(const Node& node) const;
-  [[nodiscard]] Rewritten whole_call(const Node& node) const;
   [[nodiscard]] Rewritten whole_select(const Node& node) const;
   [[nodiscard]] Node in_lane(const Node& node, int lane) const;
   [[nodiscard]] Node lane_of(const std::string& name, const Type& scalar, int lane) const;
@@ -42,7 +46,7 @@ class Widener {
   Node lane_;
   std::int64_t first_;
   int lanes_;
-  std::string mask_;
+  Number mask_;
   std::set<std::string> widened_;
   std::string obstacle_;
 };

@@ -72,7 +72,10 @@ void Builder::loop(const std::string& hint, const Node& count, loops::Schedule s
   const Node counter = loops::counter(name, range);
   counters_.insert(name);
   open_counters_.insert(name);
-  const Node body = nested([&] { build(counter); });
+  const Node body = nested([&] {
+    current_->is_loop = true;
+    build(counter);
+  });
   open_counters_.erase(name);
   add(loops::for_loop(counter, loops::integer(0), count, loops::integer(1), body, schedule));
 }
@@ -87,7 +90,8 @@ void Builder::guarded(const View& place, const array::Type& type, const std::fun
   });
   if (guards.empty()) return build();
   Node condition;
-  for (const Node& guard : guards) condition = condition ? loops::binary("&&", condition, guard) : guard;
+  for (const Node& guard : guards)
+    condition = condition ? loops::operation(Operator::and_, {condition, guard}) : guard;
   add(loops::branch(condition, nested([&] {
                       current_->guards = guards;
                       build();
@@ -121,36 +125,22 @@ Node Builder::size_term(const Term& size) const {
   const Node left = size_term(size[0]);
   const Node right = size_term(size[1]);
   if (size.name() == "ceilDiv")
-    return loops::binary("/", plus(left, loops::integer(size[1].as_integer() - 1)), right);
-  return loops::binary(size.name() == "add"   ? "+"
-                       : size.name() == "sub" ? "-"
-                       : size.name() == "mul" ? "*"
-                                              : "/",
-                       left, right);
+    return loops::operation(Operator::div, {plus(left, loops::integer(size[1].as_integer() - 1)), right});
+  return loops::operation(loops::operator_named(size.name()), {left, right});
 }
 
 loops::Type Builder::c_type(Scalar scalar) const {
-  switch (scalar == Scalar::real ? real_ : scalar) {
-    case Scalar::boolean:
-      return {"int"};
-    case Scalar::integer:
-      return loops::index_type();
-    case Scalar::i32:
-      return {"int32_t"};
-    case Scalar::f64:
-      return {"double"};
-    default:
-      return {"float"};
-  }
+  const std::string_view name = scalar_name(scalar == Scalar::real ? real_ : scalar);
+  return loops::type_of(std::ranges::find(loops::numbers(), name, &loops::NumberTraits::name)->number);
 }
 
 Node Builder::convert(const Node& value, const loops::Type& type) {
   if (value.type() == type) return value;
-  if (type.name == "float" || type.name == "double") {
-    if (value.is(Kind::real)) return loops::real(value.label().real, type);
-    if (value.is(Kind::integer)) return loops::real(static_cast<double>(value.label().integer), type);
-  }
-  return loops::cast(type, value);
+  const Number number = type.number();
+  if (value.is(Kind::integer)) return loops::literal(value.label().integer, number);
+  if (value.is(Kind::real) && is_real(number)) return loops::real(value.label().real, type);
+  return is_real(value.number()) && !is_real(number) ? loops::saturated(number, value)
+                                                     : loops::cast(type, value);
 }
 
 Node Builder::share(const Node& value, const std::string& hint) {

@@ -19,6 +19,7 @@ struct Block {
   Block* outer = nullptr;
   /// A branch of an `if`: its code may be wrong, or wasted, anywhere else.
   bool is_conditional = false;
+  bool is_loop = false;
   std::vector<Node> statements = {};
   /// The guards of places that are known to hold here.
   std::vector<Node> guards = {};
@@ -51,6 +52,7 @@ class Builder {
   [[nodiscard]] Node size(const array::Size& size) const;
 
   [[nodiscard]] loops::Type c_type(array::Scalar scalar) const;
+  /// As a cast of the array language does.
   [[nodiscard]] static Node convert(const Node& value, const loops::Type& type);
   /// A name for a value that is costly to repeat.
   Node share(const Node& value, const std::string& hint);

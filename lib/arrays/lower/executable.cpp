@@ -1,13 +1,13 @@
 #include "hoist/lower/executable.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <random>
 #include <stdexcept>
 #include <utility>
 
 #include "hoist/support/diagnostic.hpp"
+#include "hoist/support/numbers.hpp"
 #include "hoist/support/process.hpp"
 #include "hoist/support/system.hpp"
 
@@ -151,15 +151,10 @@ void check_shape(const array::Parameter& parameter, const Input& input, const Si
 }
 
 void check_values(const array::Parameter& parameter, const Input& input) {
-  const array::Scalar scalar = first_scalar(parameter.type);
-  if (is_floating(scalar) || (scalar == array::Scalar::integer && !input.tensor.integers.empty())) return;
-  const double limit = scalar == array::Scalar::integer ? 0x1p63 : 0x1p31;
-  const auto misfit = std::ranges::find_if(input.tensor.values, [&](double value) {
-    return value != std::trunc(value) || value < -limit || value >= limit;
-  });
-  if (misfit == input.tensor.values.end()) return;
-  throw InputError(input.name + " holds " + std::to_string(*misfit) + ", but the parameter '" +
-                   parameter.name + "' has type " + parameter.type.to_string());
+  const std::optional<std::size_t> misfit = first_misfit(input.tensor, first_scalar(parameter.type));
+  if (!misfit) return;
+  throw InputError(input.name + " holds " + support::shortest_text(input.tensor.values[*misfit]) +
+                   ", but the parameter '" + parameter.name + "' has type " + parameter.type.to_string());
 }
 
 Size::Values solve_sizes(const array::Signature& signature, std::span<const Input> inputs) {
@@ -279,7 +274,7 @@ Measurement Executable::measure(std::span<const Input> inputs, double seconds,
   for (const Size& length : tensor_shape(signature_.result))
     shape.push_back(length.evaluate(values).value_or(0));
   const std::int64_t bytes = signature_.result.count().evaluate(values).value_or(0) *
-                             (output_ == array::Scalar::f64 || output_ == array::Scalar::integer ? 8 : 4);
+                             static_cast<std::int64_t>(scalar_bytes(output_));
 
   std::vector<std::string> command{folder_.file("program"), std::to_string(bytes)};
   for (const std::string& size : signature_.sizes)

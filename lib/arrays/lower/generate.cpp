@@ -8,7 +8,7 @@
 
 #include "hoist/array/detail/large_stack.hpp"
 #include "hoist/array/target.hpp"
-#include "hoist/loops/passes.hpp"
+#include "hoist/loops/workspace.hpp"
 #include "hoist/support/diagnostic.hpp"
 #include "translator.hpp"
 
@@ -18,6 +18,8 @@ namespace {
 using array::Scalar;
 using detail::Builder;
 using loops::Node;
+using loops::Number;
+using loops::Operator;
 
 std::set<Scalar> scalars_of(const array::Type& type) {
   const array::Type& inner = type.innermost();
@@ -40,9 +42,11 @@ Node requirement_check(const Builder& builder, const array::Requirement& require
   const Node numerator = builder.size(requirement.size.numerator());
   const Node is_broken =
       requirement.kind == array::Requirement::Kind::whole
-          ? loops::binary("!=", loops::binary("%", numerator, builder.size(requirement.size.denominator())),
-                          zero)
-          : loops::binary("<", numerator, zero);
+          ? loops::operation(
+                Operator::ne,
+                {loops::operation(Operator::mod, {numerator, builder.size(requirement.size.denominator())}),
+                 zero})
+          : loops::operation(Operator::lt, {numerator, zero});
   const Node report = loops::call(
       "fputs", {loops::string(name + ": " + requirement.message + "\n"), loops::variable("stderr")});
   return loops::branch(is_broken,
@@ -57,10 +61,7 @@ constexpr const char* no_fusing = R"(#ifdef __clang__
 #pragma GCC optimize("fp-contract=off")
 #endif)";
 
-bool is_real_product(const Node& node) {
-  return node.is(loops::Kind::binary) && node.text() == "*" &&
-         (node.type().name == "float" || node.type().name == "double");
-}
+bool is_real_product(const Node& node) { return node.is(Operator::mul) && is_real(node.number()); }
 
 /// The names of a function that look like those of macros. Which macros the headers define varies by system.
 std::set<std::string> macro_like_names(const Node& definition) {
@@ -83,11 +84,11 @@ std::vector<Node> preamble(const array::Signature& signature, const Node& defini
   std::set<std::string> headers;
   any_node(definition, [&](const Node& node) {
     const bool is_call = node.is(loops::Kind::call);
-    if (node.type().name == "int32_t") headers.insert("stdint");
+    const Number number = loops::Type{node.type().name}.number();
+    if (number >= Number::i8 && !is_real(number)) headers.insert("stdint");
     if (is_call && node.text() == "fputs") headers.insert("stdio");
-    if (is_call && (node.text() == "abort" || node.text() == "labs")) headers.insert("stdlib");
-    const bool is_real = node.type().name == "float" || node.type().name == "double";
-    if (is_real && (is_call || !std::isfinite(static_cast<float>(node.label().real)))) headers.insert("math");
+    if (is_call && node.text() == "abort") headers.insert("stdlib");
+    if (!std::isfinite(static_cast<float>(node.label().real))) headers.insert("math");
     return false;
   });
   for (const std::string& header : headers) lines.push_back(loops::verbatim("#include <" + header + ".h>"));
@@ -101,10 +102,12 @@ std::vector<Node> preamble(const array::Signature& signature, const Node& defini
   return lines;
 }
 
-Function translate(const array::detail::Program& program, const std::string& name, Scalar output) {
+Function translate(const array::detail::Program& program, const detail::Placement& placement,
+                   const std::string& name, Scalar output) {
   const array::Signature& signature = program.signature;
   Builder builder(real_type(signature));
   builder.fresh_name(name);
+  builder.fresh_name(name + std::string(loops::workspace_function_suffix));
   std::vector<Node> parameters;
   const auto add_array = [&](const std::string& hint, const array::Type& type, Scalar scalar, bool is_input) {
     const loops::Type pointer{builder.c_type(scalar).name, 1, is_input, true};
@@ -134,7 +137,7 @@ Function translate(const array::detail::Program& program, const std::string& nam
   for (const array::Requirement& requirement : signature.requirements) {
     builder.add(requirement_check(builder, requirement, name));
   }
-  detail::Translator(builder, *program.body, std::move(inputs)).write(*program.body, nullptr, out);
+  detail::Translator(builder, placement, std::move(inputs)).write(*program.body, nullptr, out);
 
   const Node definition =
       loops::function(name, {"void"}, parameters, loops::block(builder.root().statements));
@@ -157,7 +160,37 @@ auto within_limits(const Make& make) {
   }
 }
 
-Function lay_out(const Term& program, const std::string& name, Scalar (*output)(const array::Signature&)) {
+}  // namespace
+
+Scalar output_type(const array::Signature& signature) {
+  const std::set<Scalar> scalars = scalars_of(signature.result);
+  if (std::ranges::any_of(scalars, [](Scalar one) { return is_sized_integer(one) && one != Scalar::i32; }))
+    return exact_output_type(signature);
+  const Scalar widest = *scalars.rbegin();
+  return widest == Scalar::i32 || widest >= Scalar::f32 ? widest : real_type(signature);
+}
+
+Scalar exact_output_type(const array::Signature& signature) {
+  const std::set<Scalar> scalars = scalars_of(signature.result);
+  Scalar integers = Scalar::boolean;
+  for (const Scalar scalar : scalars)
+    integers = is_floating(scalar) ? integers : common_scalar(integers, scalar);
+  if (scalars.contains(Scalar::integer) && integers < Scalar::i64) integers = Scalar::integer;
+  const Scalar widest = *scalars.rbegin();
+  if (!is_floating(widest) && integers != Scalar::boolean) return integers;
+  if (integers == Scalar::integer || integers >= Scalar::i32) return Scalar::f64;
+  return widest >= Scalar::f32 ? widest : real_type(signature);
+}
+
+int native_vector_bits() { return array::Target::native().vector_bits; }
+
+Function to_loops(const Term& program, const std::string& name) { return lay_out(program, name, {}); }
+
+Function to_exact_loops(const Term& program, const std::string& name) {
+  return lay_out(program, name, {.is_exact = true});
+}
+
+Function lay_out(const Term& program, const std::string& name, const LayoutOptions& options) {
   if (!loops::is_free_c_name(name)) {
     throw support::InputError(
         {}, "'" + name + "' cannot name a C function",
@@ -165,34 +198,13 @@ Function lay_out(const Term& program, const std::string& name, Scalar (*output)(
   }
   array::detail::Program typed;
   array::detail::elaborate(program, nullptr, typed);
+  const detail::Placement placement = detail::place_work(
+      typed, options.placement ? *options.placement : detail::usual_placement(), options.run);
+  const Scalar output = options.is_exact ? exact_output_type(typed.signature) : output_type(typed.signature);
   Function function;
   array::detail::on_large_stack(
-      [&] { function = within_limits([&] { return translate(typed, name, output(typed.signature)); }); });
+      [&] { function = within_limits([&] { return translate(typed, placement, name, output); }); });
   return function;
-}
-
-}  // namespace
-
-Scalar output_type(const array::Signature& signature) {
-  const Scalar widest = *scalars_of(signature.result).rbegin();
-  return widest == Scalar::i32 || widest >= Scalar::f32 ? widest : real_type(signature);
-}
-
-Scalar exact_output_type(const array::Signature& signature) {
-  const std::set<Scalar> scalars = scalars_of(signature.result);
-  if (!scalars.contains(Scalar::integer) && !scalars.contains(Scalar::i32)) return output_type(signature);
-  if (is_floating(*scalars.rbegin())) return Scalar::f64;
-  return scalars.contains(Scalar::integer) ? Scalar::integer : Scalar::i32;
-}
-
-int native_vector_bits() { return array::Target::native().vector_bits; }
-
-Function to_loops(const Term& program, const std::string& name) {
-  return lay_out(program, name, output_type);
-}
-
-Function to_exact_loops(const Term& program, const std::string& name) {
-  return lay_out(program, name, exact_output_type);
 }
 
 std::string generate_c(const Function& function, const RunOptions& options) {
@@ -203,11 +215,15 @@ std::string generate_c(const Function& function, const RunOptions& options) {
 std::string generate_c(const Function& function, const RunOptions& options,
                        std::vector<std::string>& warnings) {
   return within_limits([&] {
-    const RewriteResult<Node> optimized = run(loops::optimize(function.vector_bits), function.file, options);
-    if (!optimized)
-      throw support::InputError("the passes over the loops were stopped: " + optimized.failure().message());
+    const RewriteResult<Node> optimized = run(
+        function.passes ? *function.passes : loops::optimize(function.vector_bits), function.file, options);
+    if (!optimized) {
+      throw support::InputError(std::string("the passes over the loops ") +
+                                (optimized.stopped() ? "were stopped: " : "failed: ") +
+                                optimized.failure().message());
+    }
     for (std::string& obstacle : loops::vector_obstacles(*optimized)) warnings.push_back(std::move(obstacle));
-    return loops::emit_c(*optimized);
+    return loops::emit_c(function.takes_workspace ? loops::with_workspace(*optimized) : *optimized);
   });
 }
 

@@ -51,7 +51,7 @@ struct OldValue {
 };
 
 bool binds(const Expr& loop, const Expr& variable) {
-  return loop[1].free == variable.free || (loop.is(Primitive::reduce) && loop[4].free == variable.free);
+  return loop[1].free == variable.free || (loop.is_fold() && loop[4].free == variable.free);
 }
 
 /// Whether `expr` reads nothing of the accumulator, or, if that is allowed, nothing but the old value.
@@ -65,14 +65,14 @@ bool reads_only(const Expr& root, const OldValue& old, bool may_read_old) {
     const bool is_projection = expr.is(Primitive::fst) || expr.is(Primitive::snd);
     if (is_projection && old.part != Primitive::variable && !expr.is(old.part) && &expr[0] == old.variable)
       continue;
-    if (!expr.is(Primitive::map) && !expr.is(Primitive::reduce)) {
+    if (!expr.is_loop()) {
       pending.insert(pending.end(), expr.operands.begin(), expr.operands.end());
       continue;
     }
     pending.push_back(&expr[0]);
-    if (expr.is(Primitive::reduce)) pending.push_back(&expr[3]);
+    if (expr.is_fold()) pending.push_back(&expr[3]);
     if (binds(expr, *old.variable) || !old.is_read_by(expr[2])) continue;
-    if (old.is_hidden_by(expr[1]) || (expr.is(Primitive::reduce) && old.is_hidden_by(expr[4]))) return false;
+    if (old.is_hidden_by(expr[1]) || (expr.is_fold() && old.is_hidden_by(expr[4]))) return false;
     pending.push_back(&expr[2]);
   }
   return true;
@@ -129,6 +129,7 @@ bool allows(const Expr& expr, const OldValue& old) {
     case Primitive::transpose:
       return allows_rearranged(expr, old);
     case Primitive::reduce:
+    case Primitive::scatter:
       return is_clear_of(expr[0], old) && is_clear_of_body(expr, old) && allows(expr[3], old);
     case Primitive::if_:
       return is_clear_of(expr[0], old) && allows(expr[1], old) && allows(expr[2], old);
@@ -141,6 +142,8 @@ bool allows(const Expr& expr, const OldValue& old) {
 
 }  // namespace
 
-bool updates_in_place(const Expr& reduction) { return allows(reduction[2], {&reduction[4]}); }
+bool updates_in_place(const Expr& fold) {
+  return allows(fold.is(Primitive::scatter) ? fold[2][1] : fold[2], {&fold[4]});
+}
 
 }  // namespace hoist::lower::detail

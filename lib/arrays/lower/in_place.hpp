@@ -4,8 +4,8 @@
 
 namespace hoist::lower::detail {
 
-/// Whether the step of a reduction may overwrite its accumulator as it goes: that is, whether each new
+/// Whether the step of a fold may overwrite its accumulator as it goes: that is, whether each new
 /// scalar depends on no old scalar but the one that it replaces.
-[[nodiscard]] bool updates_in_place(const array::detail::Expr& reduction);
+[[nodiscard]] bool updates_in_place(const array::detail::Expr& fold);
 
 }  // namespace hoist::lower::detail

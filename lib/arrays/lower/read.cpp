@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "translator.hpp"
@@ -19,31 +18,6 @@ bool collect_constants(const Expr& expr, std::vector<const Expr*>& constants) {
           }));
 }
 
-/// For each expression, the most uses that it has under one binding of its variables. Two loops may have
-/// equal bodies and yet share no value.
-std::unordered_map<const Expr*, int> count_uses(const Expr& program) {
-  using Binders = std::vector<const Expr*>;  // the loop that binds each level
-  std::unordered_map<const Expr*, int> most;
-  std::map<std::pair<const Expr*, const Expr*>, int> uses;
-  for (std::vector<std::pair<const Expr*, Binders>> pending{{&program, {}}}; !pending.empty();) {
-    const auto [expr, binders] = std::move(pending.back());
-    pending.pop_back();
-    const int count = ++uses[{expr, expr->free == 0 ? nullptr : binders[std::bit_width(expr->free) - 1]}];
-    most[expr] = std::max(most[expr], count);
-    const bool is_loop = expr->is(Primitive::map) || expr->is(Primitive::reduce);
-    for (std::size_t index = 0; count == 1 && index < expr->operands.size(); ++index) {
-      Binders inner = binders;
-      if (is_loop && index != 0 && index != 3) {
-        inner.resize(static_cast<std::size_t>((*expr)[1].integer) + 1);
-        inner.back() = expr;
-        if (expr->is(Primitive::reduce)) inner[static_cast<std::size_t>((*expr)[4].integer)] = expr;
-      }
-      pending.emplace_back(expr->operands[index], std::move(inner));
-    }
-  }
-  return most;
-}
-
 Node literal(const Expr& constant, const loops::Type& type) {
   if (is_floating(constant.type.scalar())) return loops::real(constant.real, type);
   return constant.type.scalar() == array::Scalar::boolean
@@ -53,12 +27,12 @@ Node literal(const Expr& constant, const loops::Type& type) {
 
 }  // namespace
 
-Translator::Translator(Builder& builder, const Expr& program, std::vector<View> parameters)
-    : builder_(builder), parameters_(std::move(parameters)), uses_(count_uses(program)) {}
+Translator::Translator(Builder& builder, const Placement& placement, std::vector<View> parameters)
+    : builder_(builder), parameters_(std::move(parameters)), placement_(placement) {}
 
 Bindings Translator::bind(const Bindings& outer, const Expr& variable, View value, const std::string& hint) {
-  // One use is the loop's own.
-  if (!value.at && uses_.at(&variable) > 1) value.scalar = builder_.share(value.scalar, hint);
+  if (!value.at && placement_.used_variables.contains(&variable))
+    value.scalar = builder_.share(value.scalar, hint);
   return std::make_shared<const Binding>(
       Binding{outer, variable.free, std::move(value), &builder_.current(), ++serials_});
 }
@@ -69,12 +43,13 @@ View Translator::read(const Expr& expr, const Bindings& bindings) {
   if (expr.is(Primitive::variable)) return latest->value;
 
   const std::pair<const void*, std::uint64_t> key{&expr, latest ? latest->serial : 0};
+  const bool is_hoisted = placement_.hoisted.contains(&expr);
   Block* home = &builder_.current();
   bool is_placed = false;
   for (Block* block = &builder_.current(); block != nullptr; block = block->outer) {
     if (const auto found = block->computed.find(key); found != block->computed.end()) return found->second;
     is_placed = is_placed || block->outer == nullptr || (latest && block == latest->block) ||
-                (block->is_conditional && !expr.is_speculable);
+                (block->is_conditional && !expr.is_speculable) || (block->is_loop && !is_hoisted);
     // Leaving a guard pays only on the way out of a loop.
     if (!is_placed && block->guards.empty()) home = block->outer;
   }
@@ -86,19 +61,18 @@ View Translator::read(const Expr& expr, const Bindings& bindings) {
       view.scalar = builder_.share(view.scalar, "t");
     }
   });
-  return home->computed.emplace(key, std::move(view)).first->second;
+  if (is_shared(expr) || is_hoisted) home->computed.emplace(key, view);
+  return view;
 }
 
 View Translator::read_here(const Expr& expr, const Bindings& bindings) {
   if (is_scalar_operation(expr.primitive)) {
-    const array::Type type = expr.operation->sort == array::detail::ScalarOperation::Sort::arithmetic
-                                 ? expr.type
-                                 : common_type(expr[0].type, expr.operands.back()->type).value_or(expr.type);
+    const loops::Type type = builder_.c_type(working_type(expr));
     std::vector<Node> operands;
-    for (const Expr* operand : expr.operands) {
-      operands.push_back(Builder::convert(read(*operand, bindings).scalar, builder_.c_type(type.scalar())));
-    }
-    return {scalar_expression(expr, operands)};
+    for (const Expr* operand : expr.operands)
+      operands.push_back(Builder::convert(read(*operand, bindings).scalar, type));
+    return {
+        Builder::convert(scalar_expression(expr, std::move(operands)), builder_.c_type(expr.type.scalar()))};
   }
   switch (expr.primitive) {
     case Primitive::constant:
@@ -120,7 +94,7 @@ View Translator::read_here(const Expr& expr, const Bindings& bindings) {
     case Primitive::convert:
       return widened(read(expr[0], bindings), expr.type);
     case Primitive::let:
-      read(expr[0], bindings);
+      if (is_shared(expr[0])) read(expr[0], bindings);
       return read(expr[1], bindings);
     case Primitive::if_:
       return read_conditional(expr, bindings);
@@ -137,8 +111,18 @@ View Translator::read_here(const Expr& expr, const Bindings& bindings) {
     }
     case Primitive::indices:
       return compound([](const Node& index) { return View{index}; });
-    case Primitive::reduce:
-      return reduced(expr, bindings);
+    case Primitive::reduce: {
+      View total = new_accumulator(expr);
+      accumulate(expr, bindings, total);
+      return total;
+    }
+    case Primitive::scan:
+      return stored(expr, bindings, "scanned");
+    case Primitive::scatter: {
+      View totals = builder_.allocate("totals", expr.type);
+      scatter(expr, bindings, totals);
+      return totals;
+    }
     case Primitive::to_mem:
       return stored(expr, bindings, "stored");
     case Primitive::map:
@@ -181,8 +165,9 @@ View Translator::read_rearranged(const Expr& expr, const Bindings& bindings) {
       return compound([this, &expr, left = size(0), count = length(operand.type),
                        fill = read(expr[0], bindings),
                        edges = padded(array, size(0), length(operand.type))](const Node& index) {
-        const Node inside = loops::binary("&&", loops::binary(">=", index, left),
-                                          loops::binary("<", minus(index, left), count));
+        const Node inside =
+            loops::operation(Operator::and_, {loops::operation(Operator::ge, {index, left}),
+                                              loops::operation(Operator::lt, {minus(index, left), count})});
         return filled(edges.at(index), expr.type.element(), inside, fill);
       });
     case Primitive::drop:
@@ -205,6 +190,13 @@ View Translator::filled(const View& view, const array::Type& type, const Node& i
 }
 
 View Translator::widened(const View& view, const array::Type& type) {
+  if (type.is_scalar() && view.scalar.is(loops::Kind::real)) {
+    // Until now the literal has kept all its digits, whatever its type in C.
+    const double real = view.scalar.label().real;
+    const Node exact = loops::real(type == array::Scalar::f32 ? static_cast<float>(real) : real,
+                                   loops::type_of(Number::f64));
+    return {Builder::convert(exact, builder_.c_type(type.scalar()))};
+  }
   if (type.is_scalar()) return {Builder::convert(view.scalar, builder_.c_type(type.scalar()))};
   return compound([=, this](const Node& index) {
     return widened(view.at ? view.at(index) : view, part_type(type, index));

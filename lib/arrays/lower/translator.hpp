@@ -1,11 +1,11 @@
 #pragma once
 
 #include <memory>
-#include <unordered_map>
 #include <vector>
 
 #include "builder.hpp"
 #include "hoist/array/detail/expr.hpp"
+#include "placement.hpp"
 
 namespace hoist::lower::detail {
 
@@ -23,12 +23,12 @@ struct Binding {
 using Bindings = std::shared_ptr<const Binding>;
 
 /// Turns typed expressions into statements, by two translations that call each other. `read` gives a view of
-/// an expression, after adding whatever statements that needs. `write` stores it in a given place.
+/// an expression, after adding whatever statements that needs. `write` stores it in a given place. Both
+/// compute each expression where it stands, and as often as it is used, unless the placement says otherwise.
 class Translator {
  public:
-  Translator(Builder& builder, const Expr& program, std::vector<View> parameters);
+  Translator(Builder& builder, const Placement& placement, std::vector<View> parameters);
 
-  /// An expression is computed once, in the outermost block in which its variables are known.
   View read(const Expr& expr, const Bindings& bindings);
   void write(const Expr& expr, const Bindings& bindings, const View& place);
 
@@ -36,7 +36,7 @@ class Translator {
   using ElementBody = std::function<void(const Node& index, const View& element)>;
 
   Bindings bind(const Bindings& outer, const Expr& variable, View value, const std::string& hint = {});
-  [[nodiscard]] bool is_shared(const Expr& expr) const { return uses_.at(&expr) > 1; }
+  [[nodiscard]] bool is_shared(const Expr& expr) const { return placement_.shared.contains(&expr); }
   [[nodiscard]] Node length(const array::Type& array) const { return builder_.size(array.length()); }
 
   // read.cpp
@@ -54,8 +54,12 @@ class Translator {
   /// The place of the operand of a primitive that only moves elements, given that of its result.
   [[nodiscard]] View operand_place(const Expr& layout, const View& place) const;
   [[nodiscard]] bool can_accumulate_in(const View& place, const array::Type& type) const;
-  View reduced(const Expr& reduction, const Bindings& bindings);
-  void accumulate(const Expr& reduction, const Bindings& bindings, const View& total);
+  View new_accumulator(const Expr& fold);
+  /// Of a `reduce` or a `scan`. The totals on the way go to `steps`, if that is a place.
+  void accumulate(const Expr& fold, const Bindings& bindings, const View& total, const View& steps = {});
+  /// Computes `value`, which may read the accumulator `total`, and makes it the accumulator.
+  void take_step(const Expr& fold, const Expr& value, const Bindings& bindings, const View& total);
+  void scatter(const Expr& scatter, const Bindings& bindings, const View& totals);
   void for_each_element(const Expr& loop, const Bindings& bindings, loops::Schedule schedule,
                         const ElementBody& body);
   void for_each_window(const Expr& windows, const Bindings& bindings, loops::Schedule schedule,
@@ -63,7 +67,7 @@ class Translator {
 
   Builder& builder_;
   std::vector<View> parameters_;
-  std::unordered_map<const Expr*, int> uses_;
+  const Placement& placement_;
   std::uint64_t serials_ = 0;
 };
 
@@ -72,7 +76,9 @@ class Translator {
   return conditional.is_lazy() ? choice : loops::eager(choice);
 }
 
-/// The C expression of a scalar operation on operands of the type that it works in.
-[[nodiscard]] Node scalar_expression(const Expr& operation, const std::vector<Node>& operands);
+/// The type in which a scalar operation is computed. It holds both operands, wherever that matters.
+[[nodiscard]] array::Scalar working_type(const Expr& operation);
+/// A scalar operation on operands of that type.
+[[nodiscard]] Node scalar_expression(const Expr& operation, std::vector<Node> operands);
 
 }  // namespace hoist::lower::detail

@@ -25,16 +25,18 @@ View pair_of(View first, View second) {
 }
 
 Node plus(const Node& left, const Node& right) {
-  return is_number(left, 0) ? right : is_number(right, 0) ? left : loops::binary("+", left, right);
+  return is_number(left, 0)    ? right
+         : is_number(right, 0) ? left
+                               : loops::operation(Operator::add, {left, right});
 }
 
 Node minus(const Node& left, const Node& right) {
-  return is_number(right, 0) ? left : loops::binary("-", left, right);
+  return is_number(right, 0) ? left : loops::operation(Operator::sub, {left, right});
 }
 
 Node times(const Node& left, const Node& right) {
   if (is_number(left, 0) || is_number(right, 1)) return left;
-  return is_number(left, 1) ? right : loops::binary("*", left, right);
+  return is_number(left, 1) ? right : loops::operation(Operator::mul, {left, right});
 }
 
 View windows(View array, Node step) {
@@ -45,7 +47,8 @@ View windows(View array, Node step) {
 
 View joined(View rows, Node row_length) {
   return compound([rows = std::move(rows), length = std::move(row_length)](const Node& index) {
-    return rows.at(loops::binary("/", index, length)).at(loops::binary("%", index, length));
+    return rows.at(loops::operation(Operator::div, {index, length}))
+        .at(loops::operation(Operator::mod, {index, length}));
   });
 }
 
@@ -64,8 +67,10 @@ View shifted(View array, Node distance) {
 View padded(View array, Node left, Node length) {
   return compound(
       [array = std::move(array), left = std::move(left), length = std::move(length)](const Node& index) {
-        const Node below_end = loops::binary("min", minus(index, left), minus(length, loops::integer(1)));
-        return array.at(is_number(left, 0) ? below_end : loops::binary("max", below_end, loops::integer(0)));
+        const Node below_end =
+            loops::operation(Operator::min, {minus(index, left), minus(length, loops::integer(1))});
+        return array.at(is_number(left, 0) ? below_end
+                                           : loops::operation(Operator::max, {below_end, loops::integer(0)}));
       });
 }
 
@@ -79,10 +84,11 @@ View map_scalars(const View& view, std::function<View(View)> change) {
 
 View truncated(View place, Node length) {
   return compound([place = std::move(place), length = std::move(length)](const Node& index) {
-    return map_scalars(place.at(index), [guard = loops::binary("<", index, length)](View scalar) {
-      scalar.guards.push_back(guard);
-      return scalar;
-    });
+    return map_scalars(place.at(index),
+                       [guard = loops::operation(Operator::lt, {index, length})](View scalar) {
+                         scalar.guards.push_back(guard);
+                         return scalar;
+                       });
   });
 }
 

@@ -9,6 +9,8 @@
 namespace hoist::lower::detail {
 
 using loops::Node;
+using loops::Number;
+using loops::Operator;
 
 /// Data, or a place to write it, as a way to reach its scalars. Rearranging a view only changes the
 /// arithmetic on its indices, and so costs no copy.

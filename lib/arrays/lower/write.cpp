@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "in_place.hpp"
 #include "translator.hpp"
 
 namespace hoist::lower::detail {
@@ -55,8 +54,8 @@ bool only_moves(const Expr& expr) {
 bool is_produced(const Expr& expr) {
   const Expr* inner = &expr;
   while (only_moves(*inner)) inner = inner->operands[0];
-  return inner->is(Primitive::map) || inner->is(Primitive::reduce) || inner->is(Primitive::let) ||
-         inner->is(Primitive::if_) || inner->is(Primitive::to_mem);
+  return inner->is_loop() || inner->is(Primitive::let) || inner->is(Primitive::if_) ||
+         inner->is(Primitive::to_mem);
 }
 
 }  // namespace
@@ -76,7 +75,7 @@ void Translator::write_here(const Expr& expr, const Bindings& bindings, const Vi
     case Primitive::to_mem:
       return write(expr[0], bindings, place);
     case Primitive::let:
-      read(expr[0], bindings);
+      if (is_shared(expr[0])) read(expr[0], bindings);
       return write(expr[1], bindings, place);
     case Primitive::pair:
     case Primitive::list:
@@ -92,6 +91,11 @@ void Translator::write_here(const Expr& expr, const Bindings& bindings, const Vi
     }
     case Primitive::reduce:
       if (can_accumulate_in(place, expr.type)) return accumulate(expr, bindings, place);
+      break;
+    case Primitive::scan:
+      return accumulate(expr, bindings, new_accumulator(expr), place);
+    case Primitive::scatter:
+      if (can_accumulate_in(place, expr.type)) return scatter(expr, bindings, place);
       break;
     default:
       break;
@@ -138,24 +142,42 @@ bool Translator::can_accumulate_in(const View& place, const array::Type& type) c
   return is_local || !Builder::is_small(type);
 }
 
-View Translator::reduced(const Expr& reduction, const Bindings& bindings) {
-  const std::string& hint = reduction.accumulator_name;
-  View total = builder_.allocate(hint.empty() ? "total" : hint, reduction.type, schedules_of(reduction));
-  accumulate(reduction, bindings, total);
-  return total;
+View Translator::new_accumulator(const Expr& fold) {
+  const std::string& hint = fold.accumulator_name;
+  return builder_.allocate(hint.empty() ? "total" : hint, fold[4].type, schedules_of(fold[2]));
 }
 
-void Translator::accumulate(const Expr& reduction, const Bindings& bindings, const View& total) {
-  write(reduction[3], bindings, total);
-  const bool in_place = updates_in_place(reduction);
-  for_each_element(reduction, bindings, loop_schedule(reduction),
+void Translator::accumulate(const Expr& fold, const Bindings& bindings, const View& total,
+                            const View& steps) {
+  write(fold[3], bindings, total);
+  for_each_element(fold, bindings, loop_schedule(fold), [&](const Node& index, const View& element) {
+    take_step(fold, fold[2], bind(bind(bindings, fold[4], total), fold[1], element, fold.name), total);
+    if (steps.at) builder_.copy(total, steps.at(index), fold[4].type);
+  });
+}
+
+void Translator::take_step(const Expr& fold, const Expr& value, const Bindings& bindings, const View& total) {
+  if (placement_.in_place.contains(&fold)) return write(value, bindings, total);
+  const View next = builder_.allocate("next", fold[4].type, schedules_of(value));
+  write(value, bindings, next);
+  builder_.copy(next, total, fold[4].type);
+}
+
+void Translator::scatter(const Expr& scatter, const Bindings& bindings, const View& totals) {
+  write(scatter[3], bindings, totals);
+  for_each_element(scatter, bindings, loops::Schedule::sequential,
                    [&](const Node& /*index*/, const View& element) {
-                     const Bindings inner =
-                         bind(bind(bindings, reduction[4], total), reduction[1], element, reduction.name);
-                     if (in_place) return write(reduction[2], inner, total);
-                     const View next = builder_.allocate("next", reduction.type, schedules_of(reduction));
-                     write(reduction[2], inner, next);
-                     builder_.copy(next, total, reduction.type);
+                     const Bindings inner = bind(bindings, scatter[1], element, scatter.name);
+                     const Node key = builder_.share(read(scatter[2][0], inner).scalar, "key");
+                     const Node position = Builder::convert(key, loops::index_type());
+                     const Node is_inside = loops::operation(
+                         Operator::and_, {loops::operation(Operator::ge, {position, loops::integer(0)}),
+                                          loops::operation(Operator::lt, {position, length(scatter.type)})});
+                     const View total = totals.at(position);
+                     const auto combine = [&] {
+                       take_step(scatter, scatter[2][1], bind(inner, scatter[4], total), total);
+                     };
+                     builder_.add(loops::branch(is_inside, builder_.nested(combine, true)));
                    });
 }
 
@@ -193,8 +215,9 @@ void Translator::for_each_window(const Expr& windows, const Bindings& bindings, 
   const Node one = loops::integer(1);
   const bool rotates = windows.is(Primitive::rotate_values);
   const auto circular = [=](const Node& start) {
-    return compound(
-        [=](const Node& offset) { return buffer.at(loops::binary("%", plus(start, offset), width)); });
+    return compound([=](const Node& offset) {
+      return buffer.at(loops::operation(Operator::mod, {plus(start, offset), width}));
+    });
   };
 
   builder_.loop("i", last, rotates ? loops::Schedule::unrolled : loops::Schedule::sequential,

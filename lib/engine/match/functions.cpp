@@ -174,6 +174,9 @@ void define_structure(Table& table) {
   define_relation(table, "keepsTypeBeside", [](const Term& kept, const Term& other) {
     return !kept.is(Kind::integer) || !other.is(Kind::real);
   });
+  // Only an array program has such types, and its layer replaces these.
+  for (const char* name : {"isSizedInteger", "mayWrap"})
+    define_test(table, name, [](const Term& /*term*/) { return false; });
 }
 
 void define_sets(Table& table) {

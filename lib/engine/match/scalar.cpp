@@ -129,6 +129,8 @@ constexpr auto derived = std::to_array<DerivedSymbol>({
     {"unzip", "a", "fun ps => pair(map(fun p => fst(p), ps), map(fun p => snd(p), ps))"},
     {"sum", "a", "fun xs => reduce(add, 0, xs)"},
     {"dot", "aa", "fun xs ys => reduce(add, 0, map(fun p => fst(p) * snd(p), zip(xs, ys)))"},
+    {"scatter", "faaa",
+     "fun op into is xs => scatterBy(fun p => fst(p), fun s p => op(s, snd(p)), into, zip(is, xs))"},
     {"map2D", "fa", "fun f xs => map(fun row => map(f, row), xs)"},
     {"pad2D", "na", "fun n xs => pad2D(n, n, n, n, xs)"},
     {"pad2D", "nna", "fun l r xs => pad2D(l, r, l, r, xs)"},

@@ -261,6 +261,18 @@ Value Evaluator::compute_scalar(const matching::ScalarOperation& operation, std:
                      operands.back().scalar());
   };
   is_program_ = is_program_ && operation.in(Dialect::programs);
+  const auto is_integer = [](const Value& value) {
+    return std::holds_alternative<std::int64_t>(value.scalar());
+  };
+  const matching::SizedType* sized = common_sized_type(operands.front().sized(), operands.back().sized());
+  if (sized != nullptr && operation.meaning.on_integers != nullptr &&
+      std::ranges::all_of(operands, is_integer)) {
+    const auto [value, fault] =
+        sized->compute(operation, operands.front().integer(), operands.back().integer());
+    if (fault != Fault::none) undefined("`" + std::string(operation.name) + "` does not take these operands");
+    const auto* integer = std::get_if<std::int64_t>(&value);
+    return integer != nullptr ? Value(*integer, *sized) : Value(value);
+  }
   auto result = compute_by(operation.in(Dialect::conditions));
   if (!operation.difference.empty()) {
     const auto in_programs = compute_by(operation.meaning);

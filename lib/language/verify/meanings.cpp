@@ -19,6 +19,8 @@ const SenseTable& standard_senses() {
     }
     add_primitives(*senses);
     add_standard_meanings(*senses);
+    for (const char* name : {"scan", "scatter", "scatterBy"})
+      (*senses)[term::Symbol(name)].front().needs_all_arguments = true;
     return senses;
   }();
   return *table;
@@ -288,6 +290,7 @@ const Sense* Meanings::find(term::Symbol symbol, std::size_t arguments, bool sta
     const auto found = standard && table == &own_ ? table->end() : table->find(symbol);
     if (found == table->end()) continue;
     for (const Sense& sense : found->second) {
+      if (sense.needs_all_arguments && sense.arity != arguments) continue;
       if (sense.attributes.empty() && (best == nullptr || distance(sense) < distance(*best))) best = &sense;
     }
   }

@@ -62,6 +62,31 @@ Value reduce(Evaluator& evaluator, Values x) {
   return total;
 }
 
+Value scan(Evaluator& evaluator, Values x) {
+  std::vector<Value> totals;
+  for (const Value& item : x[2].elements())
+    totals.push_back(evaluator.apply(x[0], std::array{totals.empty() ? x[1] : totals.back(), item}));
+  return Value::array(std::move(totals));
+}
+
+Value scatter(Evaluator& evaluator, Values x) {
+  std::vector<Value> totals = x[2].elements();
+  for (const Value& item : x[3].elements()) {
+    const std::int64_t position = evaluator.apply(x[0], {&item, 1}).integer();
+    if (position < 0 || position >= std::ssize(totals)) continue;
+    Value& total = totals[static_cast<std::size_t>(position)];
+    total = evaluator.apply(x[1], std::array{total, item});
+  }
+  return Value::array(std::move(totals));
+}
+
+template <std::size_t row>
+Value cast(Evaluator& /*evaluator*/, Values x) {
+  const matching::SizedType& type = matching::sized_types()[row];
+  const Scalar result = type.cast(x[0].scalar(), x[0].sized());
+  return type.is_real ? Value(result) : Value(std::get<std::int64_t>(result), type);
+}
+
 Value zip(Evaluator& /*evaluator*/, Values x) {
   if (x[0].elements().size() != x[1].elements().size()) undefined("two lengths differ");
   std::vector<Value> items;
@@ -150,11 +175,21 @@ void add_primitives(SenseTable& table) {
   add("map", "[to(a, b), [a], [b]]", primitive::map);
   add("keep", "[to(a, bool), [a], [a]]", primitive::keep);
   add("reduce", "[to(a, to(b, a)), a, [b], a]", primitive::reduce);
+  add("scan", "[to(a, to(b, a)), a, [b], [a]]", primitive::scan);
+  add("scatterBy", "[to(b, int), to(a, to(b, a)), [a], [b], [a]]", primitive::scatter);
   add("zip", "[[a], [b], [pair(a, b)]]", primitive::zip);
   add("join", "[[[a]], [a]]", primitive::join);
   add("sorted", "[[a], [a]]", primitive::sorted);
   add("filled", "[a, a, a]", primitive::filled);
   add("inverse", "[[[real]], [[real]]]", primitive::inverse);
+  [&]<std::size_t... row>(std::index_sequence<row...>) {
+    for (const auto& [index, compute] : {std::pair(row, &primitive::cast<row>)...}) {
+      const std::string name(matching::sized_types()[index].name);
+      add(name, "[a, " + name + "]", compute);
+      table[term::Symbol(name)].back().needs_all_arguments = true;
+    }
+  }
+  (std::make_index_sequence<matching::sized_type_count>());
 }
 
 }  // namespace hoist::pack::soundness

@@ -246,8 +246,10 @@ TypeId Types::from_signature(const Term& text, std::unordered_map<term::Symbol, 
     return make(name == "to" ? TypeKind::function : TypeKind::pair, first, from_signature(text[1], letters));
   }
   if (name == "size" || name == "idx") return make(TypeKind::size);
-  if (name == "int" || name == "i32" || name == "i64") return make(TypeKind::integer);
-  if (name == "real" || name == "f32" || name == "f64") return make(TypeKind::real);
+  if (const auto* sized = matching::find_sized_type(name))
+    return make(sized->is_real ? TypeKind::real : TypeKind::integer);
+  if (name == "int") return make(TypeKind::integer);
+  if (name == "real") return make(TypeKind::real);
   if (name == "bool") return make(TypeKind::truth);
   const auto [entry, is_new] = letters.try_emplace(text.symbol());
   if (is_new) entry->second = make();

@@ -34,6 +34,10 @@ std::size_t one_deeper(std::size_t depth) {
 void undefined(std::string detail) { throw NoValue{NoValue::Why::undefined, std::move(detail)}; }
 void out_of_range(std::string detail) { throw NoValue{NoValue::Why::out_of_range, std::move(detail)}; }
 
+Value::Value(std::int64_t integer, const matching::SizedType& type) : scalar_(integer), sized_(&type) {
+  if (type.is_u64() && integer < 0) out_of_range("an integer overflows");
+}
+
 Value::Value(Kind kind, Parts parts) : kind_(kind) {
   constexpr std::size_t heaviest = 1'000'000;
   std::size_t below = parts.environment ? parts.environment->depth : 0;

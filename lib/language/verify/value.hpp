@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "hoist/match/detail/scalar.hpp"
+#include "hoist/match/detail/sized.hpp"
 #include "hoist/term/term.hpp"
 
 namespace hoist::pack::soundness {
@@ -51,6 +51,8 @@ class Value {
   };
 
   explicit Value(Scalar scalar) : scalar_(scalar) {}
+  /// An integer of a sized type. Throws `NoValue` if it is a `u64` that no `int64_t` holds.
+  Value(std::int64_t integer, const matching::SizedType& type);
   Value(Kind kind, Parts parts);
   [[nodiscard]] static Value array(std::vector<Value> items) { return {Kind::array, {std::move(items)}}; }
   [[nodiscard]] static Value pair(const Value& first, const Value& second) {
@@ -62,6 +64,8 @@ class Value {
 
   [[nodiscard]] bool is_scalar_or_exact() const { return kind_ <= Kind::exact; }
   [[nodiscard]] Kind kind() const { return kind_; }
+  /// Null unless it is an integer of a sized type.
+  [[nodiscard]] const matching::SizedType* sized() const { return sized_; }
   [[nodiscard]] const Parts& parts() const { return *parts_; }
   [[nodiscard]] std::size_t depth() const { return parts_ ? parts_->depth : 0; }
 
@@ -79,6 +83,7 @@ class Value {
  private:
   Kind kind_ = Kind::scalar;
   Scalar scalar_;
+  const matching::SizedType* sized_ = nullptr;
   std::shared_ptr<const Parts> parts_;
 };
 

@@ -45,6 +45,8 @@ Term with_other_types(const Term& term, soundness::Random& random, std::size_t r
   static const Term types = parse("[f64, f64, f32, array(K, f64)]");
   if (term.is(Term::Kind::integer) && random.one_in(4 * rarity))
     return Term::real(static_cast<double>(term.as_integer()));
+  if (term.is(Term::Kind::integer) && random.one_in(4 * rarity))
+    return Term::call(random.one_in(3) ? "i16" : "u8", {term});
   if (term.is(Term::Kind::real) && random.one_in(rarity)) {
     return random.one_in(2) ? Term::integer(2) : Term::apply(parse("fun (x : f32) => x"), {term});
   }
@@ -98,8 +100,9 @@ bool check_instance(const hoist::pack::Definition& rule, const soundness::Meanin
 TEST_CASE("types: each built-in rule keeps the type of random programs") {
   int rules_that_fired = 0;
   for (const hoist::pack::Pack* pack : packs().packs()) {
-    if (pack->name == "linalg") continue;    // its language has no integers, and no declared types
-    if (pack->name == "integers") continue;  // its language has no floats
+    if (pack->name == "linalg") continue;     // its language has no integers, and no declared types
+    if (pack->name == "integers") continue;   // its language has no floats
+    if (pack->name == "placement") continue;  // its marks are no part of the language
     const soundness::Meanings meanings(packs(), *pack);
     for (const hoist::pack::Definition& rule : pack->definitions) {
       if (!rule.is_rule() || rule.native) continue;
@@ -131,6 +134,18 @@ TEST_CASE("types: a division of floats stays one") {
   CHECK(value_after("simplifyReals", "map(fun x => (x - x + 1) / 2, [1.5])") == "[0.5]");
   CHECK(value_after("BENF", "(fun (x : f64) => x / 2)(1)") == "0.5");
   CHECK(value_after("toFsmooth", "sum([1, 2]) / 2") == "1");
+}
+
+TEST_CASE("types: what wraps goes on wrapping, and nothing else starts to") {
+  CHECK(value_after("tryAll(getBuild)", "map(fun x => get(x, build(256, fun i => i * 2)), [u8(200)])") ==
+        "[400]");
+  CHECK(value_after("tryAll(getIndices)", "map(fun x => get(x, indices(256)) * 2, [u8(200)])") == "[400]");
+  for (const std::string element :
+       {"1.5 + -x", "1.5 - -x", "x * 1.0 + 100", "x * 0 + 300", "x - x + 300", "x + 100 + 0.5", "x * 2 * 1.5",
+        "x + 100 + u16(x)", "1.5 * x + 1.5 * x", "x + 300 - x"}) {
+    const std::string program = "map(fun x => " + element + ", [u8(200)])";
+    CHECK_MESSAGE(value_after("simplifyReals", program) == value_after("id", program), element);
+  }
 }
 
 TEST_CASE("types: an integer is known in a program that has free symbols too") {

@@ -80,6 +80,35 @@ TEST_CASE("a vector loop gets an interior without its clamp, and gathers what is
   CHECK(
       copy_from(binary("min", lane, last))
           .starts_with("if (7 <= last) {\n  *(hoist_floatx8*)&to[0] = *(hoist_floatx8*)&from[0];\n} else {"));
-  CHECK(hoist::test::contains(copy_from(binary("*", lane, integer(2))),
-                              "= (hoist_floatx8){from[0], from[2], "));
+  CHECK(hoist::test::contains(copy_from(binary("*", lane, integer(5))),
+                              "= (hoist_floatx8){from[0], from[5], "));
+}
+
+TEST_CASE("a node knows its operator and its number, however it was made") {
+  const Node byte = variable("b", {"uint8_t"});
+  CHECK(binary("+", byte, byte).is(Operator::add));
+  CHECK(unary("-", byte).is(Operator::neg));
+  CHECK(assign(byte, byte, "*=").op() == Operator::mul);
+  CHECK_FALSE(assign(byte, byte, "*=").is(Operator::mul));
+  CHECK(byte.number() == Number::u8);
+  CHECK(variable("p", {"uint8_t", 1}).number() == Number::none);
+  for (const NumberTraits& number : numbers()) CHECK(type_of(number.number).number() == number.number);
+  for (const OperatorTraits& known : operators())
+    CHECK(operation(known.op, std::vector(known.arity, variable("x", {"float"}))).op() == known.op);
+  CHECK(emit_c(binary("+", byte, byte)) == "b + b");
+  CHECK(emit_c(operation(Operator::add, {byte, byte})) == "(uint8_t)(b + b)");
+  CHECK_THROWS_AS((void)operation(Operator::add, {byte}), std::invalid_argument);
+}
+
+TEST_CASE("a vector loop takes a call of C's library, and not what C computes in a wider type") {
+  const Node lane = counter("l", {0, 7});
+  const auto optimized = [&](const Node& place, const Node& value) {
+    return *optimize()(
+        for_loop(lane, integer(0), integer(8), integer(1), assign(place, value), Schedule::vector));
+  };
+  const Node single = element(variable("xs", {"float"}), lane);
+  CHECK(hoist::test::contains(emit_c(optimized(single, call("sqrtf", {single}, {"float"}))),
+                              "hoist_sqrt_floatx8("));
+  const Node byte = element(variable("bs", {"uint8_t"}), lane);
+  CHECK(vector_obstacles(optimized(byte, binary("/", binary("+", byte, byte), byte))).size() == 1);
 }

@@ -72,7 +72,8 @@ inline Input random_input(const Shape& shape) {
 inline Term literal(std::span<const double> values, std::span<const std::int64_t> shape) {
   if (shape.empty()) {
     const double value = values.front();
-    return value == std::trunc(value) ? Term::integer(std::llround(value)) : Term::real(value);
+    return std::isfinite(value) && value == std::trunc(value) ? Term::integer(std::llround(value))
+                                                              : Term::real(value);
   }
   std::vector<Term> elements;
   const std::size_t stride = values.size() / static_cast<std::size_t>(shape.front());

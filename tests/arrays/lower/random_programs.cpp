@@ -37,6 +37,17 @@ constexpr std::array forms = {
     "map(join, $)",
     "map(transpose, $)",
     "toMem($)",
+    "map(fun x => u8(x * 50) + 200, $)",
+    "map2D(fun x => i16(x) * 3000 / 7, $)",
+    "map2D(fun x => select(x > 1, i8(x), max(u8(x), 2)), $)",
+    "map(fun r => reduce(add, u32(0), map(u16, r)), $)",
+    "map(fun x => i64(x) - get(u8(x), build(256, fun i => i * 2)), $)",
+    "map2D(f64, $)",
+    "scan(sub, 1, $)",
+    "map(scan(max, 0), $)",
+    "scan(fun s r => map(fun p => fst(p) - snd(p), zip(s, r)), $, $)",
+    "scatterBy(fun x => i32(x) + 2, fun n x => n + 1, build(5, fun i => u16(0)), $)",
+    "map(fun r => scatter(sub, $, map(i8, r), r), $)",
 };
 
 constexpr std::array rules = {
@@ -152,7 +163,13 @@ TEST_CASE("random rules keep the type and the value of random programs, and thei
       all = all.with_child(0, all[0].with_child(0, Term::call("pair", {program[0][0], all[0][0]})));
     }
     CAPTURE(all);
-    CHECK(checked(lowered("id", all)).run(random.inputs).values == interpreted(all, random.inputs));
+    const std::vector<double> value = interpreted(all, random.inputs);
+    CHECK(checked(lowered("id", all)).run(random.inputs).values == value);
+    // The plain reference for the placement and the passes is to have none.
+    hoist::lower::Function plain =
+        hoist::lower::lay_out(rewritten("lowerToC", all), "kernel", {.placement = library().strategy("id")});
+    plain.passes = hoist::loops::passes(library(), "id", 0);
+    CHECK(hoist::lower::Executable(plain, {"-fopenmp"}).run(random.inputs).values == value);
   }
   CHECK(steps > 20 * batches);
 }
@@ -172,7 +189,7 @@ TEST_CASE("auto keeps the value of random programs, for each target") {
     const auto add = [](Term& all, const Term& program) {
       all = all.with_child(0, all[0].with_child(0, Term::call("pair", {program[0][0], all[0][0]})));
     };
-    for (int count = 0; count < 3; ++count) {
+    for (int count = 0; count < 6; ++count) {
       const Term program = random.next(is_symbolic);
       CAPTURE(program);
       const hoist::RewriteResult<Term> result = automatic(program);

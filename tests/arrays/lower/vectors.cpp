@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 
 #include "programs.hpp"
 
@@ -14,6 +15,62 @@ std::vector<std::string> obstacles_of(const std::string& strategy, const std::st
   return warnings;
 }
 
+/// Special values, and then some of every magnitude and many where the functions bend.
+template <class Real>
+Input sweep() {
+  using Limits = std::numeric_limits<Real>;
+  Input input{
+      "x",
+      {{0}, {NAN, INFINITY, -INFINITY, 0.0, -0.0, 1, Limits::max(), Limits::min(), Limits::denorm_min()}}};
+  std::mt19937 generator(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test is seeded
+  const auto within = [&](double most) { return (static_cast<double>(generator()) / 0x1p31 - 1) * most; };
+  while (input.tensor.values.size() < 40'000) {
+    for (const double value :
+         {within(1), 1 + within(0.5), within(25), within(Limits::max_exponent * 0.75),
+          std::ldexp(within(1), static_cast<int>(within(Limits::max_exponent + Limits::digits)))})
+      input.tensor.values.push_back(static_cast<Real>(value));
+  }
+  input.tensor.shape = {std::ssize(input.tensor.values)};
+  return input;
+}
+
+/// The largest distance from `exact` in units of the last place. A wrong special value is infinitely far.
+template <class Real>
+double worst_error(const Input& input, std::span<const double> found, long double (*exact)(long double)) {
+  double worst = 0;
+  for (std::size_t at = 0; at < input.tensor.values.size(); ++at) {
+    const long double wanted = exact(input.tensor.values[at]);
+    const Real rounded = std::abs(static_cast<Real>(wanted));
+    if (std::isnan(wanted) != std::isnan(found[at])) return INFINITY;
+    if (std::isnan(wanted)) continue;
+    if (std::signbit(wanted) != std::signbit(found[at])) return INFINITY;
+    if (std::isinf(rounded) && std::isinf(found[at])) continue;
+    const Real unit =
+        std::max(rounded - std::nextafter(rounded, Real{0}), std::numeric_limits<Real>::denorm_min());
+    worst = std::max(
+        worst, std::isinf(rounded) ? INFINITY : static_cast<double>(std::abs(found[at] - wanted) / unit));
+  }
+  return worst;
+}
+
+template <class Real>
+void check_approximations(const std::string& type) {
+  const Input input = sweep<Real>();
+  const std::size_t count = input.tensor.values.size();
+  const hoist::lower::Function function =
+      lowered("body(all(vectorize(8)))",
+              parse("fun (a : [N]" + type + ") => [map(exp, a), map(log, a), map(tanh, a)]"));
+  // With a fused multiply-add, if this machine has one, and without.
+  for (const char* flag : {"-march=native", "-O0"}) {
+    CAPTURE(type);
+    CAPTURE(flag);
+    const std::vector<double> found = hoist::lower::Executable(function, {flag}).run({&input, 1}).values;
+    CHECK(worst_error<Real>(input, found, expl) <= 2);
+    CHECK(worst_error<Real>(input, std::span(found).subspan(count), logl) <= 2);
+    CHECK(worst_error<Real>(input, std::span(found).subspan(2 * count), tanhl) <= 4);
+  }
+}
+
 }  // namespace
 
 TEST_CASE("vectors: every scalar operation agrees with the interpreter") {
@@ -22,6 +79,7 @@ TEST_CASE("vectors: every scalar operation agrees with the interpreter") {
                                   "select(x > y, x, y * 2)",
                                   "if(or(x < 0, not(y == 1)), x, -x)",
                                   "exp(x) + tanh(y) + floor(x / 3)",
+                                  "log(abs(x) + 1) + sin(y) + x % 3",
                                   "x * k + i",
                                   "min(k, 1) + abs(k) % 3",
                                   "mulAdd(x, y, 1.0)",
@@ -46,23 +104,58 @@ TEST_CASE("vectors: every scalar operation agrees with the interpreter") {
   }
 }
 
-TEST_CASE("vectors: a maximum passes over a NaN, and exp is within two units in the last place") {
-  Input input{"x", {{4096}, {NAN, INFINITY, -INFINITY, -200, 200, 0, -100, 88.7}}};
-  while (input.tensor.values.size() < 4096)
-    input.tensor.values.push_back(static_cast<double>(input.tensor.values.size()) * 0.0423 - 87);
-  const Term program =
-      parse("fun (a : [N]f32) => [map(exp, a), map(max(1.0), a), map(fun x => max(x, 1.0), a)]");
-  const std::vector<double> found =
-      hoist::lower::Executable(lowered("body(all(vectorize(8)))", program)).run({&input, 1}).values;
-  int wrong = 0;
-  for (std::size_t at = 0; at < 4096; ++at) {
-    const auto x = static_cast<float>(input.tensor.values[at]);
-    const auto wanted = static_cast<float>(std::exp(static_cast<double>(x)));
-    const bool is_near = std::abs(found[at] - wanted) <= 2 * (std::nextafter(wanted, INFINITY) - wanted);
-    wrong += std::isnan(x) ? !std::isnan(found[at]) : found[at] != wanted && !is_near;
-    wrong += found[4096 + at] != std::fmax(x, 1.0F) || found[8192 + at] != std::fmax(x, 1.0F);
+TEST_CASE("vectors: each operation of the list is done on whole vectors") {
+  const std::pair<const char*, const char*> forms[] = {
+      {"min(x, y)", "hoist_min_floatx8(*"},
+      {"select(x < y, x, y)", "hoist_select_floatx8("},
+      {"f32(i16(x))", "hoist_saturate_float_to_int16_tx8(*"},
+      {"sqrt(x)", "hoist_sqrt_floatx8(*"},
+      {"exp(x)", "hoist_exp_floatx8(*"},
+      {"log(x)", "hoist_log_floatx8(*"},
+      {"tanh(f64(x))", "hoist_tanh_doublex8("},
+      {"get(3 * i, a)", "__builtin_shufflevector("},
+  };
+  for (const auto& form : forms) {
+    const std::string code = c_text(
+        "id",
+        std::string("fun (a : [N]f32) => mapVec(fun i => let x = get(i, a) in let y = get(i + 1, a) in ") +
+            form.first + ", indices(8))");
+    CHECK_MESSAGE(contains(code, form.second), code);
+    CHECK_MESSAGE(!contains(code, "a[6]"), code);
   }
-  CHECK(wrong == 0);
+}
+
+TEST_CASE("vectors: exp, log and tanh are within their stated errors") {
+  check_approximations<float>("f32");
+  check_approximations<double>("f64");
+}
+
+TEST_CASE("vectors: a minimum and a maximum pass over a NaN") {
+  const Input input{"x", {{16}, {NAN, 2, -3, NAN, NAN, INFINITY, 0, 1, 5, NAN, 4, 4, -1, -INFINITY, NAN, 7}}};
+  const Term program = parse(
+      "fun (a : [16]f32) => let b = toMem(build(16, fun i => get(15 - i, a))) in [mapVec(max(1.0), a),"
+      " mapVec(fun x => min(x, 1.0), a), mapVec(fun p => max(fst(p), snd(p)), zip(a, b)),"
+      " mapVec(fun p => min(fst(p), snd(p)), zip(a, b))]");
+  const std::vector<double> wanted = interpreted(program, {input});
+  const auto same = [](double one, double other) {
+    return one == other || (std::isnan(one) && std::isnan(other));
+  };
+  CHECK(std::ranges::equal(hoist::lower::Executable(lowered("id", program)).run({&input, 1}).values, wanted,
+                           same));
+  CHECK(std::ranges::equal(checked(lowered("id", program)).run({&input, 1}).values, wanted, same));
+}
+
+TEST_CASE("vectors: a strided read loads nothing outside its array") {
+  std::string all = "0";
+  for (const int lanes : {2, 4, 16}) {
+    for (const int stride : {-4, -3, -2, -1, 2, 3, 4, 5}) {
+      const int last = std::abs(stride) * (lanes - 1);
+      all = "pair(let b = toMem(take(" + std::to_string(last + 1) + ", a)) in mapVec(fun i => get(" +
+            std::to_string(stride < 0 ? last : 0) + " + " + std::to_string(stride) + " * i, b), indices(" +
+            std::to_string(lanes) + ")), " + all + ")";
+    }
+  }
+  check_agreement("id", parse("fun (a : [N]f32) => " + all), {{{80}}});
 }
 
 TEST_CASE("vectors: the interior of a flattened, padded window is read as whole vectors") {
@@ -71,7 +164,7 @@ TEST_CASE("vectors: the interior of a flattened, padded window is read as whole 
                                   " |> map2D(fun w => dot(join(k), join(w)))");
   CHECK(contains(code, "*(const hoist_floatx8*)&a["));
   CHECK(contains(c_text("topdown(vectorize(8))", "fun (a : [N]f32) => map(fun x => max(x, 0.0), a)"),
-                 "hoist_max_floatx8(*"));
+                 "hoist_at_least_floatx8(*"));
 }
 
 TEST_CASE("vectors: a loop that stays scalar says why") {

@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -22,6 +24,10 @@ namespace hoist::array::detail {
 /// Operands are the primitive's arguments that are no sizes, but for:
 ///   `map`     the array, the variable, the body
 ///   `reduce`  the array, the element's variable, the body, the initial value, the accumulator's variable
+///   `scan`    the same
+///   `scatter` the same, but the body is the pair of the position and the new element, the initial value is
+///   the
+///             whole array, and the accumulator is one of its elements
 ///   `indices` its length. Under `ifold` that may be any integer, and the length in its type means nothing
 struct Expr {
   Primitive primitive = Primitive::constant;
@@ -48,6 +54,13 @@ struct Expr {
   /// It must not compute the branch that it does not take.
   [[nodiscard]] bool is_lazy() const { return is(Primitive::if_) && integer == 1; }
   [[nodiscard]] bool is(Primitive expected) const { return primitive == expected; }
+  /// It has an accumulator.
+  [[nodiscard]] bool is_fold() const {
+    return is(Primitive::reduce) || is(Primitive::scan) || is(Primitive::scatter);
+  }
+  [[nodiscard]] bool is_loop() const { return is(Primitive::map) || is_fold(); }
+  /// The symbol that a program writes for it. Empty if it has none.
+  [[nodiscard]] std::string_view symbol() const;
 };
 
 class ExprPool {
@@ -60,20 +73,22 @@ class ExprPool {
   std::unordered_multimap<std::size_t, const Expr*> by_hash_;
 };
 
-/// The interpreter leaves a whole literal among reals as it is, so the types must tell it how `/` divides.
-struct Divisions {
-  /// The identities of the terms that divide reals somewhere.
-  std::unordered_set<const void*> real_terms;
-  /// A function may be used at several types. For each trail of terms that leads to a division, by its hash:
-  /// whether it divides reals there.
-  std::unordered_map<std::uint64_t, bool> is_real_by_trail;
+/// The interpreter leaves a whole literal among other numbers as it is, so the types must tell it where that
+/// would show: where `/` divides reals, and around sized integers. A *site* is a primitive that a term runs.
+struct Conversions {
+  /// By the hash of a site and its term: a type that it converts to somewhere.
+  std::unordered_map<std::uint64_t, Type> by_term;
+  /// A function may be used at several types. By the hash of a site and a trail of terms that leads to it:
+  /// the type that it converts to there, if any.
+  std::unordered_map<std::uint64_t, std::optional<Type>> by_trail;
 };
 
 struct Program {
   Signature signature;
   const Expr* body = nullptr;
   ExprPool pool;
-  Divisions divisions;
+  /// Filled in only if it is there.
+  std::optional<Conversions> conversions;
   /// The windows of every `slide` must end with their array.
   bool windows_cover = false;
   /// Those of some `slide` may not.

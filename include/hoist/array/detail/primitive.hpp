@@ -2,11 +2,16 @@
 
 #include <cstdint>
 
-#include "hoist/match/detail/scalar.hpp"
+#include "hoist/array/type.hpp"
+#include "hoist/match/detail/sized.hpp"
 
 namespace hoist::array::detail {
 
 using pack::matching::ScalarOperation;
+using pack::matching::SizedType;
+
+/// Its row in the table of symbols. Null unless it is a sized integer.
+[[nodiscard]] const SizedType* sized_integer(Scalar scalar);
 
 enum class Primitive : std::uint8_t {
   // On scalars, or lane by lane on vectors. Sizes are made of the first nine.
@@ -24,6 +29,8 @@ enum class Primitive : std::uint8_t {
 
   /// `a * b + c`, which the C may round only once.
   mul_add,
+  /// To the type that has its name.
+  cast,
   truth,
   if_,
   pair,
@@ -32,6 +39,8 @@ enum class Primitive : std::uint8_t {
   map,
   reduce,
   ifold,
+  scan,
+  scatter,
   zip,
   split,
   join,
@@ -59,7 +68,7 @@ enum class Primitive : std::uint8_t {
   parameter,
   variable,
   list,
-  /// To a type of the same shape.
+  /// To a type of the same shape, as a cast does.
   convert,
   /// Its second operand, once the first has been computed.
   let,

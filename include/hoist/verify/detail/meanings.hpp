@@ -29,6 +29,9 @@ struct Sense {
   std::vector<Term> attributes = {};
   /// The left side of a meaning that was written as an equation, for the names of its parameters.
   Term left = {};
+  /// Packs use its name for other things, as in `add(u8, ?x)` or `scan(?table)`. So it is meant only by a
+  /// call that has all its arguments.
+  bool needs_all_arguments = false;
 
   /// `meaning dual(?e) = syntax`: the symbol works on the text of its arguments, and has no value.
   [[nodiscard]] bool is_syntax() const { return body && body.is_symbol() && body.name() == "syntax"; }

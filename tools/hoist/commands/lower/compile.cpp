@@ -17,11 +17,13 @@ struct CompileArguments {
   std::string name = "kernel";
   std::string output = "-";
   std::string loop_trace;
+  bool takes_workspace = false;
 };
 
 int run_compile(CompileArguments& arguments) {
   int status = exit_done;
-  if (const auto function = arguments.program.lower(arguments.name, status, lower::to_loops)) {
+  if (auto function = arguments.program.lower(arguments.name, status, false)) {
+    function->takes_workspace = arguments.takes_workspace;
     std::optional<trace::Recorder<loops::Node>> recorder;
     RunOptions options;
     if (!arguments.loop_trace.empty()) {
@@ -58,6 +60,8 @@ void add_lower_compile(Commands& commands) {
   arguments.program.add_to(command);
   command.option("--name", arguments.name, "The function's name (default: kernel)").value_name("NAME");
   command.option("-o,--output", arguments.output, "The C file (default: standard output)").value_name("F.c");
+  command.flag("--workspace", arguments.takes_workspace,
+               "Also write NAME_in, which keeps its temporaries in the caller's memory");
   command.option("--trace-loops", arguments.loop_trace, "Write a trace of the passes over the loops")
       .value_name("FILE");
   command.run([&arguments] { return run_compile(arguments); });

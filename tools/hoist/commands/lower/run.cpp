@@ -43,8 +43,7 @@ array::Scalar written_type(const lower::Function& function, const lower::Tensor&
 
 int run_program(RunProgramArguments& arguments) {
   int status = exit_done;
-  const std::optional<lower::Function> function =
-      arguments.program.lower("kernel", status, lower::to_exact_loops);
+  const std::optional<lower::Function> function = arguments.program.lower("kernel", status, true);
   if (!function) return status;
   const array::Signature& signature = function->signature;
   check_output_path(arguments.output, signature.result);

@@ -57,13 +57,22 @@ void CompileFlags::add_to(Command& command) {
   input_.add_to(command);
   run_.add_to(command);
   target_.add_to(command);
+  command
+      .option("--placement", placement_,
+              "The strategy that marks work as shared, hoisted or in place (default: placeWork)")
+      .value_name("STRATEGY");
+  command.option("--passes", passes_, "The strategy that is applied to the loops (default: optimizeLoops)")
+      .value_name("STRATEGY");
+  command.option("--trace-placement", placement_trace_, "Write a trace of the placement").value_name("FILE");
 }
 
-std::optional<lower::Function> CompileFlags::lower(const std::string& name, int& status,
-                                                   decltype(lower::to_loops) lay_out) {
+std::optional<lower::Function> CompileFlags::lower(const std::string& name, int& status, bool is_exact) {
   const int vector_bits = target_.target().vector_bits;
   const pack::Library library = target_.load(packs_);
   (void)library.strategy(packs_.strategy);  // so that an error points into the text that the user wrote
+  lower::LayoutOptions layout{.is_exact = is_exact, .run = {.cancel = &cancel_flag()}};
+  if (placement_) layout.placement = library.strategy(*placement_);
+  const auto passes = passes_ ? std::optional(loops::passes(library, *passes_, vector_bits)) : std::nullopt;
   const std::string expression = then_lowered(packs_.strategy);
   term::SourceMap places;
   const Term program = input_.read(&places);
@@ -114,7 +123,13 @@ std::optional<lower::Function> CompileFlags::lower(const std::string& name, int&
     throw support::InputError(blame + "changed the result's type from " + written_type->to_string() + " to " +
                               type.to_string());
   }
-  lower::Function function = lay_out(*result, name);
+  std::optional<trace::Recorder<Term>> recorder;
+  if (!placement_trace_.empty()) {
+    layout.run.observers.push_back(&recorder.emplace(
+        placement_trace_, builtin::record_options(library, placement_.value_or("placement.placeWork"))));
+  }
+  lower::Function function = lower::lay_out(*result, name, layout);
+  function.passes = passes;
   function.vector_bits = vector_bits;
   return function;
 }

@@ -38,14 +38,16 @@ class CompileFlags {
 
   /// Checks the program, applies the strategy and then `lowerToC`, and lays out the loops. If the strategy
   /// fails or is stopped, says why, sets `status`, and gives nothing.
-  std::optional<lower::Function> lower(const std::string& name, int& status,
-                                       decltype(lower::to_loops) lay_out);
+  std::optional<lower::Function> lower(const std::string& name, int& status, bool is_exact);
 
  private:
   PackFlags packs_;
   InputFlags input_;
   RunFlags run_;
   TargetFlags target_;
+  std::optional<std::string> placement_;
+  std::optional<std::string> passes_;
+  std::string placement_trace_;
 };
 
 }  // namespace hoist::cli

@@ -1,0 +1,110 @@
+#pragma once
+
+// The numbers that the loop IR computes with, and what it can do with them.
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace hoist::loops {
+
+/// The type of a scalar, or of a vector's lanes.
+enum class Number : std::uint8_t {
+  none,   ///< a pointer, a struct, or anything else that the passes leave alone
+  truth,  ///< 0 or 1
+  index,  ///< a counter, a size or a subscript, which never overflows
+  i8,
+  u8,
+  i16,
+  u16,
+  i32,
+  u32,
+  i64,
+  u64,
+  f32,
+  f64,
+};
+
+/// What is known of a `Number`.
+struct NumberTraits {
+  Number number;
+  /// As a pack writes it: `u8`.
+  std::string_view name;
+  /// As C writes it: `uint8_t`.
+  std::string_view in_c;
+  int bits;
+  bool is_signed;
+};
+
+/// The traits of every number but `none`.
+[[nodiscard]] std::span<const NumberTraits> numbers();
+/// The traits of one. Those of `none` have no name and no bits.
+[[nodiscard]] const NumberTraits& traits(Number number);
+/// Whether it is `f32` or `f64`.
+[[nodiscard]] constexpr bool is_real(Number number) { return number >= Number::f32; }
+/// Whether it has 8 or 16 bits. C does not compute in those, but in `int`.
+[[nodiscard]] constexpr bool is_narrow(Number number) {
+  return number >= Number::i8 && number <= Number::u16;
+}
+
+/// What a node computes from its children. Those that array programs have mean the same as there.
+enum class Operator : std::uint8_t {
+  none,
+  add,
+  sub,
+  mul,
+  div,
+  mod,
+  min,
+  max,
+  lt,
+  le,
+  gt,
+  ge,
+  eq,
+  ne,
+  and_,
+  or_,
+  bit_and,
+  bit_or,
+  bit_xor,
+  shift_left,
+  shift_right,
+  neg,
+  not_,
+  bit_not,
+  abs,
+  floor,
+  sqrt,
+  exp,
+  log,
+  sin,
+  cos,
+  tan,
+  tanh,
+  pow,
+  mul_add,   ///< `a * b + c`, rounded only once if the machine can
+  saturate,  ///< a float as the nearest integer towards zero that the node's type has; a NaN as 0
+  blend,     ///< a mask and two vectors: the first where the mask's lane is -1, and the second where it is 0
+};
+
+/// What is known of an `Operator`.
+struct OperatorTraits {
+  Operator op;
+  /// As a pack writes it: `mulAdd`.
+  std::string_view name;
+  std::size_t arity;
+  /// What `unary` or `binary` takes for it, if either does.
+  std::string_view sign = {};
+};
+
+/// The traits of every operator but `none`.
+[[nodiscard]] std::span<const OperatorTraits> operators();
+/// The traits of one. Those of `none` have no name.
+[[nodiscard]] const OperatorTraits& traits(Operator op);
+/// The operator that packs call `name`, or `none`.
+[[nodiscard]] Operator operator_named(std::string_view name);
+/// Whether it orders or equates two numbers.
+[[nodiscard]] constexpr bool is_comparison(Operator op) { return op >= Operator::lt && op <= Operator::ne; }
+
+}  // namespace hoist::loops
