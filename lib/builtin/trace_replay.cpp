@@ -1,14 +1,11 @@
 #include <hoist/builtin/replay.hpp>
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include <hoist/egraph/saturation.hpp>
-#include <hoist/pack/plan.hpp>
-
 #include "trace_calls.hpp"
+#include "trace_saturation.hpp"
 #include "trace_trees.hpp"
 
 namespace hoist::builtin {
@@ -20,6 +17,7 @@ trace::RecordOptions record_options(const pack::Library& library, std::string_vi
   }
   for (const auto& rule : library.rules_in(strategy)) options.rules.push_back(rule->name);
   detail::record_calls(options, library, strategy);
+  options.saturations = detail::saturations_of;
   return options;
 }
 
@@ -61,23 +59,8 @@ trace::Verdict verify(trace::Trace& trace, const pack::Library& library, const R
       return std::nullopt;
     }
   };
-  std::unordered_map<std::string, std::shared_ptr<const pack::Rule>> written;
-  const auto find_step = [&](const std::string& name, const Term& after) -> std::optional<Strategy<Term>> {
-    const bool is_backwards = name.starts_with(egraph::backwards_mark);
-    const std::string forwards = name.substr(is_backwards ? 1 : 0);
-    const auto [entry, is_new] = written.try_emplace(forwards);
-    if (is_new && find_rule(forwards)) {
-      const std::shared_ptr<const pack::Plan> plan = library.plan(forwards);
-      if (!plan->entries.empty()) entry->second = plan->entries.front().rule;
-    }
-    if (!entry->second) return std::nullopt;
-    return hoist::rule<Term>(
-        name, [is_backwards, after, source = entry->second](const Term& before, Context& /*context*/) {
-          const bool holds = is_backwards ? egraph::is_instance(*source, after, before)
-                                          : egraph::is_instance(*source, before, after);
-          return holds ? std::optional(after) : std::nullopt;
-        });
-  };
+  detail::SaturationSteps steps(trace, library);
+  const auto find_step = [&](const std::string& name, const Term& after) { return steps.find(name, after); };
   return trace::verify<Term>(trace, find_rule, options, find_step);
 }
 

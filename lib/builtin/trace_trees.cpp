@@ -10,6 +10,7 @@
 #include <hoist/term/printer.hpp>
 
 #include "trace_calls.hpp"
+#include "trace_saturation.hpp"
 
 namespace hoist::builtin::detail {
 namespace {
@@ -85,6 +86,7 @@ trace::Verdict verify_on_tree(trace::Trace& trace, const pack::Library& library,
                      std::pair<std::shared_ptr<const pack::Rule>, std::optional<Strategy<Term>>>>
       rules;
   std::size_t without_rule = 0;
+  SaturationSteps steps(trace, library, is_built_as, has_several_names ? as_named_in : nullptr);
 
   const auto check = [&](const trace::Event& event, trace::Player& /*player*/) -> std::string {
     if (event.kind == trace::EventKind::edit) return "";
@@ -92,17 +94,21 @@ trace::Verdict verify_on_tree(trace::Trace& trace, const pack::Library& library,
     auto& [written, rule] = entry->second;
     if (is_new && (written = rule_named(library, trace.names[event.rule])))
       rule = library.strategy(trace.names[event.rule]);
+    const Term before = decoder.decode(event.before);
+    const Term after = decoder.decode(event.after);
+    answers.prefer_those_of(event);
+    const std::optional<Strategy<Term>> searched = steps.find(trace.names[event.rule], after);
+    if (!rule && searched)
+      return run(*searched, before, options) ? "" : "the rule does not lead back from the step's result";
     if (!rule) {
       ++without_rule;
       return "";
     }
-    const Term& before = decoder.decode(event.before);
-    const Term& after = decoder.decode(event.after);
     const trace::detail::UnderAncestors<Term> placed{{}, &*rule, {}, event.fresh_names};
-    answers.prefer_those_of(event);
     const RewriteResult<Term> result =
         run(placed, has_several_names ? as_named_in(*written, before) : before, options);
     if (result && is_built_as(*result, after)) return "";
+    if (!result.stopped() && searched && run(*searched, before, options)) return "";
     const auto text = [](const Term& term) { return trace::printable(term::print(term, {.limit = 1000})); };
     if (result.stopped()) return "the rule was stopped: " + trace::printable(result.failure().message());
     if (!result) return "the rule does not apply to " + text(before);

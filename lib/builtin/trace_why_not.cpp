@@ -176,6 +176,14 @@ class RuleInquiry {
     out_ << "fired " << fired_ << ", undone " << undone;
     if (!nested_.empty()) out_ << " (" << nested_.size() << " fired inside other rules)";
     out_ << '\n';
+    for (const trace::SaturationGrowth& saturation : trace_.ending.saturations) {
+      std::uint64_t applications = 0;
+      for (const trace::IterationGrowth& iteration : saturation.iterations)
+        applications += iteration.rules.contains(name_) ? iteration.rules.at(name_).applications : 0;
+      if (applications == 0) continue;
+      out_ << "in saturation " << saturation.number << ": applied " << applications
+           << "; only the steps that lead to its result are in the trace\n";
+    }
   }
 
   void describe_miss(const pack::NearMiss& miss) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,10 +21,12 @@ enum class Ending : std::uint8_t {
   stopped,     ///< the run has stopped
 };
 
+/// The enumerator's name.
 [[nodiscard]] std::string_view to_string(Ending ending);
 
 /// What one rule has added to an e-graph.
 struct Growth {
+  /// Its name, with its arguments.
   Name rule;
   /// The matches that made two classes one.
   std::uint64_t applications = 0;
@@ -31,9 +34,11 @@ struct Growth {
   std::uint64_t nodes = 0;
 };
 
+/// One round of applying the rules.
 struct Iteration {
-  /// The size of the e-graph afterwards.
+  /// The e-nodes afterwards.
   std::size_t nodes = 0;
+  /// The e-classes afterwards.
   std::size_t classes = 0;
   /// The rules that added something, in the order given.
   std::vector<Growth> rules = {};
@@ -41,23 +46,37 @@ struct Iteration {
 
 /// How one saturation went.
 struct Report {
+  /// Why it ended.
   Ending ending = Ending::saturated;
-  /// It ended at a limit that the options left at its default.
-  bool met_default_limit = false;
+  /// The e-nodes at the end.
   std::size_t nodes = 0;
+  /// The e-classes at the end.
   std::size_t classes = 0;
+  /// The last may have been cut short.
   std::vector<Iteration> iterations = {};
 
+  /// Whether a limit ended it, its own or the run's.
+  [[nodiscard]] bool is_cut_short() const { return ending != Ending::saturated && ending != Ending::reached; }
   /// The totals of each rule that added something, those with the most nodes first.
   [[nodiscard]] std::vector<Growth> by_rule() const;
-  /// "the limit on nodes was reached after 9 iterations, with 100012 e-nodes; most were made by expand (61%),
-  /// …"
+  /// One sentence on why it ended. At a limit, it names the rules that made the most nodes.
   [[nodiscard]] std::string summary() const;
 };
 
-/// Put one in `RunOptions::state` to learn how the run's last saturation went.
+/// How the saturations of a run went. To have one filled in, put it in `RunOptions::state`.
 struct Log {
-  std::optional<Report> last;
+  /// The size of `largest`, at most.
+  static constexpr std::size_t most_kept = 16;
+
+  /// How many there were.
+  std::uint64_t count = 0;
+  /// The latest.
+  std::optional<Report> last = {};
+  /// Those with the most nodes, by their numbers, which count from 1.
+  std::map<std::uint64_t, Report> largest = {};
+
+  /// Notes one more.
+  void add(const Report& report);
 };
 
 }  // namespace hoist::egraph

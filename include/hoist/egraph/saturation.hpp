@@ -18,11 +18,16 @@ namespace hoist::egraph {
 /// The cost of a term, given those of its children. Infinity if it has none.
 using Cost = std::function<double(const Term& term, std::span<const double> children)>;
 
+/// The limits of a saturation, and what it looks for.
 struct Options {
+  /// The limit on iterations, unless one is given.
   static constexpr std::size_t default_iterations = 30;
+  /// How many e-nodes may be added to those of the input, unless a limit is given.
   static constexpr std::size_t default_nodes = 100'000;
 
+  /// The most iterations.
   std::optional<std::size_t> iterations = {};
+  /// The most e-nodes.
   std::optional<std::size_t> nodes = {};
   /// A rule that adds very much in one iteration is cut short, and rests for a few.
   bool backoff = true;
@@ -38,10 +43,23 @@ struct Options {
   bool reference = false;
 };
 
+/// A rule gives `after` from `before`, neither of which need be a part of the program.
+struct Lemma {
+  Name rule;    ///< the rule's name
+  Term before;  ///< what it matches
+  Term after;   ///< what it gives
+};
+
 /// One move of a walk that turns the input into the result.
 struct Move {
-  enum class Kind : std::uint8_t { down, up, step };
+  /// What a move does.
+  enum class Kind : std::uint8_t {
+    down,  ///< goes to a child
+    up,    ///< goes back to the parent
+    step,  ///< replaces the subterm
+  };
 
+  /// What this one does.
   Kind kind = Kind::step;
   /// For `down`: to which child.
   std::uint32_t index = 0;
@@ -49,10 +67,15 @@ struct Move {
   Name rule = {};
   /// For a step: the new subterm.
   Term after = {};
+  /// For a step that needs facts from several terms of a class: why those are equal. Each may need the
+  /// earlier.
+  std::vector<Lemma> lemmas = {};
 };
 
+/// Stands before the name of a rule in a step that goes from its right side to its left.
 inline constexpr char backwards_mark = '~';
 
+/// What a saturation has found.
 struct Result {
   /// Null if no term fits the sketch, or the run has stopped.
   Term term;
@@ -63,6 +86,7 @@ struct Result {
 /// A program that is no term, whose view is being saturated. It makes each new node, and answers for its own
 /// predicates and analyses.
 struct Host {
+  /// Shows its nodes as terms.
   pack::Views& views;
   /// If it is set, it is told of the node that the nodes made next are to replace.
   std::function<void(pack::Subject::Node)> replacing = {};
@@ -74,8 +98,7 @@ struct Host {
 /// If the rules make two different constants equal, it stops the run, with the steps that did so.
 ///
 ///     const egraph::Saturation saturation(library.rules_in("rules"), {.iterations = 8});
-///     const RewriteResult<Term> result = hoist::run(egraph::saturate(saturation), term);  // see
-///     strategy.hpp
+///     const RewriteResult<Term> result = hoist::run(egraph::saturate(saturation), term);
 ///
 /// Copies share their state, and threads may share them.
 class Saturation {
@@ -93,9 +116,12 @@ class Saturation {
       pack::Subject& subject, pack::Subject::Node root, Context& context,
       std::function<void(pack::Subject::Node)> replacing = {}) const;
 
+  /// Those that it has as a strategy.
   [[nodiscard]] Properties properties() const;
+  /// As they were given.
   [[nodiscard]] const Options& options() const;
 
+  /// The rules and the sketch, compiled.
   struct Setup;
 
  private:
@@ -104,5 +130,10 @@ class Saturation {
 
 /// Whether some match of `rule` at the root of `from` gives `to`: what a step of an explanation claims.
 [[nodiscard]] bool is_instance(const pack::Rule& rule, const Term& from, const Term& to);
+
+/// Whether `rule` makes `from` equal to `to`, once the terms that the lemmas make equal have merged their
+/// facts.
+[[nodiscard]] bool follows(std::shared_ptr<const pack::Rule> rule, const Term& from, const Term& to,
+                           std::span<const Lemma> lemmas, Context& context);
 
 }  // namespace hoist::egraph

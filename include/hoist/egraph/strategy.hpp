@@ -44,6 +44,11 @@ void report(std::span<const Move> moves, const P& root, Context& context, const 
       here = traversal.rebuild(level.parent, std::span<P>(children));
       above.pop_back();
     } else {
+      for (const Lemma& lemma : move.lemmas) {
+        const std::optional<P> from = program_of(lemma.before);
+        const std::optional<P> to = program_of(lemma.after);
+        if (from && to) context.observers().aside(lemma.rule, *from, *to);
+      }
       std::optional<P> after = program_of(move.after);
       if (!after) return;
       hoist::detail::Reporter::step(context, move.rule, here, *after);

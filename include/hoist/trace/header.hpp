@@ -56,6 +56,28 @@ enum class RunOutcome : std::uint8_t {
 
 [[nodiscard]] std::string_view to_string(RunOutcome outcome);
 
+/// What one rule has added to an e-graph.
+struct RuleGrowth {
+  std::uint64_t applications = 0;  ///< the matches that made two classes one
+  std::uint64_t nodes = 0;         ///< the e-nodes that it made
+};
+
+/// One iteration of a saturation.
+struct IterationGrowth {
+  std::uint64_t nodes = 0;                       ///< the e-nodes afterwards
+  std::uint64_t classes = 0;                     ///< the e-classes afterwards
+  std::map<std::string, RuleGrowth> rules = {};  ///< those that added something
+};
+
+/// How the e-graph of one saturation grew.
+struct SaturationGrowth {
+  std::uint64_t number = 0;                      ///< its place among those of the run, from 1
+  std::string ending = {};                       ///< why it ended, in one word
+  std::uint64_t nodes = 0;                       ///< the e-nodes at the end
+  std::uint64_t classes = 0;                     ///< the e-classes at the end
+  std::vector<IterationGrowth> iterations = {};  ///< in order
+};
+
 struct Ending {
   RunOutcome outcome = RunOutcome::incomplete;
   /// Why the run did not succeed.
@@ -65,6 +87,8 @@ struct Ending {
   /// How often rules called each strategy or function, and how often it gave nothing.
   std::map<std::string, std::uint64_t> called = {};
   std::map<std::string, std::uint64_t> failed = {};
+  /// The run's largest saturations, in order.
+  std::vector<SaturationGrowth> saturations = {};
 };
 
 }  // namespace hoist::trace

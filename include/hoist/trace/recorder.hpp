@@ -32,6 +32,8 @@ struct RecordOptions {
   /// sets this and the next.
   std::function<std::shared_ptr<void>(detail::Writer&)> record_calls = {};
   std::vector<HostFunction> functions = {};
+  /// Is asked as the run ends. `builtin::record_options` sets it.
+  std::function<std::vector<SaturationGrowth>(Context&)> saturations = {};
 };
 
 /// An observer that writes one run to a file as it goes.
@@ -102,6 +104,7 @@ class Recorder final : public Observer<P> {
 
   void on_finish(const RewriteResult<P>& result) override {
     call_recorder_.reset();
+    if (options_.saturations) writer_.note_saturations(options_.saturations(*context_));
     if (result) {
       writer_.finish(RunOutcome::success, "", encode(*result));
     } else {

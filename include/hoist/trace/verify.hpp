@@ -144,7 +144,8 @@ template <HasCodec P>
     }
 
     const RewriteResult<P> result = replay(*rule, event, trace, player, decoder, options);
-    if (result.changed() && (is(*result, event.after) || is_other_step().value_or(false))) return "";
+    if (result.changed() && is(*result, event.after)) return "";
+    if (!result.stopped() && is_other_step().value_or(false)) return "";
     const auto text = [&](NodeId node) {
       return printable(trace.nodes.print(node, {.scope = player.scope_of(event), .max_nodes = 200}));
     };

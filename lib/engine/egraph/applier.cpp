@@ -1,6 +1,8 @@
 #include "applier.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <stdexcept>
 
 #include "hoist/match/detail/attempt.hpp"
 
@@ -10,10 +12,20 @@ namespace matching = pack::matching;
 
 Applier::Applier(const PreparedRule& rule, Egraph& egraph, bool is_reference)
     : rule_(rule), egraph_(egraph), is_reference_(is_reference) {
-  if (!is_reference) left_ = PlainPattern::of(rule.searched(), egraph.operators);
-  if (left_ && !rule.outline && !egraph.host && !left_->has_predicates() &&
-      std::ranges::all_of(rule.compiled.conditions, &matching::CompiledCondition::tests_kind))
-    right_ = PlainRight::of(rule.compiled, left_->row_size(), egraph.operators);
+  if (is_reference || !rule.is_plain) return;
+  std::vector<std::uint32_t> watched;
+  if (rule.cut && !egraph.host) {
+    for (const Premise& premise : rule.cut->premises) {
+      answers_.emplace_back(premise, egraph);
+      watched.insert(watched.end(), premise.inputs.begin(), premise.inputs.end());
+    }
+    left_.emplace(rule.compiled, watched, egraph.operators);
+    right_.emplace(*rule.cut, left_->row_size(), egraph.operators);
+  } else {
+    watched.resize(rule.searched().variables.size());
+    std::iota(watched.begin(), watched.end(), 0);
+    left_.emplace(rule.searched(), watched, egraph.operators);
+  }
 }
 
 bool Applier::apply(std::uint64_t most) {
@@ -24,13 +36,13 @@ bool Applier::apply(std::uint64_t most) {
                                ? left_->search(scope(), [this](const Id* row) { return apply_to_row(row); })
                                : apply_everywhere();
   if (egraph_.context.stopped()) throw Stopped();
-  if (is_complete && !rule_.looks_into_classes) since_ = egraph_.snapshot.epoch() + 1;
+  if (is_complete && !is_reference_) since_ = egraph_.snapshot.epoch() + 1;
   return is_complete;
 }
 
 PlainPattern::Scope Applier::scope() const {
   return {egraph_.operators, egraph_.snapshot, egraph_.representatives,
-          egraph_.pulse,     since_,           needs_representatives()};
+          egraph_.changes,   egraph_.pulse,    since_};
 }
 
 bool Applier::account(std::uint64_t applications, Id size_before) {
@@ -46,28 +58,39 @@ bool Applier::account(std::uint64_t applications, Id size_before) {
 bool Applier::apply_in_batches() {
   const std::size_t matched = left_->row_size();
   const std::size_t width = right_->row_size();
+  const std::span<const Epoch> changes =
+      answers_.empty() ? std::span<const Epoch>() : egraph_.changes.within(0, Changes::Of::terms);
   std::vector<Id> rows;
   std::size_t filled = 0;
   std::size_t full = 0;
+  Id size_before = egraph_.graph.size();
   const bool is_complete = left_->search(scope(), [&](const Id* row) {
-    if (filled == 0) {
+    if (full == 0) {
       // Near the limit on nodes, a whole batch would go far past it.
       const std::size_t room = egraph_.most_nodes - std::min(egraph_.most_nodes, egraph_.graph.node_count());
-      full = width * std::clamp<std::size_t>(room / (right_->node_count() + 1), 1, PlainRight::most_rows);
+      const std::size_t made = right_->node_count() + rule_.cut->holes.size() + 1;
+      full = width * std::clamp<std::size_t>(room / made, 1, PlainRight::most_rows);
       rows.resize(full);
+    }
+    for (const auto& [first, second] : rule_.cut->distinct) {
+      if (row[first] == row[second]) return true;
+    }
+    for (Answers& answers : answers_) {
+      if (!answers.hold(row, changes, rows.data() + filled + matched)) return true;
     }
     for (std::size_t column = 0; column < matched; ++column) rows[filled + column] = row[column];
     if ((filled += width) < full) return true;
-    filled = 0;
-    return apply_batch(rows);
+    filled = full = 0;
+    const bool goes_on = apply_batch(rows, size_before);
+    size_before = egraph_.graph.size();
+    return goes_on;
   });
-  if (filled != 0) apply_batch(std::span(rows).first(filled));
+  if (filled != 0) apply_batch(std::span(rows).first(filled), size_before);
   return is_complete;
 }
 
-bool Applier::apply_batch(std::span<Id> rows) {
+bool Applier::apply_batch(std::span<Id> rows, Id size_before) {
   Graph& graph = egraph_.graph;
-  const Id size_before = graph.size();
   right_->build(graph, rows);
   std::uint64_t applications = 0;
   for (std::size_t start = 0, width = right_->row_size(); start < rows.size(); start += width) {
@@ -87,14 +110,42 @@ Id Applier::ground_of(const Id* row, const Variable& variable) {
       });
 }
 
+std::optional<pack::Subject::Node> Applier::finish_row(const Id* row) {
+  bindings_.resize(rule_.compiled.variables.size());
+  for (const std::uint32_t slot : left_->slots()) bindings_[slot] = egraph_.subject.at(row[slot], 0);
+  return matching::finish(rule_.compiled, egraph_.subject, bindings_);
+}
+
+Id Applier::ground_of_bindings(const Id* row) {
+  return ground_of(row, [&](std::uint32_t slot) { return egraph_.subject.ground(bindings_[slot]); });
+}
+
+void Applier::note(Id from, Id to) {
+  Explainer& explainer = *egraph_.explainer;
+  Explainer::Equation equation{&rule_, from, to, egraph_.snapshot.epoch()};
+  const bool needs_members =
+      !left_ && !applies_to_terms() && !egraph_.host && !explainer.is_instance(equation);
+  equation.evidence = needs_members ? egraph_.subject.evidence_with_members() : egraph_.subject.evidence();
+  explainer.note(equation);
+}
+
 void Applier::explain_row(const Id* row) {
+  if (!answers_.empty()) {
+    // An answer does not keep the terms that its facts came from.
+    const ClassSubject::Attempt attempt(egraph_.subject);
+    const std::optional<pack::Subject::Node> result = finish_row(row);
+    if (egraph_.context.stopped()) throw Stopped();
+    if (!result) throw std::logic_error("a condition of '" + rule_.source->name + "' is not pure");
+    const Id from = ground_of_bindings(row);
+    return note(from, egraph_.subject.ground(*result));
+  }
   Graph& terms = egraph_.explainer->terms();
   std::vector<Id> grounds(right_->row_size());
   for (const std::uint32_t slot : left_->slots())
     grounds[slot] = egraph_.representatives.ground(row[slot], terms);
   const Id from = ground_of(row, [&](std::uint32_t slot) { return grounds[slot]; });
   right_->build(terms, grounds);
-  egraph_.explainer->note(rule_.name, from, right_->result(grounds.data()), egraph_.snapshot.epoch());
+  note(from, right_->result(grounds.data()));
 }
 
 std::uint64_t Applier::reads() const {
@@ -115,7 +166,7 @@ bool Applier::apply_result(Id root, pack::Subject::Node result, const Ground& gr
   const bool is_news = made != no_id && egraph_.graph.unite(root, made);
   if (is_news && egraph_.explainer) {
     const Id from = ground();
-    egraph_.explainer->note(rule_.name, from, egraph_.subject.ground(result), egraph_.snapshot.epoch());
+    note(from, egraph_.subject.ground(result));
   }
   return account(is_news ? 1 : 0, size_before);
 }
@@ -137,7 +188,7 @@ bool Applier::apply_to_term(Id root, const Term& term, const Ground& ground) {
         const Id owner = representatives.class_of(part);
         return owner == no_id ? no_id : representatives.ground(owner, terms);
       });
-      egraph_.explainer->note(rule_.name, from, to, egraph_.snapshot.epoch());
+      note(from, to);
     }
     return goes_on = account(is_news ? 1 : 0, size_before);
   });
@@ -160,20 +211,14 @@ bool Applier::apply_to_row(const Id* row) {
       });
     });
   }
-  ClassSubject& subject = egraph_.subject;
-  const ClassSubject::Attempt attempt(subject);
-  bindings_.resize(rule_.compiled.variables.size());
-  for (const std::uint32_t slot : left_->slots())
-    bindings_[slot] = subject.at(row[slot], rule_.has_condition_patterns ? rule_.depth : 0);
-  const std::optional<pack::Subject::Node> result = matching::finish(rule_.compiled, subject, bindings_);
-  return !result || apply_result(left_->root(row), *result, [&] {
-    return ground_of(row, [&](std::uint32_t slot) { return subject.ground(bindings_[slot]); });
-  });
+  const ClassSubject::Attempt attempt(egraph_.subject);
+  const std::optional<pack::Subject::Node> result = finish_row(row);
+  return !result || apply_result(left_->root(row), *result, [&] { return ground_of_bindings(row); });
 }
 
 bool Applier::apply_everywhere() {
   bool goes_on = true;
-  for_each_start(rule_.searched().left, rule_.depth, egraph_, [&](pack::Subject::Node root) {
+  for_each_start(rule_.searched().left, rule_.depth, since_, egraph_, [&](pack::Subject::Node root) {
     return goes_on = egraph_.context.poll() && apply_at(root);
   });
   return goes_on;

@@ -3,63 +3,117 @@
 #include <algorithm>
 
 #include "class_subject.hpp"
+#include "hoist/core/context.hpp"
 #include "outline.hpp"
+#include "propagate.hpp"
 
 namespace hoist::egraph {
 
-void ClassFacts::update(const Graph& graph) {
-  have_changed_ = false;
-  for (Table& table : tables_) {
-    for (Id id = 0; id < table.facts.size(); ++id) {
-      if (!table.facts[id].value || graph.is_class(id)) continue;
-      const Known lost = std::exchange(table.facts[id], {});
-      Known& known = table.facts[graph.class_of(id)];
-      Term merged = known.value ? table.analysis->merge(known.value, lost.value) : lost.value;
-      if (merged != known.value) known = {std::move(merged), lost.witness};
-    }
-    table.facts.resize(snapshot_.size());
-  }
-}
-
-ClassFacts::Table& ClassFacts::table_of(const pack::Clauses& analysis) {
-  if (const auto known = std::ranges::find(tables_, &analysis, &Table::analysis); known != tables_.end())
-    return *known;
+void ClassFacts::keep(const pack::Clauses& analysis, bool is_reference) {
+  is_reference_ = is_reference;
+  if (std::ranges::count(tables_, &analysis, &Table::analysis) != 0) return;
   std::uint32_t depth = 1;
   for (const auto& clause : analysis.rules()) depth = std::max(depth, depth_of_patterns(*clause) - 1);
-  tables_.push_back({&analysis, depth, std::vector<Known>(snapshot_.size())});
-  return tables_.back();
+  tables_.push_back({&analysis, depth, !analysis.merges().empty()});
 }
 
-ClassFacts::Known ClassFacts::of(const pack::Clauses& analysis, Id owner) {
-  Table& table = table_of(analysis);
-  if (std::exchange(table.facts[owner].computed, snapshot_.epoch()) == snapshot_.epoch())
-    return table.facts[owner];
-  // With no `merge`, the first fact stands: that of the smallest term, if it has one.
-  const bool merges = !analysis.merges().empty();
-  const Member& smallest = representatives_.member(owner);
-  bool is_found = learn_from(smallest, table);
-  for (const Member& member : snapshot_.members(owner)) {
-    if (is_found && !merges) break;
-    if (&member != &smallest) is_found = learn_from(member, table);
+void ClassFacts::update(const Graph& graph, Changes& changes, Pulse& pulse) {
+  // Round a cycle, a fact may improve for ever. The next update goes on from where this one leaves it.
+  constexpr std::uint32_t most_rounds = 32;
+  if (tables_.empty()) return;
+  const Epoch since = is_reference_ ? 0 : snapshot_.epoch() - (are_settled_ ? 0 : 1);
+  std::uint32_t depth = 1;
+  for (Table& table : tables_) {
+    table.facts.resize(snapshot_.size());
+    table.is_begun.make_room(snapshot_.size());
+    depth = std::max(depth, table.depth);
   }
-  return table.facts[owner];
+  const std::span<const Epoch> below = changes.within(depth - 1, Changes::Of::terms);
+  const std::span<const Epoch> of_class = changes.within(0, Changes::Of::terms);
+
+  // The clock ticks at each look at a member. A new class's first look is at 1.
+  struct Times {
+    const Member* member = nullptr;
+    std::uint64_t looked_at = 0;
+    std::uint64_t improved_at = 0;
+    std::uint32_t rounds = 0;
+  };
+  LargeVector<Times> times(snapshot_.size());
+  std::uint64_t clock = 1;
+  for (const Member& member : snapshot_.all()) times[member.node].member = &member;
+
+  has_changed_ = false;
+  bool is_cut_short = false;
+  representatives_.for_each_class_upwards([&](Id owner) {
+    pulse.beat();
+    if (!tables_.back().is_begun[owner]) times[representatives_.member(owner).node].looked_at = 1;
+    for (Table& table : tables_) begin(table, owner);
+  });
+  propagate(graph, pulse, [&](Id node) {
+    const Member& member = *times[node].member;
+    const std::uint64_t looked_at = times[node].looked_at;
+    bool is_due = looked_at == 0 &&
+                  (changes.at(member, below) >= since || (has_far_reads_ && of_class[member.owner] >= since));
+    for (const Id child : graph.children(node)) is_due = is_due || times[child].improved_at > looked_at;
+    if (!is_due) return false;
+    times[node].looked_at = ++clock;
+    bool is_news = false;
+    for (Table& table : tables_) is_news |= learn_from(member, table);
+    if (!is_news) return false;
+    times[member.owner].improved_at = ++clock;
+    const bool goes_on = ++times[member.owner].rounds <= most_rounds;
+    is_cut_short = is_cut_short || !goes_on;
+    return goes_on;
+  });
+  pulse.check();
+  are_settled_ = !is_cut_short && !(has_changed_ && has_far_reads_);
+  changes.forget();
+}
+
+void ClassFacts::begin(Table& table, Id owner) {
+  if (table.is_begun[owner]) return;
+  table.is_begun.set(owner);
+  learn_from(representatives_.member(owner), table);
+}
+
+const ClassFacts::Known* ClassFacts::of(const pack::Clauses& analysis, Id owner) {
+  const auto table = std::ranges::find(tables_, &analysis, &Table::analysis);
+  if (table == tables_.end()) return nullptr;
+  if (asking_ != nullptr) {
+    has_far_reads_ = has_far_reads_ || std::ranges::count(snapshot_.children(*asking_), owner) == 0;
+    begin(*table, owner);
+  }
+  return &table->facts[owner];
 }
 
 bool ClassFacts::learn_from(const Member& member, Table& table) {
+  Known& known = table.facts[member.owner];
+  const bool is_smallest = &member == &representatives_.member(member.owner);
+  // With no `merge`, the fact of the smallest term stands, or else the first.
+  if (known.value && !table.merges && !is_smallest) return false;
+  const hoist::detail::Override<const Member*> asking(asking_, &member);
   const ClassSubject::Attempt attempt(subject_);
   const pack::Subject::Node node = subject_.at(member, table.depth);
   const std::optional<Term> value = table.analysis->of(subject_, node);
   if (!value) return false;
-  Known& known = table.facts[member.owner];
-  Term merged =
-      known.value && !table.analysis->merges().empty() ? table.analysis->merge(known.value, *value) : *value;
+  Term merged = known.value && table.merges && known.value != *value
+                    ? table.analysis->merge(known.value, *value)
+                    : *value;
   const bool is_news = merged != known.value;
-  if (finds_witnesses_ &&
-      (is_news || (*value == merged && &member == &representatives_.member(member.owner))))
-    known.witness = subject_.ground(node);
-  have_changed_ = have_changed_ || is_news;
+  if (explainer_ != nullptr && (is_news || (is_smallest && *value == merged)))
+    note_witness(known, node, *value != merged);
+  if (!is_news) return false;
   known.value = std::move(merged);
-  return true;
+  representatives_.note_new_fact(member.owner);
+  return has_changed_ = true;
+}
+
+void ClassFacts::note_witness(Known& known, pack::Subject::Node node, bool needs_earlier) {
+  const Id witness = subject_.ground(node);
+  Explainer::EvidenceId evidence = subject_.evidence();
+  if (needs_earlier) evidence = explainer_->add({{{known.witness, witness}}, {known.evidence, evidence}});
+  known.witness = witness;
+  known.evidence = evidence;
 }
 
 }  // namespace hoist::egraph

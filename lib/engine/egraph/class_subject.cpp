@@ -113,11 +113,37 @@ bool ClassSubject::equal(Node left, Node right) {
 
 std::optional<Term> ClassSubject::fact(const pack::Clauses& analysis, Node node) {
   const Id owner = class_of(node);
-  if (owner == no_id) return Subject::fact(analysis, node);
-  const ClassFacts::Known known = facts_.of(analysis, owner);
-  if (!known.value) return std::nullopt;
-  if (grounds_ != nullptr) witnesses_.emplace_back(owner, known.witness);
-  return known.value;
+  const ClassFacts::Known* known = owner == no_id ? nullptr : facts_.of(analysis, owner);
+  if (known == nullptr) return Subject::fact(analysis, node);
+  if (!known->value) return std::nullopt;
+  const auto is_same = [&](const Witness& other) {
+    return other.node == node && other.term == known->witness;
+  };
+  if (explainer_ != nullptr && std::ranges::none_of(std::span(witnesses_).subspan(first_witness_), is_same))
+    witnesses_.push_back({node, known->witness, known->evidence});
+  return known->value;
+}
+
+Explainer::EvidenceId ClassSubject::evidence() {
+  Explainer::Evidence all;
+  for (const Witness& witness : std::span(witnesses_).subspan(first_witness_)) {
+    for (const Id shown :
+         {ground(witness.node), representatives_.ground(class_of(witness.node), explainer_->terms())}) {
+      if (shown != witness.term) all.equal_terms.emplace_back(shown, witness.term);
+    }
+    all.earlier.push_back(witness.evidence);
+  }
+  return explainer_->add(std::move(all));
+}
+
+Explainer::EvidenceId ClassSubject::evidence_with_members() {
+  Explainer::Evidence all{{}, {evidence()}};
+  for (std::size_t index = first_place_, end = used_; index < end; ++index) {
+    if (const Place& place = places_[index]; place.kind == Place::Kind::member)
+      all.equal_terms.emplace_back(ground(node_of(place)),
+                                   representatives_.ground(place.owner, explainer_->terms()));
+  }
+  return explainer_->add(std::move(all));
 }
 
 auto ClassSubject::made(Op op, term::Symbol binder_name, std::span<const Node> children) -> Node {
@@ -214,14 +240,14 @@ Id ClassSubject::commit(Node node, Id replaced) {
 Id ClassSubject::ground(Node node) {
   const auto whole = [this](Node part) -> std::optional<Id> {
     if (place_of(part) != nullptr && place_of(part)->kind != Place::Kind::whole_class) return std::nullopt;
-    for (const auto& [owner, witness] : std::span(witnesses_).subspan(first_witness_)) {
-      if (owner == class_of(part) && shows_smallest(part)) return witness;
+    for (const Witness& witness : std::span(witnesses_).subspan(first_witness_)) {
+      if (class_of(witness.node) == class_of(part) && shows_smallest(part)) return witness.term;
     }
     if (shown(part) != nullptr) return std::nullopt;
-    return representatives_.ground(class_of(part), *grounds_);
+    return representatives_.ground(class_of(part), explainer_->terms());
   };
   return fold<Id>(node, whole, [this](Op op, std::span<Id> children, term::Symbol name) {
-    return grounds_->add(op, children, name);
+    return explainer_->terms().add(op, children, name);
   });
 }
 

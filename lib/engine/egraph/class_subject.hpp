@@ -17,14 +17,14 @@ namespace hoist::egraph {
 /// that term, which is what an explanation needs, and a function that recurses meets no cycle.
 class ClassSubject final : public pack::Subject {
  public:
-  /// `grounds` is an explainer's graph. It and `host` may be null.
-  ClassSubject(Graph& graph, const Snapshot& snapshot, Representatives& representatives, Graph* grounds,
+  /// `explainer` and `host` may be null.
+  ClassSubject(Graph& graph, const Snapshot& snapshot, Representatives& representatives, Explainer* explainer,
                HostNodes* host)
       : graph_(graph),
         operators_(graph.operators()),
         snapshot_(snapshot),
         representatives_(representatives),
-        grounds_(grounds),
+        explainer_(explainer),
         host_(host) {}
 
   /// The nodes that are handed out while it lives last no longer.
@@ -32,18 +32,18 @@ class ClassSubject final : public pack::Subject {
    public:
     explicit Attempt(ClassSubject& subject)
         : subject_(subject),
-          used_(subject.used_),
+          first_place_(std::exchange(subject.first_place_, subject.used_)),
           first_witness_(std::exchange(subject.first_witness_, subject.witnesses_.size())) {}
     Attempt(const Attempt&) = delete;
     Attempt& operator=(const Attempt&) = delete;
     ~Attempt() {
-      subject_.used_ = used_;
+      subject_.used_ = std::exchange(subject_.first_place_, first_place_);
       subject_.witnesses_.resize(std::exchange(subject_.first_witness_, first_witness_));
     }
 
    private:
     ClassSubject& subject_;
-    std::size_t used_;
+    std::size_t first_place_;
     std::size_t first_witness_;
   };
 
@@ -59,6 +59,11 @@ class ClassSubject final : public pack::Subject {
   /// The term that the node now shows, in the explainer's graph. A class whose fact was asked for shows a
   /// term that has it.
   [[nodiscard]] Id ground(Node node);
+  /// What the facts that this attempt has asked for rest on.
+  [[nodiscard]] Explainer::EvidenceId evidence();
+  /// The same, and that each member which it has looked at is of its class: a rule may ask two shapes of one
+  /// variable.
+  [[nodiscard]] Explainer::EvidenceId evidence_with_members();
   /// The term that the node now shows, but for the places for which `replacement` gives another.
   [[nodiscard]] Term term_with(Node node, const std::function<Term(Node)>& replacement);
 
@@ -127,15 +132,21 @@ class ClassSubject final : public pack::Subject {
   Operators& operators_;
   const Snapshot& snapshot_;
   Representatives& representatives_;
-  Graph* grounds_;
+  Explainer* explainer_;
   HostNodes* host_;
-  ClassFacts facts_{*this, snapshot_, representatives_, grounds_ != nullptr};
+  ClassFacts facts_{*this, snapshot_, representatives_, explainer_};
 
   std::deque<Place> places_;
+  std::size_t first_place_ = 0;
   std::size_t used_ = 0;
-  /// For each class whose fact has been asked for, a term that has it. This attempt's start at
-  /// `first_witness_`.
-  std::vector<std::pair<Id, Id>> witnesses_;
+  /// A node whose fact has been asked for, and a term that has it.
+  struct Witness {
+    Node node = 0;
+    Id term = no_id;
+    Explainer::EvidenceId evidence = Explainer::no_evidence;
+  };
+  /// This attempt's start at `first_witness_`.
+  std::vector<Witness> witnesses_;
   std::size_t first_witness_ = 0;
 };
 

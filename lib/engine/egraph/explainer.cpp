@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <stdexcept>
 #include <string>
+
+#include "hoist/match/detail/attempt.hpp"
 
 namespace hoist::egraph {
 namespace {
@@ -12,7 +15,7 @@ using Equation = Explainer::Equation;
 
 /// An equation, as it is passed on the way from one term to another.
 struct Hop {
-  Name rule;
+  const Equation* equation;
   Id from;
   Id to;
   bool is_backwards;
@@ -59,7 +62,7 @@ class Forest {
       const Id lower = std::exchange(end, other_end(edge, end));
       const Id start = climbs ? lower : end;
       (climbs ? up : down)
-          .push_back({edges_[edge].rule, start, climbs ? end : lower, edges_[edge].from != start});
+          .push_back({&edges_[edge], start, climbs ? end : lower, edges_[edge].from != start});
     }
     up.insert(up.end(), down.rbegin(), down.rend());
     return up;
@@ -82,11 +85,12 @@ class Forest {
 /// Writes out the moves between two terms of a forest.
 class Narrator {
  public:
-  Narrator(const Graph& terms, const Forest& forest) : terms_(terms), forest_(forest), term_of_(terms) {}
+  Narrator(Explainer& explainer, const Forest& forest, Pulse& pulse)
+      : explainer_(explainer), terms_(explainer.terms()), forest_(forest), pulse_(pulse) {}
 
-  std::vector<Move> moves(Id from, Id to, Pulse& pulse) {
+  std::vector<Move> moves(Id from, Id to) {
     for (tasks_.push_back({{}, from, to}); !tasks_.empty();) {
-      pulse.beat();
+      pulse_.beat();
       Task task = std::move(tasks_.back());
       tasks_.pop_back();
       if (task.from != no_id) {
@@ -112,7 +116,7 @@ class Narrator {
     const std::vector<Hop> path = forest_.path(from, to);
     for (std::size_t at = 0; at < path.size(); ++at) {
       const Hop& hop = path[at];
-      if (!hop.rule.empty()) {
+      if (hop.equation->rule != nullptr) {
         step(hop, hop.to);
       } else if (is_congruence(hop)) {
         // Congruences in a row are made as one, so that no child takes a detour.
@@ -123,12 +127,59 @@ class Narrator {
   }
 
   [[nodiscard]] bool is_congruence(const Hop& hop) const {
-    return hop.rule.empty() && terms_.op(hop.from) == terms_.op(hop.to);
+    return hop.equation->rule == nullptr && terms_.op(hop.from) == terms_.op(hop.to);
   }
 
   void step(const Hop& hop, Id after) {
-    const Name rule = hop.is_backwards ? Name(backwards_mark + std::string(hop.rule.text())) : hop.rule;
-    tasks_.push_back({{.rule = rule, .after = term_of_(after)}});
+    const Name name = hop.equation->rule != nullptr ? hop.equation->rule->name : Name();
+    tasks_.push_back({{.rule = hop.is_backwards ? Name(backwards_mark + std::string(name.text())) : name,
+                       .after = explainer_.term(after),
+                       .lemmas = lemmas_for(*hop.equation)}});
+  }
+
+  [[nodiscard]] bool needs_lemmas(const Equation& equation) {
+    return equation.evidence != Explainer::no_evidence && !explainer_.is_instance(equation);
+  }
+
+  /// All the equations between the terms that its facts came from, oldest first.
+  std::vector<Lemma> lemmas_for(const Equation& step) {
+    if (!needs_lemmas(step)) return {};
+    std::set<const Equation*> needed;
+    std::set<Explainer::EvidenceId> seen_evidence;
+    std::set<std::pair<Id, Id>> seen_pairs;
+    std::vector<Explainer::EvidenceId> evidence{step.evidence};
+    std::vector<std::pair<Id, Id>> pairs;
+    const auto follow = [&](const Hop& hop) {
+      if (hop.equation->rule != nullptr) {
+        if (needed.insert(hop.equation).second && needs_lemmas(*hop.equation))
+          evidence.push_back(hop.equation->evidence);
+      } else if (is_congruence(hop)) {
+        for (std::size_t child = 0; child < terms_.children(hop.from).size(); ++child)
+          pairs.emplace_back(terms_.children(hop.from)[child], terms_.children(hop.to)[child]);
+      }
+    };
+    while (!evidence.empty() || !pairs.empty()) {
+      pulse_.beat();
+      if (pairs.empty()) {
+        const Explainer::EvidenceId next = evidence.back();
+        evidence.pop_back();
+        if (!seen_evidence.insert(next).second) continue;
+        const Explainer::Evidence& more = explainer_.evidence(next);
+        pairs = more.equal_terms;
+        evidence.insert(evidence.end(), more.earlier.begin(), more.earlier.end());
+      } else {
+        const std::pair<Id, Id> next = pairs.back();
+        pairs.pop_back();
+        if (seen_pairs.insert(next).second)
+          std::ranges::for_each(forest_.path(next.first, next.second), follow);
+      }
+    }
+    std::vector<Lemma> lemmas;
+    lemmas.reserve(needed.size());
+    for (const Equation* equation : needed)
+      lemmas.push_back(
+          {equation->rule->name, explainer_.term(equation->from), explainer_.term(equation->to)});
+    return lemmas;
   }
 
   void connect_children(Id from, Id to) {
@@ -145,16 +196,17 @@ class Narrator {
       return;
     }
     // While its head is a bare symbol, an application is that symbol's node, in which the head has no place.
-    const bool lacks_head = term_of_(before[0]).is_symbol();
+    const bool lacks_head = explainer_.term(before[0]).is_symbol();
     for (std::size_t child = 1; child < before.size(); ++child)
       descend(child, lacks_head ? child - 1 : child);
     if (!lacks_head) return descend(0, 0);
     if (before[0] != after[0]) step(forest_.path(before[0], after[0]).front(), to);
   }
 
+  Explainer& explainer_;
   const Graph& terms_;
   const Forest& forest_;
-  TermMaker term_of_;
+  Pulse& pulse_;
   std::vector<Task> tasks_;
   std::vector<Move> moves_;
 };
@@ -180,7 +232,7 @@ std::vector<Equation> Explainer::spellings_of_calls() {
     if (head == symbols.end()) continue;
     std::vector<Id> children{head->second};
     children.insert(children.end(), terms_.children(id).begin(), terms_.children(id).end());
-    spellings.push_back({Name(), id, terms_.add(operators.of(application, children.size()), children)});
+    spellings.push_back({nullptr, id, terms_.add(operators.of(application, children.size()), children)});
   }
   return spellings;
 }
@@ -195,7 +247,7 @@ std::vector<Equation> Explainer::close(Id from, Id to, Pulse& pulse) {
   };
   std::ranges::for_each(spellings, add);
   for (auto next = equations_.begin();;) {
-    classes.rebuild(pulse, [&](Id node, Id twin) { edges.push_back({Name(), node, twin}); });
+    classes.rebuild(pulse, [&](Id node, Id twin) { edges.push_back({nullptr, node, twin}); });
     if (classes.find(from) == classes.find(to)) return edges;
     if (next == equations_.end())
       throw std::logic_error("a saturation has united two terms for no reason that it noted");
@@ -204,12 +256,27 @@ std::vector<Equation> Explainer::close(Id from, Id to, Pulse& pulse) {
   }
 }
 
+bool Explainer::is_instance(const Equation& equation) {
+  bool found = false;
+  pack::matching::for_each_result(equation.rule->compiled, term(equation.from),
+                                  [&](const Term& result) { return !(found = result == term(equation.to)); });
+  return found;
+}
+
+Explainer::EvidenceId Explainer::add(Evidence evidence) {
+  std::erase(evidence.earlier, no_evidence);
+  if (evidence.equal_terms.empty() && evidence.earlier.size() <= 1)
+    return evidence.earlier.empty() ? no_evidence : evidence.earlier.front();
+  evidence_.push_back(std::move(evidence));
+  return static_cast<EvidenceId>(evidence_.size() - 1);
+}
+
 std::vector<Move> Explainer::explain(const Term& from, const Term& to, Pulse& pulse) {
   const Id start = terms_.import(from, pulse);
   const Id goal = terms_.import(to, pulse);
   std::vector<Equation> edges = close(start, goal, pulse);
   const Forest forest(terms_.size(), std::move(edges));
-  return Narrator(terms_, forest).moves(start, goal, pulse);
+  return Narrator(*this, forest, pulse).moves(start, goal);
 }
 
 }  // namespace hoist::egraph

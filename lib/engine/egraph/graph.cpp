@@ -90,7 +90,7 @@ void Graph::make_room_in_index() {
     return;
   }
   // A slot's place is the top of its hash, so both tables are passed through in order.
-  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
+  const LargeVector<Slot> old = std::exchange(slots_, LargeVector<Slot>(2 * slots_.size()));
   --shift_;
   mask_ = slots_.size() - 1;
   for (const Slot slot : old) {

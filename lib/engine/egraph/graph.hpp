@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hoist/core/limits.hpp"
+#include "large_vector.hpp"
 #include "operators.hpp"
 
 namespace hoist::egraph {
@@ -108,7 +109,7 @@ class Graph {
   /// apart.
   void rebuild(Pulse& pulse, const std::function<void(Id, Id)>& on_congruence = {});
   /// Frees the index. Nothing can be added or united afterwards.
-  void freeze() { slots_ = std::vector<Slot>(); }
+  void freeze() { slots_ = LargeVector<Slot>(); }
 
   /// Nodes that are added or changed from now on get a later stamp.
   void begin_epoch() { ++epoch_; }
@@ -170,14 +171,14 @@ class Graph {
   bool update_children(Node& node);
 
   Operators* operators_;
-  std::vector<Node> nodes_;
-  std::vector<Epoch> stamps_;
+  LargeVector<Node> nodes_;
+  LargeVector<Epoch> stamps_;
   std::vector<Id> wide_children_;
   /// The ids that are no longer classes. It fits in a cache where `nodes_` does not.
   Bits displaced_;
   Id lowest_displaced_ = no_id;
 
-  std::vector<Slot> slots_;
+  LargeVector<Slot> slots_;
   unsigned shift_;
   std::size_t mask_;
   std::size_t full_slots_ = 0;

@@ -58,6 +58,19 @@ const Term& root_met_by(const Term& pattern) {
   return pattern.is(names.lambda) ? names.any_lambda : pattern.is(names.let) ? names.any_let : pattern;
 }
 
+std::unordered_map<term::Symbol, std::size_t> count_variables(const Term& pattern) {
+  std::unordered_map<term::Symbol, std::size_t> counts;
+  for (std::vector<const Term*> pending{&pattern}; !pending.empty();) {
+    const Term& part = *pending.back();
+    pending.pop_back();
+    if ((part.is(term::Kind::meta) || part.is(term::Kind::meta_run)) && !part.symbol().empty())
+      ++counts[part.symbol()];
+    for (const Term& child : part.children()) pending.push_back(&child);
+    for (const Term& attribute : part.attributes()) pending.push_back(&attribute);
+  }
+  return counts;
+}
+
 std::uint32_t depth_of_patterns(const pack::Rule& rule) {
   // The operands of a sum may lie deeper in the term than in the pattern.
   constexpr std::uint32_t levels_of_sums = 4;

@@ -4,6 +4,7 @@
 // is the pattern with each binder written as a call, which finds the places where the pattern may match.
 
 #include <cstdint>
+#include <unordered_map>
 
 #include "hoist/match/rule.hpp"
 
@@ -18,6 +19,8 @@ namespace hoist::egraph {
 [[nodiscard]] const Term& root_met_by(const Term& pattern);
 [[nodiscard]] inline std::uint32_t head_met_by(const Term& pattern) { return root_met_by(pattern).head(); }
 
+/// How often each named variable stands in `pattern`.
+[[nodiscard]] std::unordered_map<term::Symbol, std::size_t> count_variables(const Term& pattern);
 /// How many levels of a term the patterns of a rule spell out, at the most.
 [[nodiscard]] std::uint32_t depth_of_patterns(const pack::Rule& rule);
 

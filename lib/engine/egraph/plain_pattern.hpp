@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "changes.hpp"
 #include "hoist/match/detail/compiled_rule.hpp"
-#include "representatives.hpp"
 
 namespace hoist::egraph {
 
@@ -17,27 +17,26 @@ namespace hoist::egraph {
 /// and the position of its member.
 class PlainPattern {
  public:
-  /// Nothing if the left side is not plain.
-  [[nodiscard]] static std::optional<PlainPattern> of(const pack::matching::CompiledRule& rule,
-                                                      Operators& operators);
+  [[nodiscard]] static bool suits(const pack::matching::CompiledRule& rule);
+  /// `watched` are the slots of the variables of which the rule reads more than their classes.
+  PlainPattern(const pack::matching::CompiledRule& rule, std::span<const std::uint32_t> watched,
+               Operators& operators);
 
   [[nodiscard]] std::uint32_t row_size() const { return class_column(atoms_.size()); }
   [[nodiscard]] Id root(const Id* row) const { return row[variable_count_]; }
   /// The slots that it binds.
   [[nodiscard]] std::span<const std::uint32_t> slots() const { return slots_; }
-  [[nodiscard]] bool tests_kinds() const { return tests_kinds_; }
-  /// Whether a variable has a test that is left to the general matcher.
-  [[nodiscard]] bool has_predicates() const { return has_predicates_; }
+  /// Whether a match depends on the smallest terms of classes.
+  [[nodiscard]] bool reads_terms() const { return reads_terms_; }
 
   struct Scope {
     const Operators& operators;
     const Snapshot& snapshot;
-    Representatives& representatives;
+    const Representatives& representatives;
+    Changes& changes;
     Pulse& pulse;
-    /// A match is left out if all its nodes have older stamps,
+    /// A match is left out if its nodes, and what it reads of its variables, last changed before this.
     Epoch since;
-    /// and, if this is set, so have the smallest terms of its variables.
-    bool watches_variables;
   };
 
   /// Calls `found` with each row until it returns false. Returns whether it came to the end.
@@ -46,11 +45,17 @@ class PlainPattern {
     const std::span<const std::uint32_t> roots = scope.snapshot.with_shape(atoms_.front().shape);
     if (roots.empty()) return true;
     std::vector<Id> row(row_size());
-    const Search<Found> search{*this, scope, found, row.data(), scope.snapshot.all().data()};
+    Search<Found> search{*this, scope, found, row.data(), scope.snapshot.all().data()};
+    const bool is_all_new = scope.since == 0;
+    const Changes::Of what = reads_terms() ? Changes::Of::terms : Changes::Of::members;
+    const std::span<const Epoch> below =
+        is_all_new ? std::span<const Epoch>() : scope.changes.within(levels_ - 1, what);
+    if (!is_all_new && reads_terms()) search.term_changes = scope.changes.within(0, what).data();
     return std::ranges::all_of(roots, [&](std::uint32_t position) {
       const Member& member = search.members[position];
+      if (!is_all_new && scope.changes.at(member, below) < scope.since) return true;
       row[variable_count_] = member.owner;
-      return search.enter(atoms_.data(), member, false);
+      return search.enter(atoms_.data(), member, is_all_new);
     });
   }
 
@@ -76,14 +81,18 @@ class PlainPattern {
     /// If not, the child must be what the column holds.
     bool binds = true;
     bool only_leaves = false;
+    /// A change of its smallest term makes the match new.
+    bool is_watched = false;
     std::uint32_t kinds = pack::matching::all_kinds;
   };
   struct Atom {
     Op shape;
     /// Of its class.
     std::uint32_t column;
-    /// Its first child is known beforehand, so that its members can be looked up.
-    bool has_key = false;
+    /// The first of its children that is known beforehand, by which its members can be looked up.
+    std::uint32_t key = pack::matching::no_slot;
+    /// One of its operands is.
+    bool is_watched = false;
     std::vector<Operand> operands = {};
   };
 
@@ -94,6 +103,7 @@ class PlainPattern {
     const Found& found;
     Id* row;
     const Member* members;
+    const Epoch* term_changes = nullptr;
 
     bool enter(const Atom* atom, const Member& member, bool is_new) const {
       scope.pulse.beat();
@@ -101,27 +111,34 @@ class PlainPattern {
       for (const Operand& operand : atom->operands) {
         if (!operand.binds && row[operand.column] != *child) return true;
         if (operand.kinds != pack::matching::all_kinds && !passes(operand, *child)) return true;
+        is_new = is_new || (operand.is_watched && term_changes[*child] >= scope.since);
         row[operand.column] = *child++;
       }
       row[atom->column + 1] = static_cast<Id>(&member - members);
       is_new = is_new || member.stamp >= scope.since;
       if (atom != &pattern.atoms_.back()) return scan(atom + 1, is_new);
-      return !(is_new || has_changed_variable()) || found(row);
+      return !is_new || found(row);
     }
 
     bool scan(const Atom* atom, bool is_new) const {
+      constexpr std::size_t most_scanned = 8;
       const Id owner = row[atom->column];
-      if (!is_new && atom == &pattern.atoms_.back() && !scope.watches_variables &&
+      if (!is_new && atom == &pattern.atoms_.back() && !atom->is_watched &&
           scope.snapshot.newest(owner) < scope.since)
         return true;
-      const Id key = atom->has_key ? row[atom->operands.front().column] : 0;
+      const std::span<const Member> all = scope.snapshot.members(owner);
+      if (atom->key != 0 && atom->key != pack::matching::no_slot && all.size() > 2 * most_scanned) {
+        return std::ranges::all_of(
+            scope.snapshot.with_child(owner, atom->shape, atom->key, row[atom->operands[atom->key].column]),
+            [&](std::uint32_t position) { return enter(atom, members[position], is_new); });
+      }
+      const Id key = atom->key == 0 ? row[atom->operands.front().column] : 0;
       const auto is_before = [&](const Member& member) {
         return member.shape < atom->shape || (member.shape == atom->shape && member.operands[0] < key);
       };
-      const std::span<const Member> all = scope.snapshot.members(owner);
-      auto next = all.size() > 8 ? std::partition_point(all.begin(), all.end(), is_before)
-                                 : std::find_if_not(all.begin(), all.end(), is_before);
-      for (; next != all.end() && next->shape == atom->shape && (!atom->has_key || next->operands[0] == key);
+      auto next = all.size() > most_scanned ? std::partition_point(all.begin(), all.end(), is_before)
+                                            : std::find_if_not(all.begin(), all.end(), is_before);
+      for (; next != all.end() && next->shape == atom->shape && (atom->key != 0 || next->operands[0] == key);
            ++next) {
         if (!enter(atom, *next, is_new)) return false;
       }
@@ -133,12 +150,6 @@ class PlainPattern {
       return (pack::matching::bit_of(form.kind()) & operand.kinds) != 0 &&
              (!operand.only_leaves || form.arity() == 0);
     }
-
-    [[nodiscard]] bool has_changed_variable() const {
-      return scope.watches_variables && std::ranges::any_of(pattern.slots_, [&](std::uint32_t slot) {
-               return scope.representatives.changed(row[slot]) >= scope.since;
-             });
-    }
   };
 
   [[nodiscard]] std::uint32_t class_column(std::size_t atom) const {
@@ -149,8 +160,8 @@ class PlainPattern {
   /// Each comes after its parent.
   std::vector<Atom> atoms_;
   std::vector<std::uint32_t> slots_;
-  bool tests_kinds_ = false;
-  bool has_predicates_ = false;
+  std::uint32_t levels_ = 1;
+  bool reads_terms_ = false;
 };
 
 }  // namespace hoist::egraph

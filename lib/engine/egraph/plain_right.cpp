@@ -4,33 +4,19 @@
 
 namespace hoist::egraph {
 
-std::optional<PlainRight> PlainRight::of(const pack::matching::CompiledRule& rule, std::uint32_t row_size,
-                                         Operators& operators) {
-  using Action = pack::matching::Builder::Action;
-  if (rule.right.may_fail || rule.right.has_runs) return std::nullopt;
-  PlainRight plain;
-  plain.first_column_ = row_size;
-  std::vector<std::uint32_t> saved(rule.right.saved_count);
-  std::vector<std::uint32_t> stack;
-  for (const pack::matching::Builder::Step& step : rule.right.steps) {
-    const bool makes_node = step.action == Action::symbol || step.action == Action::integer ||
-                            (step.action == Action::constant && step.source.arity() == 0) ||
-                            (step.action == Action::node && step.source.is(term::Kind::list));
-    if (makes_node) {
-      const auto first = stack.end() - step.count;
-      Node node{operators.of(step.source, step.count), {first, stack.end()}};
-      stack.erase(first, stack.end());
-      stack.push_back(plain.row_size());
-      plain.nodes_.push_back(std::move(node));
-    } else if (step.action == Action::variable || step.action == Action::saved) {
-      stack.push_back(step.action == Action::variable ? step.slot : saved[step.slot]);
-    } else {
-      return std::nullopt;
-    }
-    if (step.save != pack::matching::no_slot) saved[step.save] = stack.back();
+PlainRight::PlainRight(const CutRule& rule, std::uint32_t row_size, Operators& operators)
+    : first_column_(row_size + static_cast<std::uint32_t>(rule.holes.size())) {
+  const auto column_of = [&](CutRule::Part part) {
+    using Kind = CutRule::Part::Kind;
+    return part.number + (part.kind == Kind::variable ? 0
+                          : part.kind == Kind::hole   ? row_size
+                                                      : first_column_);
+  };
+  for (const CutRule::Node& source : rule.nodes) {
+    nodes_.push_back({operators.of(source.label, source.children.size()), {}});
+    for (const CutRule::Part child : source.children) nodes_.back().columns.push_back(column_of(child));
   }
-  plain.result_ = stack.back();
-  return plain;
+  result_ = column_of(rule.result);
 }
 
 void PlainRight::build(Graph& graph, std::span<Id> rows) const {

@@ -9,6 +9,7 @@
 #include "hoist/term/binders.hpp"
 #include "operators.hpp"
 #include "outline.hpp"
+#include "plain_pattern.hpp"
 
 namespace hoist::egraph {
 namespace {
@@ -55,7 +56,7 @@ PreparedRule::PreparedRule(std::shared_ptr<const pack::Rule> rule)
       reads_context = reads_context || function->reads_context;
       asks_subject = asks_subject || function->on_subject;
       if (function->clauses == nullptr) continue;
-      looks_into_classes = looks_into_classes || function->clauses->is_analysis();
+      if (function->clauses->is_fact()) analyses.push_back(function->clauses);
       for (const auto& clause : function->clauses->rules()) {
         if (std::ranges::count(called, clause.get()) == 0) called.push_back(clause.get());
       }
@@ -68,12 +69,15 @@ PreparedRule::PreparedRule(std::shared_ptr<const pack::Rule> rule)
                       .right = Term::integer(0).share(),
                       .laws = source->laws};
     outline.emplace(outline_source);
+    analyses.clear();
   }
   depth = depth_of_patterns(searched().rule);
-  has_condition_patterns = std::ranges::any_of(source->conditions, [](const pack::Condition& condition) {
-    return condition.pattern && !condition.pattern.is(term::Kind::meta);
-  });
-  looks_into_classes = !binds && (looks_into_classes || has_condition_patterns);
+  const auto has_pattern = [](const pack::matching::CompiledCondition& condition) {
+    return condition.pattern && condition.pattern->form != pack::matching::Pattern::Form::variable;
+  };
+  is_plain = PlainPattern::suits(searched()) && std::ranges::none_of(searched().conditions, has_pattern);
+  if (is_plain && !binds && !reads_context && !asks_subject && source->right.size() <= CutRule::largest_right)
+    cut.emplace(compiled);
 }
 
 }  // namespace hoist::egraph

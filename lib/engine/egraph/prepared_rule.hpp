@@ -2,7 +2,9 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
+#include "cut_rule.hpp"
 #include "hoist/core/name.hpp"
 #include "hoist/match/detail/compiled_rule.hpp"
 
@@ -26,9 +28,12 @@ struct PreparedRule {
   std::optional<pack::matching::CompiledRule> outline;
   /// See `depth_of_patterns`.
   std::uint32_t depth = 0;
-  /// Its conditions look at more of a class than its smallest term: they match patterns, or ask for facts.
-  bool looks_into_classes = false;
-  bool has_condition_patterns = false;
+  /// What is matched suits `PlainPattern`, and no condition looks for a pattern in a class.
+  bool is_plain = false;
+  /// Set if it is plain, and its conditions depend on nothing but classes.
+  std::optional<CutRule> cut;
+  /// Those that it asks of classes, at some remove.
+  std::vector<const pack::Clauses*> analyses;
   bool reads_context = false;
   /// It calls, at some remove, a function that a subject answers for.
   bool asks_subject = false;

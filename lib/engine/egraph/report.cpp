@@ -33,7 +33,7 @@ std::string Report::summary() const {
   text +=
       " after " + std::to_string(iterations.size()) + (iterations.size() == 1 ? " iteration" : " iterations");
   text += ", with " + std::to_string(nodes) + (nodes == 1 ? " e-node" : " e-nodes");
-  if (ending == Ending::saturated || ending == Ending::reached) return text;
+  if (!is_cut_short()) return text;
 
   constexpr std::size_t most_named = 4;
   const std::vector<Growth> totals = by_rule();
@@ -46,6 +46,14 @@ std::string Report::summary() const {
     text += " (" + std::to_string(percent) + "%)";
   }
   return text;
+}
+
+void Log::add(const Report& report) {
+  last = report;
+  largest.emplace(++count, report);
+  if (largest.size() > most_kept)
+    largest.erase(
+        std::ranges::min_element(largest, {}, [](const auto& entry) { return entry.second.nodes; }));
 }
 
 }  // namespace hoist::egraph

@@ -20,7 +20,6 @@ void Representatives::update(Pulse& pulse) {
   }
   terms_.clear();
   grounds_.clear();
-  changes_.clear();
   unlisted_.clear();
   classes_.clear();
 }
@@ -50,18 +49,6 @@ Id Representatives::ground(Id owner, Graph& terms) {
         grounds_[id] = terms.add(member(id).op, children, graph_.binder_name(member(id).node));
       });
   return grounds_[owner];
-}
-
-Epoch Representatives::changed(Id owner) {
-  changes_.resize(snapshot_.size());
-  fill(
-      owner, [this](Id id) { return changes_[id] != 0; },
-      [&](Id id) {
-        changes_[id] = choices_[id].since;
-        for (const Id child : snapshot_.children(member(id)))
-          changes_[id] = std::max(changes_[id], changes_[child]);
-      });
-  return changes_[owner];
 }
 
 Id Representatives::class_of(const Term& term) {

@@ -19,10 +19,30 @@ class Representatives {
   [[nodiscard]] const Term& term(Id owner);
   /// The same term, in an explainer's graph.
   [[nodiscard]] Id ground(Id owner, Graph& terms);
-  /// When that term last changed.
-  [[nodiscard]] Epoch changed(Id owner);
+  /// When the class last got another member as the root of that term, or another fact.
+  [[nodiscard]] Epoch changed(Id owner) const { return choices_[owner].since; }
+  void note_new_fact(Id owner) { choices_[owner].since = snapshot_.epoch(); }
   /// The class for which `term` gave this very node, or `no_id`.
   [[nodiscard]] Id class_of(const Term& term);
+
+  /// Visits each class after those of its smallest term.
+  template <class Visit>
+  void for_each_class_upwards(const Visit& visit) const {
+    Bits is_done(snapshot_.size());
+    const auto was_visited = [&](Id owner) { return is_done[owner]; };
+    const auto finish = [&](Id owner) {
+      visit(owner);
+      is_done.set(owner);
+    };
+    for (Id owner = 0; owner < snapshot_.size(); ++owner) {
+      if (is_done[owner] || snapshot_.members(owner).empty()) continue;
+      if (std::ranges::all_of(snapshot_.children(member(owner)), was_visited)) {
+        finish(owner);
+      } else {
+        fill(owner, was_visited, finish);
+      }
+    }
+  }
 
  private:
   template <class IsDone, class Finish>
@@ -44,7 +64,6 @@ class Representatives {
   // These are filled on demand.
   std::vector<Term> terms_;
   std::vector<Id> grounds_;
-  std::vector<Epoch> changes_;
   std::vector<Id> unlisted_;
   std::unordered_map<const void*, Id> classes_;
 };

@@ -8,6 +8,7 @@
 #include "contradiction.hpp"
 #include "extraction.hpp"
 #include "hoist/match/detail/attempt.hpp"
+#include "hoist/support/diagnostic.hpp"
 #include "sketch.hpp"
 
 namespace hoist::egraph {
@@ -36,34 +37,37 @@ class Backoff {
   unsigned cuts_ = 0;
 };
 
+/// Tells the run's logs how a saturation went, however it is left. By then its e-graph has been freed.
+struct LoggedReport : Report {
+  LoggedReport(Context& run, bool observed) : Report{Ending::stopped}, context(run), is_observed(observed) {}
+  LoggedReport(const LoggedReport&) = delete;
+  LoggedReport& operator=(const LoggedReport&) = delete;
+  ~LoggedReport() {
+    if (Log* log = context.find_state<Log>()) log->add(*this);
+    if (is_observed) context.local<Log>().add(*this);  // for the trace
+  }
+
+  Context& context;
+  bool is_observed;
+};
+
 /// One saturation.
 class Runner {
  public:
-  Runner(const Saturation::Setup& setup, Context& context, bool explains, const Host* host)
+  Runner(const Saturation::Setup& setup, Context& context, bool explains, const Host* host, Report& report)
       : setup_(setup),
         options_(setup.options),
         egraph_(context, explains, host),
         graph_(egraph_.graph),
-        backoffs_(setup.rules.size()) {}
+        backoffs_(setup.rules.size()),
+        report_(report = {Ending::stopped}) {}
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
-  /// Tells the run's log how it went, however it is left.
-  ~Runner() {
-    if (report_.ending == Ending::stopped) end(Ending::stopped);
-    if (Log* log = egraph_.context.find_state<Log>()) log->last = std::move(report_);
-  }
+  ~Runner() { end(report_.ending); }
 
   /// Grows the e-graph, up to a contradiction if there is one. Throws `Stopped`, as all do.
   void grow(const Term& input) {
-    // First, so that a leaf which a rule also has is the input's own node.
-    root_ = graph_.import(input, egraph_.pulse);
-    for (Id node = 0; node < graph_.size(); ++node)
-      egraph_.has_own_scopes |= is_binder(egraph_.operators.form(graph_.op(node)));
-    egraph_.most_nodes = std::min<std::size_t>(
-        options_.nodes.value_or(graph_.node_count() + Options::default_nodes), no_id / 4);
-    appliers_.reserve(setup_.rules.size());
-    for (const PreparedRule& rule : setup_.rules) appliers_.emplace_back(rule, egraph_, options_.reference);
-
+    begin(input);
     for (bool is_saturated = false;;) {
       if ((contradiction_ = find_contradiction(graph_))) return end(Ending::stopped);
       if (is_saturated) return end(Ending::saturated);
@@ -73,11 +77,25 @@ class Runner {
           return end(Ending::reached);
       }
       if (report_.iterations.size() >= options_.iterations.value_or(Options::default_iterations))
-        return end(Ending::iterations, !options_.iterations);
-      if (!egraph_.has_room()) return end(Ending::nodes, !options_.nodes);
+        return end(Ending::iterations);
+      if (!egraph_.has_room()) return end(Ending::nodes);
       if (!setup_.sketch) look();
       is_saturated = iterate();
     }
+  }
+
+  /// Whether one iteration makes the terms equal, once those of the lemmas are.
+  bool equates(const Term& from, const Term& to, std::span<const Lemma> lemmas) {
+    const auto class_of = [&](const Term& term) { return graph_.find(graph_.import(term, egraph_.pulse)); };
+    begin(from);
+    for (const Lemma& lemma : lemmas) graph_.unite(class_of(lemma.before), class_of(lemma.after));
+    graph_.rebuild(egraph_.pulse);
+    look();
+    for (std::size_t looks = 1; looks < Options::default_iterations && !egraph_.subject.facts().are_settled();
+         ++looks)
+      look();
+    iterate();
+    return class_of(to) == graph_.find(root_);
   }
 
   /// Null if no term fits the sketch.
@@ -108,12 +126,24 @@ class Runner {
     return egraph_.explainer->explain(from, to, egraph_.pulse);
   }
 
-  [[nodiscard]] const Report& report() const { return report_; }
-
  private:
-  void end(Ending ending, bool is_default_limit = false) {
+  void begin(const Term& input) {
+    // First, so that a leaf which a rule also has is the input's own node.
+    root_ = graph_.import(input, egraph_.pulse);
+    for (Id node = 0; node < graph_.size(); ++node)
+      egraph_.has_own_scopes |= is_binder(egraph_.operators.form(graph_.op(node)));
+    egraph_.most_nodes = std::min<std::size_t>(
+        options_.nodes.value_or(graph_.node_count() + Options::default_nodes), no_id / 4);
+    appliers_.reserve(setup_.rules.size());
+    for (const PreparedRule& rule : setup_.rules) {
+      if (appliers_.emplace_back(rule, egraph_, options_.reference).applies_to_terms()) continue;
+      for (const pack::Clauses* analysis : rule.analyses)
+        egraph_.subject.facts().keep(*analysis, options_.reference);
+    }
+  }
+
+  void end(Ending ending) {
     report_.ending = ending;
-    report_.met_default_limit = is_default_limit;
     report_.nodes = graph_.node_count();
     report_.classes = graph_.class_count();
   }
@@ -122,7 +152,8 @@ class Runner {
     egraph_.snapshot.take(graph_, egraph_.pulse);
     if (setup_.sketch || egraph_.explainer || std::ranges::any_of(appliers_, &Applier::needs_representatives))
       egraph_.representatives.update(egraph_.pulse);
-    egraph_.subject.facts().update(graph_);
+    egraph_.changes.forget();
+    egraph_.subject.facts().update(graph_, egraph_.changes, egraph_.pulse);
   }
 
   /// Returns whether there is nothing more to add.
@@ -130,7 +161,13 @@ class Runner {
     const std::size_t number = report_.iterations.size();
     Iteration& iteration = report_.iterations.emplace_back();
     const auto note = [&](const Applier& applier) {
-      if (applier.growth().applications != 0) iteration.rules.push_back(applier.growth());
+      if (const Growth growth = applier.growth(); growth.applications != 0) {
+        // The alternatives of one rule come one after the other.
+        if (iteration.rules.empty() || iteration.rules.back().rule != growth.rule)
+          iteration.rules.push_back({growth.rule});
+        iteration.rules.back().applications += growth.applications;
+        iteration.rules.back().nodes += growth.nodes;
+      }
       iteration.nodes = graph_.node_count();
       iteration.classes = graph_.class_count();
     };
@@ -157,7 +194,7 @@ class Runner {
     iteration.classes = graph_.class_count();
     if (!iteration.rules.empty()) return false;
     std::ranges::for_each(backoffs_, &Backoff::wake);
-    return is_complete && !egraph_.subject.facts().have_changed();
+    return is_complete && egraph_.subject.facts().are_settled();
   }
 
   const Saturation::Setup& setup_;
@@ -166,10 +203,10 @@ class Runner {
   Graph& graph_;
   std::vector<Applier> appliers_;
   std::vector<Backoff> backoffs_;
+  Report& report_;
   Id root_ = 0;
   Term fitting_;
   std::optional<std::pair<Term, Term>> contradiction_;
-  Report report_{Ending::stopped};
 };
 
 }  // namespace
@@ -177,7 +214,9 @@ class Runner {
 Saturation::Saturation(std::span<const std::shared_ptr<const pack::Rule>> rules, Options options) {
   auto setup = std::make_shared<Setup>();
   setup->options = std::move(options);
-  for (const auto& rule : rules) setup->rules.emplace_back(rule);
+  for (const auto& rule : rules) {
+    for (auto& variant : pack::matching::variants_of(rule)) setup->rules.emplace_back(std::move(variant));
+  }
   if (setup->options.sketch) setup->sketch.emplace(setup->options.sketch.share(), setup->options.place);
   setup_ = std::move(setup);
 }
@@ -185,9 +224,10 @@ Saturation::Saturation(std::span<const std::shared_ptr<const pack::Rule>> rules,
 Result Saturation::run(const Term& input, Context& context, const Host* host) const try {
   const bool is_observed = context.observed();
   const Mute mute(context);
+  LoggedReport report(context, is_observed);
   // Only an explainer can say what led to a contradiction, and the same run meets the same one.
   for (bool explains = is_observed;; explains = true) {
-    Runner runner(*setup_, context, explains, host);
+    Runner runner(*setup_, context, explains, host, report);
     runner.grow(input);
     if (const auto& constants = runner.contradiction()) {
       if (!explains) continue;
@@ -198,8 +238,7 @@ Result Saturation::run(const Term& input, Context& context, const Host* host) co
     Result result{runner.extract(input)};
     if (context.stopped()) return {};
     if (!result.term) {
-      const auto reason =
-          std::make_shared<const std::string>("no term fits the sketch: " + runner.report().summary());
+      const auto reason = std::make_shared<const std::string>("no term fits the sketch: " + report.summary());
       context.explain(
           Name(), [reason] { return *reason; }, 1);
     } else if (result.term == input) {
@@ -236,6 +275,19 @@ bool is_instance(const pack::Rule& rule, const Term& from, const Term& to) {
   pack::matching::for_each_result(pack::matching::CompiledRule(rule), from,
                                   [&](const Term& result) { return !(found = result == to); });
   return found;
+}
+
+bool follows(std::shared_ptr<const pack::Rule> rule, const Term& from, const Term& to,
+             std::span<const Lemma> lemmas, Context& context) try {
+  const Mute mute(context);
+  Saturation::Setup setup{{.nodes = no_id, .backoff = false}, {}, {}};
+  setup.rules.emplace_back(std::move(rule));
+  Report report;
+  return Runner(setup, context, false, nullptr, report).equates(from, to, lemmas);
+} catch (const Stopped&) {
+  return false;
+} catch (const support::InputError&) {
+  return false;  // no saturation can have applied this rule
 }
 
 }  // namespace hoist::egraph

@@ -21,20 +21,6 @@ bool is_contains(const Term& part) {
   return part.is(name, 1);
 }
 
-/// How often each named variable stands in `pattern`.
-std::unordered_map<term::Symbol, std::size_t> count_variables(const Term& pattern) {
-  std::unordered_map<term::Symbol, std::size_t> counts;
-  for (std::vector<const Term*> pending{&pattern}; !pending.empty();) {
-    const Term& part = *pending.back();
-    pending.pop_back();
-    if ((part.is(term::Kind::meta) || part.is(term::Kind::meta_run)) && !part.symbol().empty())
-      ++counts[part.symbol()];
-    for (const Term& child : part.children()) pending.push_back(&child);
-    for (const Term& attribute : part.attributes()) pending.push_back(&attribute);
-  }
-  return counts;
-}
-
 /// The patterns that `pattern` stands for, with no choice outside a `contains`.
 std::vector<Term> alternatives_of(const Term& pattern, const support::Place& place) {
   if (pattern.arity() == 0 || is_contains(pattern)) return {pattern};
@@ -160,7 +146,7 @@ class Sketch::Finder {
     bool is_found = false;
     for (const Piece* piece : part) {
       if (!may_match(*piece)) continue;
-      for_each_start(piece->compiled->left, piece->depth, egraph_, [&](pack::Subject::Node root) {
+      for_each_start(piece->compiled->left, piece->depth, 0, egraph_, [&](pack::Subject::Node root) {
         is_found |= offers.offer(ClassSubject::class_of(root), cheapest_at(*piece, root));
         return true;
       });

@@ -23,6 +23,7 @@ void Snapshot::take(Graph& graph, Pulse& pulse) {
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   std::partial_sum(shape_starts_.begin(), shape_starts_.end(), shape_starts_.begin());
 
+  orders_.clear();
   members_.clear();
   members_.resize(graph.node_count());
   newest_.assign(graph.size(), 0);
@@ -59,6 +60,27 @@ void Snapshot::take(Graph& graph, Pulse& pulse) {
   by_shape_.resize(members_.size());
   for (std::uint32_t position = 0; position < members_.size(); ++position)
     by_shape_[shape_starts_[index_of(members_[position].shape) + 1]++] = position;
+}
+
+std::span<const std::uint32_t> Snapshot::with_child(Id owner, Op shape, std::uint32_t index, Id key) const {
+  if (index >= orders_.size()) orders_.resize(index + 1);
+  Order& order = orders_[index];
+  if (order.positions.empty()) order = {LargeVector<std::uint32_t>(members_.size()), Bits(size())};
+  const std::span positions(order.positions.data() + starts_[owner], starts_[owner + 1] - starts_[owner]);
+  const auto key_at = [&](std::uint32_t position) {
+    const Member& member = members_[position];
+    return std::uint64_t{member.shape} << 32U |
+           (index < operators_->arity(member.op) ? first_child(member)[index] : 0);
+  };
+  if (!order.is_sorted[owner]) {
+    order.is_sorted.set(owner);
+    std::iota(positions.begin(), positions.end(), starts_[owner]);
+    std::ranges::stable_sort(positions, {}, key_at);
+  }
+  const std::uint64_t wanted = std::uint64_t{shape} << 32U | key;
+  const auto first = std::ranges::lower_bound(positions, wanted, {}, key_at);
+  return {first,
+          std::find_if(first, positions.end(), [&](std::uint32_t at) { return key_at(at) != wanted; })};
 }
 
 }  // namespace hoist::egraph

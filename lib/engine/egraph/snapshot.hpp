@@ -33,6 +33,9 @@ class Snapshot {
   [[nodiscard]] std::span<const Member> members(Id owner) const {
     return {members_.data() + starts_[owner], members_.data() + starts_[owner + 1]};
   }
+  /// The positions in `all` of a class's members that have this shape, and `key` as child `index`.
+  [[nodiscard]] std::span<const std::uint32_t> with_child(Id owner, Op shape, std::uint32_t index,
+                                                          Id key) const;
   /// The positions in `all`.
   [[nodiscard]] std::span<const std::uint32_t> with_shape(Op shape) const {
     const std::size_t index = index_of(shape);
@@ -53,13 +56,21 @@ class Snapshot {
   [[nodiscard]] Epoch epoch() const { return epoch_; }
 
  private:
+  /// The positions, ordered within each class by shape and by one child. A class is sorted at the first need.
+  struct Order {
+    LargeVector<std::uint32_t> positions;
+    Bits is_sorted;
+  };
+
   const Operators* operators_ = nullptr;
-  std::vector<Member> members_;
-  std::vector<std::uint32_t> starts_;
-  std::vector<Epoch> newest_;
+  LargeVector<Member> members_;
+  LargeVector<std::uint32_t> starts_;
+  LargeVector<Epoch> newest_;
   std::vector<Id> wide_children_;
-  std::vector<std::uint32_t> by_shape_;
+  LargeVector<std::uint32_t> by_shape_;
   std::vector<std::uint32_t> shape_starts_;
+  /// By the index of that child.
+  mutable std::vector<Order> orders_;
   Epoch epoch_ = 0;
 };
 

@@ -7,6 +7,7 @@
 #include <hoist/support/diagnostic.hpp>
 #include <hoist/support/input_guard.hpp>
 
+#include "growth.hpp"
 #include "json.hpp"
 
 namespace hoist::trace::detail {
@@ -191,6 +192,7 @@ void Output::end(const Ending& ending, std::optional<std::uint32_t> result) {
   append_counts(buffer_ += R"(,"tried":)", ending.tried);
   if (!ending.called.empty()) append_counts(buffer_ += R"(,"called":)", ending.called);
   if (!ending.failed.empty()) append_counts(buffer_ += R"(,"failed":)", ending.failed);
+  append_saturations(buffer_, ending.saturations);
   end_record();
   close();
 }

@@ -261,6 +261,20 @@ class RecordReader {
                     .reason = text(record, "reason")});
   }
 
+  [[nodiscard]] SaturationGrowth read_saturation(const Json& object) const {
+    SaturationGrowth saturation{number(object, "number"), as_string(member(object, "ending"), "ending"),
+                                number(object, "enodes"), number(object, "eclasses")};
+    for (const Json& entry : list(object, "growth")) {
+      IterationGrowth iteration{number(entry, "enodes"), number(entry, "eclasses")};
+      const Json& rules = member(entry, "rules");
+      if (!rules.is_object()) reject("\"rules\" must be an object");
+      for (const auto& [name, growth] : rules.get_ref<const Json::object_t&>())
+        iteration.rules[name] = {number(growth, "applications"), number(growth, "nodes")};
+      saturation.iterations.push_back(std::move(iteration));
+    }
+    return saturation;
+  }
+
   void read_end(const Json& record) {
     Ending& ending = summary_.ending;
     ending.outcome = named(record, "outcome", RunOutcome::abandoned);
@@ -268,6 +282,8 @@ class RecordReader {
     ending.tried = counts(record, "tried");
     ending.called = counts(record, "called");
     ending.failed = counts(record, "failed");
+    for (const Json& object : list(record, "saturations"))
+      ending.saturations.push_back(read_saturation(object));
     if (ending.outcome == RunOutcome::success) sink_.result(index(record, "result", nodes_));
   }
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <iomanip>
+#include <set>
 #include <sstream>
 #include <utility>
 
+#include "growth.hpp"
 #include "json.hpp"
 #include "lines.hpp"
 #include "records.hpp"
@@ -66,7 +68,10 @@ class StatsCounter final : public detail::RecordSink {
     open_.pop_back();
   }
 
-  RuleStats& rule(std::string_view name) { return stats_.rules[std::string(without_arguments(name))]; }
+  RuleStats& rule(std::string_view name) {
+    if (name.starts_with('~')) name.remove_prefix(1);  // a saturation's step backwards
+    return stats_.rules[std::string(without_arguments(name))];
+  }
 
   void finish() {
     if (seen_ > 0 && (seen_ - 1) % stride_ != 0) stats_.sizes.push_back(stats_.final_size);
@@ -159,9 +164,14 @@ void print_call_table(std::ostream& out, const Ending& ending) {
 }  // namespace
 
 std::vector<std::string> Stats::never_fired() const {
+  std::set<std::string, std::less<>> grew;
+  for (const SaturationGrowth& saturation : ending.saturations) {
+    for (const auto& [name, growth] : detail::totals_by_rule(saturation))
+      grew.emplace(without_arguments(name));
+  }
   std::vector<std::string> names;
   for (const auto& [name, counts] : rules) {
-    if (counts.fired + counts.nested == 0) names.push_back(name);
+    if (counts.fired + counts.nested == 0 && !grew.contains(name)) names.push_back(name);
   }
   return names;
 }
@@ -176,6 +186,7 @@ std::string Stats::to_text() const {
   out << sparkline(sizes) << '\n';
   print_rule_table(out, *this);
   print_call_table(out, ending);
+  for (const SaturationGrowth& saturation : ending.saturations) detail::print_growth(out, saturation);
   const char* separator = "\nnever fired: ";
   for (const std::string& name : never_fired()) {
     out << std::exchange(separator, ", ") << printable(name);
@@ -214,6 +225,7 @@ std::string Stats::to_json() const {
     out += '}';
   };
   if (header.has_calls) detail::append_list(out += R"(,"called":)", ending.called, append_callee, '{', '}');
+  detail::append_saturations(out, ending.saturations);
   append_number(out += R"(,"size":{"input":)", input_size);
   append_number(out += R"(,"peak":)", peak_size);
   append_number(out += R"(,"final":)", final_size);

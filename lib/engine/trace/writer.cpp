@@ -111,7 +111,7 @@ class Writer::State {
       edit(Chains::empty, *result);
       number = output.number_of(*result);
     }
-    Ending ending{.outcome = outcome, .message = message};
+    Ending ending{.outcome = outcome, .message = message, .saturations = std::move(saturations)};
     for (const auto& [key, entry] : tried) ending.tried[std::string(entry.first.text())] = entry.second;
     for (const auto& [key, count] : calls) {
       ending.called[std::string(count.name.text())] = count.all;
@@ -135,6 +135,7 @@ class Writer::State {
   std::vector<Name> strategies;
   std::unordered_map<const void*, std::pair<Name, std::uint64_t>> tried;
   std::unordered_map<const void*, CallCount> calls;
+  std::vector<SaturationGrowth> saturations;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -256,6 +257,10 @@ void Writer::count_call(Name name, bool failed) {
   State::CallCount& count = state_->calls.try_emplace(name.key(), State::CallCount{name}).first->second;
   ++count.all;
   if (failed) ++count.failed;
+}
+
+void Writer::note_saturations(std::vector<SaturationGrowth> saturations) {
+  state_->saturations = std::move(saturations);
 }
 
 void Writer::finish(RunOutcome outcome, const std::string& message, std::optional<NodeId> result) {

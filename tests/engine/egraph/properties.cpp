@@ -85,20 +85,37 @@ TEST_CASE("the back ends, and matching only what is new, make the e-graph that t
   const Symbols symbols{{"f", 1}, {"g", 2}, {"g", 2}, {"g", 2}, {"k", 3}};
   const std::vector<Term> leaves = leaves_of({"a", "b", "1"});
   const std::vector<Term> open_leaves = leaves_of({"1", "?x", "?x", "?y", "?y", "?z", "?z"});
-  const std::vector<std::string> conditions{
-      "", "", "", " where isInt(?x)", " where ?x != a", " where isAtom(?x)"};
+  const std::vector<std::string> conditions{"",
+                                            "",
+                                            "",
+                                            " where isInt(?x)",
+                                            " where ?x != a",
+                                            " where isAtom(?x)",
+                                            " where height(?x) < 2",
+                                            " where ?h:int = height(?x), ?h > 0",
+                                            " where g(?, ?) = ?x",
+                                            " where far(?x) == 1"};
+  const std::string analyses = R"(
+analysis height(f(?x)) = $(height(?x) + 1)
+analysis height(g(?x, ?y)) = $(max(height(?x), height(?y)) + 1)
+analysis height(?:symbol) = 0
+merge height(?p, ?q) = $(min(?p, ?q))
+analysis far(g(f(?x), ?)) = 1 where height(?x) == 0
+)";
   std::size_t grown = 0;
   for (int round = 0; round < 50; ++round) {
-    std::string pack;
+    std::string pack = analyses;
     for (int rule = 0; rule < 5;) {
       const std::string left = term::print(random_term(random, 1 + rule % 2, symbols, open_leaves));
-      const std::string right = term::print(random_term(random, 2, symbols, open_leaves));
+      std::string right = term::print(random_term(random, 2, symbols, open_leaves));
+      if (random() % 6 == 0) right = "g(" + right + ", h{of: $(height(?x))})";
       const auto is_unbound = [&](const char* name) {
         return contains(right, name) && !contains(left, name);
       };
       if (!contains(left, "?x") || left == "?x" || is_unbound("?y") || is_unbound("?z")) continue;
+      const bool has_pair = contains(left, "?y") && random() % 6 == 0;
       pack += "rule r" + std::to_string(rule++) + ": " + left + " => " + right +
-              conditions[random() % conditions.size()] + "\n";
+              (has_pair ? " where ?x != ?y" : conditions[random() % conditions.size()]) + "\n";
     }
     const Term input =
         Term::list({random_term(random, 3, symbols, leaves), random_term(random, 3, symbols, leaves),
@@ -116,9 +133,28 @@ TEST_CASE("the back ends, and matching only what is new, make the e-graph that t
     };
     const std::vector<std::size_t> fast = sizes(false);
     CHECK(fast == sizes(true));
+    CHECK(saturated(library, "saturate{iterations: 3, backoff: false}(rules)", input).term.size() ==
+          fast.front());
     grown += fast.size() == 7 && fast[5] != fast[3] ? 1 : 0;
   }
   CHECK(grown > 15);
+}
+
+TEST_CASE("a join on a later child finds in a large class what the general matcher finds") {
+  const pack::Library library = library_of(R"(
+rule swap: ?a * ?b => ?b * ?a
+rule regroup: ?a * (?b * ?c) => (?a * ?b) * ?c
+rule factor: ?a * ?c + ?b * ?c => (?a + ?b) * ?c
+)");
+  const Term input = term::parse("a * (b * (c * (d * e))) + b * (c * (d * (f * g)))");
+  const auto nodes = [&](bool reference) {
+    egraph::Log log;
+    const egraph::Saturation saturation(library.rules_in("rules"),
+                                        {.backoff = false, .reference = reference});
+    CHECK(run(egraph::saturate(saturation), input, {.state = {log}})->size() == 13);
+    return log.last.value().nodes;
+  };
+  CHECK(nodes(false) == nodes(true));
 }
 
 std::uint64_t value_of(const Term& term, std::uint64_t seed) {

@@ -123,6 +123,58 @@ rule zero: ?x + 0 => ?x
   CHECK(result_of(bounds, "(y + 0) + 0 < 0") == "false");
 }
 
+TEST_CASE(
+    "a step that needs facts from several terms of a class comes with the lemmas that make those equal") {
+  const std::string bounds = R"(
+analysis low(atLeast(?c:int)) = ?c
+analysis low(?a + ?c:int) = $(low(?a) + ?c)
+analysis high(atMost(?c:int)) = ?c
+analysis high(?a + ?c:int) = $(high(?a) + ?c)
+analysis width(?t) = $(high(?t) - low(?t))
+merge low(?p, ?q) = $(max(?p, ?q))
+merge high(?p, ?q) = $(min(?p, ?q))
+merge width(?p, ?q) = $(min(?p, ?q))
+rule above: y => atLeast(0)
+rule below: y => atMost(5)
+rule inRange: ?x % ?n:int => ?x where low(?x) >= 0, high(?x) < ?n
+rule positive: abs(?x) => ?x where low(?x) >= 0
+rule narrow: span(?x) => $(width(?x))
+)";
+  const Saturated both = saturated(bounds, "saturate(rules)", "(y + 2) % 8");
+  CHECK(both.text == "y + 2");
+  CHECK(both.lemmas == 2);
+  CHECK(result_of(bounds, "(y + 3) % 8") == "mod(y + 3, 8)");
+  CHECK(result_of(bounds, "span(y + 1)") == "5");
+  CHECK(saturated(bounds, "saturate(rules)", "abs(y + 2)").lemmas == 0);
+}
+
+TEST_CASE("a fact that improves for ever round a cycle holds nothing up") {
+  const std::string pack = R"(
+analysis depth(f(?x)) = $(depth(?x) + 1)
+analysis depth(?) = 0
+merge depth(?p, ?q) = $(max(?p, ?q))
+rule wrap: a => f(a)
+rule deep: g(?x) => done where depth(?x) > 40
+)";
+  const Saturated found = saturated(pack, "saturate{iterations: 5}(rules)", "g(a)");
+  CHECK(found.text == "done");
+  CHECK(found.report.ending == egraph::Ending::iterations);
+}
+
+TEST_CASE("every match of a condition's pattern counts") {
+  const std::string pack =
+      "rule a: u => h(big(big(p)))\nrule b: u => h(q)\nrule c: u => h(big(r))\nrule pick: f(?x) => "
+      "g(?y) where h(?y) = ?x";
+  for (const std::string inner : {"big(big(p))", "q", "big(r)"})
+    CHECK(result_of(pack, "f(u)", "reach(rules, g(" + inner + "))") == "g(" + inner + ")");
+  // No one term has both shapes.
+  const Saturated both =
+      saturated("rule a: u => g(p)\nrule b: u => h(q)\nrule c: f(f(?x)) => k(?y) where g(?y) = ?x, h(?) = ?x",
+                "saturate(rules)", "f(f(u))");
+  CHECK(both.text == "k(p)");
+  CHECK(both.lemmas == 2);
+}
+
 TEST_CASE("a cost is a function, an analysis, a strategy or C++") {
   const std::string costs = R"(
 function cycles(?a * ?b) = $(4 + cycles(?a) + cycles(?b))

@@ -48,6 +48,7 @@ class Writer {
   void end_call(Status status, std::optional<NodeId> result, std::string_view reason);
   /// For the totals, which include the calls that are not written.
   void count_call(Name name, bool failed);
+  void note_saturations(std::vector<SaturationGrowth> saturations);
   void finish(RunOutcome outcome, const std::string& message, std::optional<NodeId> result);
 
   /// Why the file could not be written; empty while all is well.

@@ -20,8 +20,11 @@ StatsJson growth_json(std::span<const egraph::Growth> rules) {
 }  // namespace
 
 void warn_of_growth(const egraph::Log& log) {
-  if (log.last && (log.last->met_default_limit || log.last->ending == egraph::Ending::stopped))
-    std::cerr << "note: " << log.last->summary() << '\n';
+  const egraph::Report* shown = log.last && log.last->is_cut_short() ? &*log.last : nullptr;
+  for (const auto& [number, report] : log.largest) {
+    if (shown == nullptr && report.is_cut_short()) shown = &report;
+  }
+  if (shown != nullptr) std::cerr << "note: " << shown->summary() << '\n';
 }
 
 void print_stats(const egraph::Log& log) {

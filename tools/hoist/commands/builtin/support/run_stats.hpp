@@ -4,8 +4,7 @@
 
 namespace hoist::cli {
 
-/// Says on standard error which rules made the nodes, if the last saturation ended at a limit that the user
-/// did not set for it.
+/// Says on standard error which rules made the nodes, if a limit has ended a saturation.
 void warn_of_growth(const egraph::Log& log);
 
 /// Writes the line of `--stats` to standard error.

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace hoist::egraph {
+
+/// Throws `std::bad_alloc`.
+[[nodiscard]] void* allocate_pages(std::size_t bytes);
+void free_pages(void* start, std::size_t bytes);
+
+/// Gives a large array huge pages of its own. An e-graph is read at random, so with small pages much of the
+/// time goes to page faults and to finding pages.
+template <class T>
+struct PageAllocator {
+  using value_type = T;
+
+  PageAllocator() = default;
+  template <class Other>
+  explicit PageAllocator(const PageAllocator<Other>& /*other*/) {}
+
+  [[nodiscard]] T* allocate(std::size_t count) { return static_cast<T*>(allocate_pages(count * sizeof(T))); }
+  void deallocate(T* start, std::size_t count) { free_pages(start, count * sizeof(T)); }
+  bool operator==(const PageAllocator&) const = default;
+};
+
+template <class T>
+using LargeVector = std::vector<T, PageAllocator<T>>;
+
+}  // namespace hoist::egraph
