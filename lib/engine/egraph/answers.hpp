@@ -43,7 +43,7 @@ class Answers {
   Id* entry_for(const Input& input) {
     std::uint32_t hash = 0;
     for (std::size_t index = 0; index < premise_.inputs.size(); ++index)
-      hash = Graph::hash_of(0, hash, input(index));
+      hash = static_cast<std::uint32_t>(Graph::hash_of(0, hash, input(index)) >> 32U);
     return &entries_[(hash & mask_) * width_];
   }
   void grow();

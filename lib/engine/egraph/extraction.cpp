@@ -18,8 +18,8 @@ double apply_cost(const Cost& cost, const Term& term, std::span<const double> ch
 
 }  // namespace
 
-std::vector<Smallest> smallest_nodes(const Graph& graph, Pulse& pulse) {
-  std::vector<Smallest> best(graph.size());
+LargeVector<Smallest> smallest_nodes(const Graph& graph, Pulse& pulse) {
+  LargeVector<Smallest> best(graph.size());
   for (const Id node : graph.constants()) {
     if (Smallest& known = best[graph.class_of(node)]; known.node == no_id) known = {1, node};
   }

@@ -17,7 +17,7 @@ struct Smallest {
 };
 
 /// For each class, the root of its smallest term. Among equals, a constant wins.
-[[nodiscard]] std::vector<Smallest> smallest_nodes(const Graph& graph, Pulse& pulse);
+[[nodiscard]] LargeVector<Smallest> smallest_nodes(const Graph& graph, Pulse& pulse);
 
 /// A term and its cost. Of two that cost the same, the smaller is the cheaper; no term is dearer than any.
 struct Priced {

@@ -4,28 +4,18 @@
 #include <utility>
 
 namespace hoist::egraph {
-namespace {
 
-constexpr unsigned first_index_bits = 8;
-
-}  // namespace
-
-Graph::Graph(Operators& operators)
-    : operators_(&operators),
-      slots_(std::size_t{1} << first_index_bits),
-      shift_(32 - first_index_bits),
-      mask_(slots_.size() - 1) {}
-
-std::uint32_t Graph::hash_of(const Node& node) const {
+Hash Graph::hash_of(const Node& node) const {
   if (!is_wide(node.op)) return hash_of(node.op, node.operands[0], node.operands[1]);
-  std::uint32_t hash = 0;
+  Hash hash = 0;
   for (const Id child : std::span(wide_children_).subspan(node.operands[0], node.operands[1]))
-    hash = hash_of(node.op, hash, child);
+    hash = hash_of(node.op, static_cast<Id>(hash >> 32U), child);
   return hash;
 }
 
-Graph::Slot& Graph::slot_for(std::uint32_t hash, const Node& wanted) {
-  return slot_for(hash, [&](const Node& node) {
+NodeIndex::Slot Graph::slot_for(Hash hash, const Node& wanted) {
+  return index_.find(hash, [&](Id id) {
+    const Node& node = nodes_[id];
     if (node.op != wanted.op) return false;
     if (!is_wide(node.op))
       return node.operands[0] == wanted.operands[0] && node.operands[1] == wanted.operands[1];
@@ -42,8 +32,8 @@ Id Graph::add(Op op, std::span<const Id> children, term::Symbol binder_name) {
   } else {
     const Node wanted{op, {static_cast<Id>(wide_children_.size()), static_cast<Id>(children.size())}, next};
     for (const Id child : children) wide_children_.push_back(find(child));
-    const std::uint32_t hash = hash_of(wanted);
-    Slot& slot = slot_for(hash, wanted);
+    const Hash hash = hash_of(wanted);
+    const NodeIndex::Slot slot = slot_for(hash, wanted);
     if (slot.node != no_id) wide_children_.resize(wanted.operands[0]);
     added =
         slot.node != no_id ? find(slot.node) : create(slot, hash, op, wanted.operands[0], wanted.operands[1]);
@@ -52,7 +42,7 @@ Id Graph::add(Op op, std::span<const Id> children, term::Symbol binder_name) {
   return added;
 }
 
-Id Graph::create(Slot& slot, std::uint32_t hash, Op op, Id first, Id second) {
+Id Graph::create(NodeIndex::Slot slot, Hash hash, Op op, Id first, Id second) {
   const Id id = size();
   if (id == nodes_.capacity()) {
     // Pages take memory only once they are touched, so a large step costs less than the copies that it
@@ -68,33 +58,26 @@ Id Graph::create(Slot& slot, std::uint32_t hash, Op op, Id first, Id second) {
   stamps_.push_back(epoch_);
   ++class_count_;
   if ((op & wide) == 0 && is_constant(operators_->form(op))) constants_.push_back(id);
-  fill(slot, {hash, id});
+  fill(slot, hash, id);
   return id;
 }
 
-void Graph::fill(Slot& slot, Slot value) {
-  slot = value;
-  if (++full_slots_ > slots_.size() / 8 * 5) make_room_in_index();
+void Graph::fill(NodeIndex::Slot slot, Hash hash, Id node) {
+  index_.fill(slot, hash, node);
+  if (index_.is_full()) index_anew();
 }
 
-void Graph::make_room_in_index() {
-  const auto put = [this](Slot slot) {
-    slot_for(slot.hash, [](const Node& /*node*/) { return false; }) = slot;
-  };
-  if (node_count() < full_slots_ / 2) {
-    std::ranges::fill(slots_, Slot());
-    for (Id id = 0; id < size(); ++id) {
-      if (is_live(id)) put({hash_of(nodes_[id]), id});
-    }
-    full_slots_ = node_count();
-    return;
-  }
-  // A slot's place is the top of its hash, so both tables are passed through in order.
-  const LargeVector<Slot> old = std::exchange(slots_, LargeVector<Slot>(2 * slots_.size()));
-  --shift_;
-  mask_ = slots_.size() - 1;
-  for (const Slot slot : old) {
-    if (slot.node != no_id) put(slot);
+void Graph::index_anew() {
+  index_ = NodeIndex();  // so that two large ones never live at once
+  // Where most ids are dead, a small index would fill up before it had paid for this pass.
+  index_ = NodeIndex(std::max<std::size_t>(node_count(), size() / 8), size());
+  // A node waits here while its slot is fetched.
+  std::array<Hash, 32> hashes{};
+  for (std::size_t next = 0; next < size() + hashes.size(); ++next) {
+    Hash& hash = hashes[next % hashes.size()];
+    if (const auto id = static_cast<Id>(next - hashes.size()); next >= hashes.size() && is_live(id))
+      index_.fill(index_.find(hash, [](Id /*node*/) { return false; }), hash, id);
+    if (next < size() && is_live(static_cast<Id>(next))) index_.prefetch(hash = hash_of(nodes_[next]));
   }
 }
 
@@ -144,18 +127,22 @@ bool Graph::update_children(Node& node) {
 void Graph::rebuild(Pulse& pulse, const std::function<void(Id, Id)>& on_congruence) {
   if (lowest_displaced_ == no_id) return;
   // A node waits here while its slot is fetched.
-  std::array<Slot, 16> waiting;
+  struct Changed {
+    Hash hash;
+    Id node;
+  };
+  std::array<Changed, 16> waiting{};
   std::size_t waiting_count = 0;
   const auto settle = [&] {
-    for (const Slot& changed : std::span(waiting).first(waiting_count)) prefetch_node(changed.hash);
-    for (const Slot& changed : std::span(waiting).first(std::exchange(waiting_count, 0))) {
+    for (const Changed& changed : std::span(waiting).first(waiting_count)) prefetch_node(changed.hash);
+    for (const Changed& changed : std::span(waiting).first(std::exchange(waiting_count, 0))) {
       // It must not find itself, in case the index has just been made anew.
       const Node wanted = nodes_[changed.node];
       nodes_[changed.node].op = dead;
-      Slot& slot = slot_for(changed.hash, wanted);
+      const NodeIndex::Slot slot = slot_for(changed.hash, wanted);
       if (slot.node == no_id) {
         nodes_[changed.node].op = wanted.op;
-        fill(slot, changed);
+        fill(slot, changed.hash, changed.node);
         continue;
       }
       nodes_[changed.node].operands = {0, 0};

@@ -9,14 +9,11 @@
 
 #include "hoist/core/limits.hpp"
 #include "large_vector.hpp"
+#include "node_index.hpp"
 #include "operators.hpp"
 
 namespace hoist::egraph {
 
-/// A node; or a class, which has the number of its oldest node. So a node's children have lower numbers than
-/// it.
-using Id = std::uint32_t;
-inline constexpr Id no_id = ~Id{0};
 /// Counts the looks that have been taken at a graph.
 using Epoch = std::uint32_t;
 
@@ -53,10 +50,10 @@ class Pulse {
 };
 
 /// Nodes in classes. Uniting is cheap, and `rebuild` draws its consequences for a whole batch at once. A node
-/// takes 20 bytes and a slot of 8 in the index; no class lists its nodes or its users.
+/// takes 20 bytes and a slot of 4 in the index; no class lists its nodes or its users.
 class Graph {
  public:
-  explicit Graph(Operators& operators);
+  explicit Graph(Operators& operators) : operators_(&operators) {}
 
   /// The class of that node, which is added if it is new. Unused operands are 0.
   Id add(Op op, Id first, Id second) { return add(hash_of(op, first, second), op, first, second); }
@@ -66,20 +63,18 @@ class Graph {
 
   // Adding in stages lets the cache misses of many nodes overlap. The operands must be as `find` gives them.
 
-  [[nodiscard]] static std::uint32_t hash_of(Op op, Id first, Id second) {
-    std::uint64_t mixed =
-        ((std::uint64_t{first} << 32U | second) + op * 0xD6E8FEB86659FD93U) * 0x9E3779B97F4A7C15U;
-    mixed = (mixed ^ mixed >> 32U) * 0xD6E8FEB86659FD93U;
-    return static_cast<std::uint32_t>(mixed >> 32U);
+  [[nodiscard]] static Hash hash_of(Op op, Id first, Id second) {
+    const Hash mixed = ((Hash{first} << 32U | second) + op * 0xD6E8FEB86659FD93U) * 0x9E3779B97F4A7C15U;
+    return (mixed ^ mixed >> 32U) * 0xD6E8FEB86659FD93U;
   }
-  void prefetch_slot(std::uint32_t hash) const { __builtin_prefetch(&slots_[hash >> shift_]); }
-  void prefetch_node(std::uint32_t hash) const {
-    for (std::size_t at = hash >> shift_; slots_[at].node != no_id; at = (at + 1) & mask_) {
-      if (slots_[at].hash == hash) return __builtin_prefetch(&nodes_[slots_[at].node]);
-    }
+  void prefetch_slot(Hash hash) const { index_.prefetch(hash); }
+  void prefetch_node(Hash hash) {
+    if (const NodeIndex::Slot slot = index_.find(hash, [](Id /*node*/) { return true; }); slot.node != no_id)
+      __builtin_prefetch(&nodes_[slot.node]);
   }
-  Id add(std::uint32_t hash, Op op, Id first, Id second) {
-    Slot& slot = slot_for(hash, [&](const Node& node) {
+  [[gnu::always_inline]] Id add(Hash hash, Op op, Id first, Id second) {
+    const NodeIndex::Slot slot = index_.find(hash, [&](Id id) {
+      const Node& node = nodes_[id];
       return node.op == op && node.operands[0] == first && node.operands[1] == second;
     });
     return slot.node != no_id ? find(nodes_[slot.node].parent) : create(slot, hash, op, first, second);
@@ -109,7 +104,7 @@ class Graph {
   /// apart.
   void rebuild(Pulse& pulse, const std::function<void(Id, Id)>& on_congruence = {});
   /// Frees the index. Nothing can be added or united afterwards.
-  void freeze() { slots_ = LargeVector<Slot>(); }
+  void freeze() { index_ = NodeIndex(); }
 
   /// Nodes that are added or changed from now on get a later stamp.
   void begin_epoch() { ++epoch_; }
@@ -150,24 +145,12 @@ class Graph {
     std::array<Id, 2> operands;
     Id parent;
   };
-  /// The slot of a node that has changed stays behind, and matches nothing.
-  struct Slot {
-    std::uint32_t hash = 0;
-    Id node = no_id;
-  };
 
-  template <class IsSame>
-  Slot& slot_for(std::uint32_t hash, const IsSame& is_same) {
-    for (std::size_t at = hash >> shift_;; at = (at + 1) & mask_) {
-      Slot& slot = slots_[at];
-      if (slot.node == no_id || (slot.hash == hash && is_same(nodes_[slot.node]))) return slot;
-    }
-  }
-  Slot& slot_for(std::uint32_t hash, const Node& wanted);
-  [[nodiscard]] std::uint32_t hash_of(const Node& node) const;
-  Id create(Slot& slot, std::uint32_t hash, Op op, Id first, Id second);
-  void fill(Slot& slot, Slot value);
-  void make_room_in_index();
+  [[nodiscard]] NodeIndex::Slot slot_for(Hash hash, const Node& wanted);
+  [[nodiscard]] Hash hash_of(const Node& node) const;
+  Id create(NodeIndex::Slot slot, Hash hash, Op op, Id first, Id second);
+  void fill(NodeIndex::Slot slot, Hash hash, Id node);
+  void index_anew();
   bool update_children(Node& node);
 
   Operators* operators_;
@@ -178,10 +161,8 @@ class Graph {
   Bits displaced_;
   Id lowest_displaced_ = no_id;
 
-  LargeVector<Slot> slots_;
-  unsigned shift_;
-  std::size_t mask_;
-  std::size_t full_slots_ = 0;
+  /// The slot of a node that has changed stays behind, and matches nothing.
+  NodeIndex index_;
 
   std::unordered_map<Id, term::Symbol> binder_names_;
   std::vector<Id> constants_;

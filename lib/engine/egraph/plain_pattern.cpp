@@ -51,8 +51,10 @@ PlainPattern::PlainPattern(const pack::matching::CompiledRule& rule, std::span<c
       nodes.emplace_back(child, levels_ + 1);
     }
     reads_terms_ = reads_terms_ || atom.is_watched;
+    atom.is_simple = atom.operands.size() == 2 && !atom.is_watched && atom.operands[1].binds;
     atoms_.push_back(std::move(atom));
   }
+  atoms_.back().is_last = true;
 }
 
 }  // namespace hoist::egraph

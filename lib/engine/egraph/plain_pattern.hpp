@@ -45,13 +45,14 @@ class PlainPattern {
     const std::span<const std::uint32_t> roots = scope.snapshot.with_shape(atoms_.front().shape);
     if (roots.empty()) return true;
     std::vector<Id> row(row_size());
-    Search<Found> search{*this, scope, found, row.data(), scope.snapshot.all().data()};
+    Search<Found> search{scope, found, row.data(), scope.snapshot.all().data()};
     const bool is_all_new = scope.since == 0;
     const Changes::Of what = reads_terms() ? Changes::Of::terms : Changes::Of::members;
     const std::span<const Epoch> below =
         is_all_new ? std::span<const Epoch>() : scope.changes.within(levels_ - 1, what);
     if (!is_all_new && reads_terms()) search.term_changes = scope.changes.within(0, what).data();
     return std::ranges::all_of(roots, [&](std::uint32_t position) {
+      scope.pulse.beat();
       const Member& member = search.members[position];
       if (!is_all_new && scope.changes.at(member, below) < scope.since) return true;
       row[variable_count_] = member.owner;
@@ -93,38 +94,48 @@ class PlainPattern {
     std::uint32_t key = pack::matching::no_slot;
     /// One of its operands is.
     bool is_watched = false;
+    /// It has two operands, and nothing to test of a member that has been looked up.
+    bool is_simple = false;
+    bool is_last = false;
     std::vector<Operand> operands = {};
   };
 
   template <class Found>
   struct Search {
-    const PlainPattern& pattern;
     const Scope& scope;
     const Found& found;
     Id* row;
     const Member* members;
     const Epoch* term_changes = nullptr;
 
-    bool enter(const Atom* atom, const Member& member, bool is_new) const {
-      scope.pulse.beat();
-      const Id* child = scope.snapshot.first_child(member);
-      for (const Operand& operand : atom->operands) {
-        if (!operand.binds && row[operand.column] != *child) return true;
-        if (operand.kinds != pack::matching::all_kinds && !passes(operand, *child)) return true;
-        is_new = is_new || (operand.is_watched && term_changes[*child] >= scope.since);
-        row[operand.column] = *child++;
+    [[gnu::always_inline]] bool enter(const Atom* atom, const Member& member, bool is_new) const {
+      if (atom->is_simple) {
+        row[atom->operands[0].column] = member.operands[0];
+        row[atom->operands[1].column] = member.operands[1];
+      } else if (!bind(*atom, member, is_new)) {
+        return true;
       }
       row[atom->column + 1] = static_cast<Id>(&member - members);
       is_new = is_new || member.stamp >= scope.since;
-      if (atom != &pattern.atoms_.back()) return scan(atom + 1, is_new);
-      return !is_new || found(row);
+      return atom->is_last ? !is_new || found(row) : scan(atom + 1, is_new);
+    }
+
+    bool bind(const Atom& atom, const Member& member, bool& is_new) const {
+      const Id* child = scope.snapshot.first_child(member);
+      for (const Operand& operand : atom.operands) {
+        if (!operand.binds && row[operand.column] != *child) return false;
+        if (operand.kinds != pack::matching::all_kinds && !passes(operand, *child)) return false;
+        is_new = is_new || (operand.is_watched && term_changes[*child] >= scope.since);
+        row[operand.column] = *child++;
+      }
+      return true;
     }
 
     bool scan(const Atom* atom, bool is_new) const {
       constexpr std::size_t most_scanned = 8;
+      scope.pulse.beat();
       const Id owner = row[atom->column];
-      if (!is_new && atom == &pattern.atoms_.back() && !atom->is_watched &&
-          scope.snapshot.newest(owner) < scope.since)
+      if (!is_new && atom->is_last && !atom->is_watched && scope.snapshot.newest(owner) < scope.since)
         return true;
       const std::span<const Member> all = scope.snapshot.members(owner);
       if (atom->key != 0 && atom->key != pack::matching::no_slot && all.size() > 2 * most_scanned) {

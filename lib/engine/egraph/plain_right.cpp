@@ -22,7 +22,7 @@ PlainRight::PlainRight(const CutRule& rule, std::uint32_t row_size, Operators& o
 void PlainRight::build(Graph& graph, std::span<Id> rows) const {
   constexpr Id fits_in_cache = 1U << 15U;
   struct Key {
-    std::uint32_t hash;
+    Hash hash;
     Id first;
     Id second;
   };

@@ -5,7 +5,7 @@
 namespace hoist::egraph {
 
 void Representatives::update(Pulse& pulse) {
-  const std::vector<Smallest> smallest = smallest_nodes(graph_, pulse);
+  const LargeVector<Smallest> smallest = smallest_nodes(graph_, pulse);
   positions_.resize(snapshot_.size());
   choices_.resize(snapshot_.size());
   std::uint32_t position = 0;

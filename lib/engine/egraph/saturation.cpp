@@ -115,7 +115,7 @@ class Runner {
       const Priced found = cheapest_terms(graph_, options_.cost, pulse)[root];
       return found.is_cheaper_than(price(input)) ? found.term : input;
     }
-    const std::vector<Smallest> smallest = smallest_nodes(graph_, pulse);
+    const LargeVector<Smallest> smallest = smallest_nodes(graph_, pulse);
     return smallest[root].size < input.size()
                ? TermMaker(graph_, [&](Id owner) { return smallest[owner].node; })(root)
                : input;
