@@ -25,6 +25,8 @@ std::size_t check_every_rule(const Library& library, const hoist::pack::Pack& pa
   const auto verdicts = check_soundness(library, pack, {.trials = 30});
   for (const hoist::pack::RuleVerdict& verdict : verdicts) {
     if (verdict.rewrites_syntax) continue;
+    // These rewrite no terms. The tests of `lower` compare the C with them and without.
+    if (pack.name == "loops" && verdict.rule->native) continue;
     CHECK_MESSAGE(verdict.status == hoist::pack::RuleVerdict::Status::passed, pack.name, ": ",
                   verdict.message());
   }

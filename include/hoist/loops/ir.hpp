@@ -87,6 +87,8 @@ enum class Schedule : std::uint8_t {
   parallel,
   /// Its iterations are shared out with those of the parallel loop directly around it.
   collapsed,
+  /// Each iteration joins a term to a running total and then uses that total. Vectors may regroup the terms.
+  scan,
 };
 
 enum class Storage : std::uint8_t {

@@ -27,6 +27,7 @@ std::vector<Builtin> all_builtins() {
       {"reduceSeqUnroll", "fxa", reduce, Schedule::unrolled},
       {"ifold", "fxx", ifold, Schedule::sequential},
       {"scan", "fxa", scan},
+      {"scanVec", "fxa", scan, Schedule::vector},
       {"scatterBy", "ffaa", scatter},
 
       {"zip", "aa", zip}, {"split", "na", split}, {"join", "a", join}, {"transpose", "a", transpose},

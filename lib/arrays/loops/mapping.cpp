@@ -14,7 +14,8 @@ using Made = std::optional<Node>;
 using NewNode = pack::NewNode<Node>;
 using Children = std::span<Node>;
 
-constexpr std::array schedule_names = {"sequential", "unrolled", "vector", "stream", "parallel", "collapsed"};
+constexpr std::array schedule_names = {"sequential", "unrolled",  "vector", "stream",
+                                       "parallel",   "collapsed", "scan"};
 
 int head_of(Kind kind) { return -1 - static_cast<int>(kind); }
 

@@ -21,7 +21,8 @@ NativeRules native_rules(int vector_bits) {
   const auto add = [&](std::string_view name, const std::function<Rewritten(const Node&)>& rewrite) {
     rules.emplace_back(name, rule<Node>(name, rewrite).pure());
   };
-  const auto add_naming = [&](std::string_view name, Rewritten (*rewrite)(const Node&, const FreshName&)) {
+  const auto add_naming = [&](std::string_view name,
+                              const std::function<Rewritten(const Node&, const FreshName&)>& rewrite) {
     rules.emplace_back(name, rule<Node>(name, [rewrite](const Node& node, Context& context) {
                          const auto is_taken = [&](const std::string& candidate) {
                            return any_node(node, [&](const Node& part) { return part.text() == candidate; });
@@ -50,6 +51,9 @@ NativeRules native_rules(int vector_bits) {
   add("placeBuffers", place_buffers);
   add("markUnused", mark_unused);
   add_naming("keepInRegisters", keep_in_registers);
+  add_naming("expandScan", [vector_bits](const Node& node, const FreshName& fresh_name) {
+    return expand_scan(node, vector_bits / 8, fresh_name);
+  });
   add_naming("nameClamps", name_clamps);
   return rules;
 }

@@ -48,6 +48,10 @@ Rewritten name_clamps(const Node& node, const FreshName& fresh_name);
 
 /// If a loop that is marked for vectors cannot have them, `obstacle` says why.
 Rewritten vectorize_loop(const Node& node, std::int64_t vector_bytes, std::string& obstacle);
+/// The width of the widest data in a loop. Indices do not count, since most of them are only subscripts.
+[[nodiscard]] int widest_bits(const Node& loop);
+/// Cuts a loop that is marked as a scan into strips of one vector, and a scalar tail.
+Rewritten expand_scan(const Node& node, std::int64_t vector_bytes, const FreshName& fresh_name);
 /// A small local array becomes a variable for each of its vectors.
 Rewritten keep_in_registers(const Node& node, const FreshName& fresh_name);
 /// A vector that straddles two vectors of a small local array is shuffled out of them, not reloaded.

@@ -15,16 +15,6 @@ constexpr std::int64_t max_lanes = 256;
 /// Only an array that fits in a few registers gains from shuffling.
 constexpr std::int64_t max_window_elements = 64;
 
-/// The width of the widest data in a loop. Indices do not count, since most of them are only subscripts.
-int widest_bits(const Node& loop) {
-  int bits = 0;
-  any_node(loop, [&](const Node& part) {
-    if (part.number() >= Number::i8) bits = std::max(bits, traits(part.number()).bits);
-    return false;
-  });
-  return bits == 0 ? 32 : bits;
-}
-
 Node shuffled(const Node& load) {
   if (!load.is(Kind::vector_at)) return load;
   const std::int64_t lanes = load.type().lanes;
@@ -38,7 +28,18 @@ Node shuffled(const Node& load) {
 
 }  // namespace
 
+int widest_bits(const Node& loop) {
+  int bits = 0;
+  any_node(loop, [&](const Node& part) {
+    if (part.number() >= Number::i8) bits = std::max(bits, traits(part.number()).bits);
+    return false;
+  });
+  return bits == 0 ? 32 : bits;
+}
+
 Rewritten vectorize_loop(const Node& node, std::int64_t vector_bytes, std::string& obstacle) {
+  if (node.label().schedule == Schedule::scan)
+    obstacle = "its step is not the sum, product, minimum or maximum of its total and one number";
   if (node.label().schedule != Schedule::vector) return std::nullopt;
   const std::int64_t trips = trip_count(node).value_or(0);
   if (trips < 2 || trips > max_lanes) {

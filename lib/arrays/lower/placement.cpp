@@ -69,6 +69,26 @@ Placement::Exprs find_invariants(const Expr& program) {
   return invariants;
 }
 
+/// Whether it does no harm before a loop that turns out to be empty.
+bool is_safe_before_loop(const Expr& expr, int& budget) {
+  if (expr.is_speculable || expr.is_fold() || expr.is(Primitive::to_mem) ||
+      expr.schedule != array::detail::Schedule::none)
+    return true;
+  const bool divides = expr.is(Primitive::div) || expr.is(Primitive::mod) || expr.is(Primitive::ceil_div);
+  if (divides && !is_floating(expr.type.scalar()) && !expr[1].is(Primitive::constant)) return false;
+  if (expr.is(Primitive::get) && expr[0].free == 0 && !expr[1].type.length().constant()) return false;
+  return --budget > 0 && std::ranges::all_of(expr.operands, [&](const Expr* part) {
+    return is_safe_before_loop(*part, budget);
+  });
+}
+
+/// C compilers leave a call of their library in its loop, since it may set `errno`.
+bool is_call_worth_moving(const Expr& expr) {
+  int budget = 100;
+  return expr.operation != nullptr && expr.operation->meaning.on_integers == nullptr &&
+         is_safe_before_loop(expr, budget);
+}
+
 /// Whether it may need statements of its own. Any other expression is a part of those that use it.
 bool has_statements(const Expr& expr) {
   return expr.is_fold() || expr.schedule != array::detail::Schedule::none || expr.is(Primitive::to_mem) ||
@@ -140,7 +160,7 @@ class Mirror {
     if (!sizes.empty()) facts.push_back(Term::call("sizes", {Term::list(sizes)}));
     const int uses = uses_.at(&expr);
     if (uses > 1) facts.push_back(Term::call("uses", {Term::integer(uses)}));
-    if (invariants_.contains(&expr) && (uses > 1 || has_statements(expr)))
+    if (invariants_.contains(&expr) && (uses > 1 || has_statements(expr) || is_call_worth_moving(expr)))
       facts.push_back(Term::call("invariant", {pack::truth(true)}));
     if (expr.is_fold() && updates_in_place(expr))
       facts.push_back(Term::call(overwritable_, {pack::truth(true)}));

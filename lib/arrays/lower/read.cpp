@@ -57,7 +57,8 @@ View Translator::read(const Expr& expr, const Bindings& bindings) {
   View view;
   builder_.within(*home, [&] {
     view = read_here(expr, latest);
-    if (!view.at && (is_shared(expr) || view.scalar.size() > max_expression_nodes)) {
+    if (!view.at && (is_shared(expr) || (is_hoisted && is_scalar_operation(expr.primitive)) ||
+                     view.scalar.size() > max_expression_nodes)) {
       view.scalar = builder_.share(view.scalar, "t");
     }
   });

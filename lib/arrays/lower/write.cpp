@@ -11,7 +11,7 @@ loops::Schedule loop_schedule(const Expr& loop) {
     case array::detail::Schedule::unrolled:
       return loops::Schedule::unrolled;
     case array::detail::Schedule::vector:
-      return loops::Schedule::vector;
+      return loop.is(Primitive::scan) ? loops::Schedule::scan : loops::Schedule::vector;
     case array::detail::Schedule::stream:
       return loops::Schedule::stream;
     case array::detail::Schedule::parallel:
@@ -184,7 +184,8 @@ void Translator::scatter(const Expr& scatter, const Bindings& bindings, const Vi
 void Translator::for_each_element(const Expr& loop, const Bindings& bindings, loops::Schedule schedule,
                                   const ElementBody& body) {
   const Expr& array = loop[0];
-  const bool is_in_order = schedule != loops::Schedule::parallel && schedule != loops::Schedule::vector;
+  const bool is_in_order = schedule != loops::Schedule::parallel && schedule != loops::Schedule::vector &&
+                           schedule != loops::Schedule::scan;
   if (is_in_order && (array.is(Primitive::rotate_values) || array.is(Primitive::circular_buffer))) {
     return for_each_window(array, bindings, schedule, body);
   }

@@ -31,6 +31,7 @@ constexpr std::string_view standard_meanings_text = R"([
   mapPar(?f, ?xs) == map(?f, ?xs),
   reduceSeq(?f, ?z, ?xs) == reduce(?f, ?z, ?xs),
   reduceSeqUnroll(?f, ?z, ?xs) == reduce(?f, ?z, ?xs),
+  scanVec(?f, ?z, ?xs) == scan(?f, ?z, ?xs),
   toMem(?x) == ?x,
   circularBuffer(?n, ?xs) == slide(?n, 1, ?xs),
   rotateValues(?n, ?xs) == slide(?n, 1, ?xs),

@@ -30,6 +30,13 @@ TEST_CASE("own passes: nothing is shared, hoisted or updated in place unless a r
   CHECK(placed_by("placeWork") == run_hoist({"compile", "-e", centred}).out);
 }
 
+TEST_CASE("own passes: a call of a function leaves its loop, unless an empty loop would spare it a fault") {
+  const std::string start = "fun (xs : [N]f32) (y : f32) => map(fun x => x * sqrt(";
+  CHECK(contains(c_text("id", start + "sum(xs) / N + y), xs)"), "\n  const float t = sqrtf("));
+  CHECK(contains(c_text("id", start + "get(0, xs)), xs)"), "xs[i] * sqrtf("));
+  CHECK(contains(c_text("id", start + "100 / N), xs)"), "xs[i] * sqrtf("));
+}
+
 TEST_CASE("own passes: each decision is a step of a trace, which replays") {
   const hoist::test::TemporaryDirectory folder;
   REQUIRE(run_hoist({"compile", "--trace-placement", folder.file("t.jsonl"), "-e", centred}).succeeded());

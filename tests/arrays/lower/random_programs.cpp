@@ -77,15 +77,16 @@ constexpr std::array rules = {
 
 class RandomPrograms {
  public:
-  explicit RandomPrograms(unsigned seed) : generator_(seed) {}
+  RandomPrograms(unsigned seed, std::int64_t rows, std::int64_t columns)
+      : inputs{random_input({rows, columns}), random_input({columns})}, generator_(seed) {}
 
-  const std::vector<Input> inputs = {random_input({4, 6}), random_input({6})};
+  const std::vector<Input> inputs;
 
   /// Over the parameters `a` and `v`, whose sizes are literal or symbolic.
-  [[nodiscard]] static Term function_of(const std::string& body, bool is_symbolic) {
-    return hoist::term::parse(
-        (is_symbolic ? "fun (a : [M][N]f64) (v : [N]f64) => " : "fun (a : [4][6]f64) (v : [6]f64) => ") +
-        body);
+  [[nodiscard]] Term function_of(const std::string& body, bool is_symbolic) const {
+    const std::string matrix = is_symbolic ? "[M][N]" : inputs[0].tensor.shape_text();
+    const std::string vector = is_symbolic ? "[N]" : inputs[1].tensor.shape_text();
+    return hoist::term::parse("fun (a : " + matrix + "f64) (v : " + vector + "f64) => " + body);
   }
 
   /// The type of the result, if the program is well typed for the inputs, and small.
@@ -93,7 +94,8 @@ class RandomPrograms {
     try {
       const hoist::array::Signature signature = hoist::array::infer(program);
       const auto count = signature.result.count().evaluate(hoist::lower::match_inputs(signature, inputs));
-      return count > 0 && count < 100 ? std::optional(signature.result) : std::nullopt;
+      return count > 0 && count <= 4 * std::ssize(inputs[0].tensor.values) ? std::optional(signature.result)
+                                                                           : std::nullopt;
     } catch (const hoist::support::InputError&) {
       return std::nullopt;
     }
@@ -154,10 +156,10 @@ TEST_CASE("random rules keep the type and the value of random programs, and thei
   int steps = 0;
   for (int batch = 0; batch < batches; ++batch) {
     CAPTURE(batch);
-    RandomPrograms random(static_cast<unsigned>(batch));
+    RandomPrograms random(static_cast<unsigned>(batch), 4, 6);
     const bool is_symbolic = batch % 2 == 0;
     // One function holds the whole batch, so that the C compiler runs once.
-    Term all = RandomPrograms::function_of("0", is_symbolic);
+    Term all = random.function_of("0", is_symbolic);
     for (int count = 0; count < 12; ++count) {
       const Term program = randomly_rewritten(random, random.next(is_symbolic), steps);
       all = all.with_child(0, all[0].with_child(0, Term::call("pair", {program[0][0], all[0][0]})));
@@ -179,12 +181,13 @@ TEST_CASE("auto keeps the value of random programs, for each target") {
   const std::array targets = {"avx2,l2=8K", "sse,threads=1", "avx512", "neon"};
   for (std::size_t batch = 0; batch < (more != nullptr ? std::stoul(more) : targets.size()); ++batch) {
     CAPTURE(batch);
-    RandomPrograms random(static_cast<unsigned>(100 + batch));
+    // The rows are long enough to have whole vectors, and a remainder.
+    RandomPrograms random(static_cast<unsigned>(100 + batch), 4, 38);
     const std::string target = targets[batch % targets.size()];
     const hoist::Strategy<Term> automatic = library_for(target).strategy("auto");
     // Only a loop of unknown length counts as long.
     const bool is_symbolic = batch % 3 != 2;
-    Term written = RandomPrograms::function_of("0", is_symbolic);
+    Term written = random.function_of("0", is_symbolic);
     Term scheduled = written;
     const auto add = [](Term& all, const Term& program) {
       all = all.with_child(0, all[0].with_child(0, Term::call("pair", {program[0][0], all[0][0]})));

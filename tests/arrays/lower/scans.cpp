@@ -51,6 +51,25 @@ TEST_CASE("scans: C gives what the interpreter gives") {
   check_agreement("id", parse("fun (a : [N][4]f32) (ks : [N]i8) => " + all), {{{1, 4}, {1}}, {{9, 4}, {9}}});
 }
 
+TEST_CASE("scans: a scan by vectors is right at any length, and says why if it cannot be one") {
+  const Term program = parse(
+      "fun (xs : [N]f32) (ks : [N]i8) => pair(scan(add, 5, xs), pair(scan(max, -3, map(neg, ks)), "
+      "pair(scan(add, 0, ks),"
+      " pair(scan(fun s k => let t = u16(k) * 2 + 1 in (t + t * t + 1) * s, 3, ks), pair(drop(1, scan(min, "
+      "2.0, pad(1, 2, xs))),"
+      " take(N, scan(add, 0, indices(N + 1))))))))");
+  const std::string strategy = "normalize ; tryAll(vectorizeScan)";
+  std::vector<std::string> warnings;
+  CHECK(contains(hoist::lower::generate_c(lowered(strategy, program), {}, warnings),
+                 "__builtin_shufflevector"));
+  CHECK(warnings.empty());
+  check_agreement(strategy, program, {{{1}, {1}}, {{64}, {64}}, {{139}, {139}}});
+
+  const Term differences = parse("fun (xs : [N]f32) => scanVec(sub, 0, xs)");
+  (void)hoist::lower::generate_c(lowered("id", differences), {}, warnings);
+  CHECK((warnings.size() == 1 && contains(warnings[0], "its step is not the sum")));
+}
+
 TEST_CASE("scans: a prefix sum and a histogram each take one pass, and store nothing else") {
   const std::string sums = hoist::lower::generate_c(lowered("id", example("prefix_sum")));
   CHECK(count_of(sums, "for (") == 1);
