@@ -75,11 +75,18 @@ class Reducer {
       : header_(header),
         registry_(registry),
         goes_wrong_(goes_wrong),
-        options_(options),
+        max_tries_(options.max_tries),
+        limits_(options.run),
         strategy_(strategy_without({})) {}
 
   std::optional<Reduction> reduce(const Term& input) {
-    if (!adopt(strategy_, input)) return std::nullopt;
+    const auto limit_fuel = [&](const Term& /*result*/, Context& context) {
+      // Without one of its rules a strategy may never end, and so long a run would make no small report.
+      const std::uint64_t spent = limits_.fuel - std::min(limits_.fuel, context.fuel_left());
+      limits_.fuel = std::min(limits_.fuel, 4 * spent + 1000);
+      return true;
+    };
+    if (!adopt(seq(strategy_, predicate<Term>("reduce", limit_fuel)), input)) return std::nullopt;
     do {
       while (shrink_input()) {
       }
@@ -92,14 +99,14 @@ class Reducer {
     return carried_packs(header_, registry_, std::move(rules)).strategy(header_.strategy);
   }
 
-  bool may_try() { return best_.is_finished = tries_++ <= options_.max_tries; }
+  bool may_try() { return best_.is_finished = tries_++ <= max_tries_; }
 
   /// Makes this run the best so far, if it goes wrong.
   bool adopt(const Strategy<Term>& strategy, const Term& input) {
     if (!may_try()) return false;
     RulesInOrder fired;
     pack::detail::ConditionListener in_conditions{&fired};
-    RunOptions watched = options_.run;
+    RunOptions watched = limits_;
     watched.observers = {&fired};
     watched.state.emplace_back(in_conditions);
     const RewriteResult<Term> result = run(strategy, input, watched);
@@ -160,7 +167,8 @@ class Reducer {
   const trace::Header& header_;
   const pack::Registry& registry_;
   const std::function<bool(const Term&, const Term&)>& goes_wrong_;
-  const ReduceOptions& options_;
+  std::size_t max_tries_;
+  RunOptions limits_;
   Strategy<Term> strategy_;
   Reduction best_;
   /// The inputs that have been tried under this strategy.

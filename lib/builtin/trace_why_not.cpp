@@ -118,7 +118,8 @@ class RuleInquiry {
       }
     }
     describe_nested_steps();
-    if (written_) describe_misses_in_calls();
+    // A call may have succeeded by another rule.
+    if (written_ && !describe_misses_in_calls(false) && fired_ == 0) describe_misses_in_calls(true);
     describe_rivals();
     return out_.str();
   }
@@ -200,14 +201,15 @@ class RuleInquiry {
       out_ << "  and " << nested_.size() - options_.max_places << " more\n";
   }
 
-  void describe_misses_in_calls() {
+  /// Looks in the calls of strategies that succeeded, or in those that failed. Tells whether it found a miss.
+  bool describe_misses_in_calls(bool succeeded) {
     static constexpr std::size_t most_calls = 1000;
-    const auto is_failed_strategy = [](const trace::Call& call) {
-      return call.kind == trace::CallKind::strategy && call.finished && !call.succeeded;
+    const auto has_outcome = [&](const trace::Call& call) {
+      return call.kind == trace::CallKind::strategy && call.finished && call.succeeded == succeeded;
     };
     std::unordered_set<trace::NodeId> seen;
     std::vector<std::pair<trace::CallId, pack::NearMiss>> misses;
-    for (const trace::CallId id : deepest_calls(trace_, is_failed_strategy)) {
+    for (const trace::CallId id : deepest_calls(trace_, has_outcome)) {
       const trace::Call& call = trace_.calls[id];
       if (seen.size() == most_calls) break;
       if (!call.input || trace_.nodes.children(*call.input).empty() || !seen.insert(*call.input).second ||
@@ -229,6 +231,7 @@ class RuleInquiry {
       describe_site(misses[rank].second.site);
       describe_miss(misses[rank].second);
     }
+    return !misses.empty();
   }
 
   /// Whether a strategy has this rule, as far as its name tells.

@@ -55,6 +55,15 @@ TEST_CASE("a rule that fires in a condition is shown, counted and found") {
   CHECK(session.hoist({"trace", "verify", "t"}).out == "1 step verified\n");
 }
 
+TEST_CASE("why-not explains a rule that lost to another inside a condition") {
+  const Session session(
+      "rule positive: sign(?n) => 1 where ?n > 0\nrule other: sign(?) => 0\n"
+      "rule top: f(?x) => ?y where ?y = go(sign(?x))\nstrategy go = top <+ positive <+ other\n");
+  REQUIRE(session.rewrite("go", "f(0)").succeeded());
+  CHECK(
+      contains(session.why_not("positive"), "1. go(sign(0)) = 0\n     at root: sign(0)\n     the condition"));
+}
+
 TEST_CASE("calls stay with their step when it is reported late, and keep the names of their scope") {
   const Session session(std::string(stepping_pack) +
                         "rule drop: g(?x, ?) => ?x\nstrategy deep = topdown(drop)\n" +

@@ -47,6 +47,14 @@ TEST_CASE("an origin leads through a reuse, and past renumbered variables") {
   CHECK(session.hoist({"trace", "origin", "t", "0.1"}).out.ends_with("from the input at 0.0.0.1: g(y)\n"));
 }
 
+TEST_CASE("reduce gives up a run that does not end without one of its rules") {
+  const Session session("rule stop: f(g(g(?))) => oops\nrule grow: f(?x) => f(g(?x))\n");
+  REQUIRE(session.rewrite("repeat(bottomup(stop <+ grow))", "f(a)").succeeded());
+  const std::string test = "! grep -q oops {}";
+  CHECK(contains(session.hoist({"trace", "reduce", "t", "--test", test}).out,
+                 "input     f(a)\nresult    oops\n"));
+}
+
 TEST_CASE("reduce leaves the least input and the rules that it needs") {
   const Session session(
       "rule dropZero: ?x + 0 => ?x\nrule expand: square(?x) => ?x * ?x\nrule wrong: ?x * ?x => "

@@ -205,7 +205,9 @@ class Viewer {
       : `event ${formatted(moment)}`;
     // Browsers limit how often a page may change its address, and a held key would pass that limit.
     clearTimeout(this.addressTimer);
-    this.addressTimer = window.setTimeout(() => history.replaceState(null, "", address), 150);
+    const entry = location.hash;
+    // Back or Forward may have gone to another entry meanwhile, before the page hears of it.
+    this.addressTimer = window.setTimeout(() => location.hash === entry && history.replaceState(null, "", address), 150);
   }
 }
 
