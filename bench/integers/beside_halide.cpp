@@ -1,9 +1,10 @@
 // bench_integers FILE...
 //
 // Simplifies each line of each file, a condition over integers, by `simplifyIntegers` on terms and on
-// Halide's Expr, and by Halide's own `simplify`. Every result must have the input's value at random points.
-// If a file with the extension .truth stands beside it, with `true`, `false` or another word for each line,
-// every verdict must agree with that too.
+// Halide's Expr, and by Halide's own `simplify`. On terms it also runs interpreted, and step by step. Every
+// result must have the input's value at random points, and hoist's must all be the same. If a file with the
+// extension .truth stands beside it, with `true`, `false`, `unknown` or another word for each line, every
+// verdict must agree with that too.
 
 #include <algorithm>
 #include <chrono>
@@ -81,7 +82,7 @@ std::vector<Problem> read_problems(const std::string& file) {
 }
 
 bool is_right(const Problem& problem, const Expr& result) {
-  if (ir::is_const(result) && !problem.truth.empty() &&
+  if (ir::is_const(result) && !problem.truth.empty() && problem.truth != "unknown" &&
       problem.truth != (ir::is_const_one(result) ? "true" : "false"))
     return false;
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same points on every run
@@ -103,6 +104,7 @@ struct Score {
   int found_false = 0;
   int wrong = 0;
   double microseconds = 1e300;
+  std::vector<Expr> results;
 };
 
 /// `simplify` is timed, at its best of several runs; `convert` makes an Expr of what it gives.
@@ -119,7 +121,7 @@ Score measure(const std::vector<Problem>& problems, const Simplify& simplify, co
     score.microseconds = std::min(score.microseconds, elapsed.count() / static_cast<double>(problems.size()));
   }
   for (std::size_t i = 0; i < problems.size(); ++i) {
-    const Expr result = convert(results[i]);
+    const Expr result = score.results.emplace_back(convert(results[i]));
     if (!result.defined() || !is_right(problems[i], result)) {
       std::fprintf(stderr, "%s: %s\n", problems[i].place.c_str(),
                    result.defined() ? "wrong result" : "no result");
@@ -133,18 +135,22 @@ Score measure(const std::vector<Problem>& problems, const Simplify& simplify, co
 
 /// The number of wrong results.
 int compare(const std::string& file, const hoist::Strategy<Term>& on_terms,
-            const hoist::Strategy<Expr>& on_exprs) {
+            const hoist::Strategy<Term>& interpreted, const hoist::Strategy<Expr>& on_exprs) {
   const std::vector<Problem> problems = read_problems(file);
   const auto as_it_is = [](const Expr& result) { return result; };
   const Score halide = measure(
       problems, [](const Problem& problem) { return ir::simplify(problem.expr); }, as_it_is);
-  const Score terms = measure(
-      problems,
-      [&](const Problem& problem) {
-        const auto result = on_terms(problem.term);
-        return result ? *result : Term();
-      },
-      [](const Term& result) { return result ? expr_of(result) : Expr(); });
+  const auto measure_on_terms = [&](const hoist::Strategy<Term>& strategy) {
+    return measure(
+        problems, [&](const Problem& problem) { return strategy(problem.term).value_or(Term()); },
+        [](const Term& result) { return result ? expr_of(result) : Expr(); });
+  };
+  const Score terms = measure_on_terms(on_terms);
+  const Score bytecode = measure_on_terms(interpreted);
+  const Score plain = [&] {
+    const hoist::pack::general::StepByStep off_the_machine;
+    return measure_on_terms(on_terms);
+  }();
   const Score exprs = measure(
       problems,
       [&](const Problem& problem) {
@@ -155,12 +161,22 @@ int compare(const std::string& file, const hoist::Strategy<Term>& on_terms,
 
   std::printf("%s: %zu expressions\n%-16s %6s %6s %6s %9s %10s\n", file.c_str(), problems.size(), "", "true",
               "false", "wrong", "us each", "to Halide");
-  for (const auto& [name, score] :
-       {std::pair{"Halide", halide}, {"hoist on terms", terms}, {"hoist on Expr", exprs}}) {
+  int wrong = 0;
+  for (auto [name, score] : {std::pair{"Halide", halide},
+                             {"hoist on terms", terms},
+                             {"hoist on Expr", exprs},
+                             {"interpreted", bytecode},
+                             {"step by step", plain}}) {
+    for (std::size_t i = 0; i < problems.size() && name != std::string_view("Halide"); ++i) {
+      if (ir::equal(score.results[i], plain.results[i])) continue;
+      std::fprintf(stderr, "%s: %s differs from step by step\n", problems[i].place.c_str(), name);
+      ++score.wrong;
+    }
+    wrong += score.wrong;
     std::printf("%-16s %6d %6d %6d %9.1f %10.2f\n", name, score.found_true, score.found_false, score.wrong,
                 score.microseconds, score.microseconds / halide.microseconds);
   }
-  return halide.wrong + terms.wrong + exprs.wrong;
+  return wrong;
 }
 
 }  // namespace
@@ -176,8 +192,12 @@ int main(int argc, char** argv) {
     const hoist::Strategy<Term> on_terms = library.strategy("simplifyIntegers");
     const hoist::Strategy<Expr> on_exprs =
         hoist::pack::embed(library, "simplifyIntegers", on_halide::mapping());
+    hoist::pack::Registry without_code = hoist::builtin::registry();
+    without_code.set_native_code(nullptr);
+    const hoist::Strategy<Term> interpreted =
+        hoist::pack::Library(without_code).strategy("integers.simplifyIntegers");
     int wrong = 0;
-    for (int i = 1; i < argc; ++i) wrong += compare(argv[i], on_terms, on_exprs);
+    for (int i = 1; i < argc; ++i) wrong += compare(argv[i], on_terms, interpreted, on_exprs);
     return wrong == 0 ? 0 : 1;
   } catch (const InputError& error) {
     std::fprintf(stderr, "%s\n", error.what());

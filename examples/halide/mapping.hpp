@@ -90,7 +90,7 @@ inline hoist::pack::Mapping<Expr> mapping() {
     return std::ranges::count(others, e.node_type()) != 0 ? std::optional(hoist::Traversal<Expr>::print(e))
                                                           : std::nullopt;
   });
-  return words;
+  return words.transparent();
 }
 
 }  // namespace on_halide

@@ -7,6 +7,9 @@
 #include "hoist/builtin.hpp"
 #include "native_headers.inc"
 
+/// Written by cmake/ship_native_code.cpp.
+std::shared_ptr<hoist::pack::NativeCode> hoist_shipped_native_code();
+
 namespace hoist::builtin {
 
 pack::Registry registry() {
@@ -22,6 +25,9 @@ pack::Registry registry() {
     registry.add_pack({std::string(name), std::string(text), std::ranges::count(first_packs, name) == 0});
   }
 #include "native_calls.inc"
+#ifdef HOIST_SHIPS_NATIVE_CODE
+  registry.set_native_code(hoist_shipped_native_code());
+#endif
   return registry;
 }
 

@@ -23,6 +23,8 @@ struct CheckOptions {
   const std::atomic<bool>* cancel = nullptr;
   /// The codes of warnings to leave out, beside those that the pack's comments allow.
   std::vector<std::string> allowed = {};
+  /// Also warn of each rule and clause that the machine does not compile (see docs/engine.md).
+  bool fast_path = false;
 };
 
 struct CheckReport {

@@ -43,6 +43,10 @@ class RuleSet {
 
   /// Whether an untraced `innermost()` runs on the machine for first-order rules (see docs/engine.md).
   [[nodiscard]] bool suits_machine() const;
+  /// Whether it does so on this term, which may be out of reach of the rules that do not suit that machine.
+  [[nodiscard]] bool suits_machine_on(const Term& term) const;
+  /// The rules that such a term is normalised with. Null if they would be all of them, or too few.
+  [[nodiscard]] const RuleSet* first_order_part() const;
 
   struct Applied {
     /// The index of its entry.

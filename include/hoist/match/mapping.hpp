@@ -267,6 +267,14 @@ class Mapping {
     return *this;
   }
 
+  /// Promises that a node which has a name is no more than that name, its attributes and its children, and
+  /// that a maker builds just what it is asked for, whichever node is replaced. Strategies that visit the
+  /// whole tree may then run on the machine, which builds only the nodes of the final result.
+  Mapping& transparent(bool is_transparent = true) {
+    vocabulary_.is_transparent = is_transparent;
+    return *this;
+  }
+
   [[nodiscard]] const detail::Vocabulary& vocabulary() const { return vocabulary_; }
 
  private:

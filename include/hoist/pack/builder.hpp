@@ -39,7 +39,7 @@ class Builder {
     if (!building_.insert(&plan).second)
       return early_.try_emplace(&plan, Recursion(*this, plan, {})).first->second;
     try {
-      Strategy<P> made = make(plan);
+      Strategy<P> made = faster(plan, make(plan));
       building_.erase(&plan);
       return built_.emplace(&plan, std::move(made)).first->second;
     } catch (...) {
@@ -54,6 +54,8 @@ class Builder {
   /// Asked first about every other plan. It alone can give `native`, `best`, `body`, `function` and
   /// `argument`.
   virtual std::optional<Strategy<P>> special(const Plan& /*plan*/) { return std::nullopt; }
+  /// Has the last word on each plan: it may give a faster strategy that means the same as `made`.
+  virtual Strategy<P> faster(const Plan& /*plan*/, Strategy<P> made) { return made; }
 
  private:
   /// A call that is built when it is first reached.

@@ -19,6 +19,7 @@
 #include "hoist/egraph/strategy.hpp"
 #include "hoist/match/detail/tree_subject.hpp"
 #include "hoist/pack/builder.hpp"
+#include "hoist/pack/detail/on_machine.hpp"
 #include "hoist/pack/detail/saturation.hpp"
 #include "hoist/pack/library.hpp"
 
@@ -163,8 +164,12 @@ struct WithFacts : StrategyBase<WithFacts<P>, P> {
 template <class P>
 class TreeBuilder final : public Builder<P> {
  public:
-  TreeBuilder(Mapping<P> mapping, std::shared_ptr<const Plan> plan, TreeNatives<P> natives)
-      : mapping_(std::move(mapping)), plan_(std::move(plan)), natives_(std::move(natives)) {}
+  TreeBuilder(Mapping<P> mapping, std::shared_ptr<const Plan> plan, TreeNatives<P> natives,
+              Workspace& workspace)
+      : mapping_(std::move(mapping)),
+        plan_(std::move(plan)),
+        natives_(std::move(natives)),
+        workspace_(workspace) {}
 
  private:
   Strategy<P> rules(const Plan& plan) override {
@@ -185,10 +190,29 @@ class TreeBuilder final : public Builder<P> {
         best_of([](const P& program) { return fact_of(TreeSize(), program); }, std::move(candidates)));
   }
 
+  Strategy<P> faster(const Plan& plan, Strategy<P> made) override {
+    constexpr bool carries = requires(Traversal<P> & traversal, const P& node) {
+      traversal.carry(node, node);
+    };
+    const Vocabulary& vocabulary = mapping_.vocabulary();
+    const bool may_copy = vocabulary.is_transparent && vocabulary.functions.empty() && !carries;
+    const MachinePlan* suited = may_copy ? machine_for(plan, workspace_, false) : nullptr;
+    if (suited == nullptr) return made;
+    const auto run = [this](const general::Code& code, const P& node,
+                            Context& context) -> std::optional<Outcome<P>> {
+      TreeSubject<P> subject(mapping_, hoist::detail::traversal_of<P>(context), &node);
+      std::optional<Outcome<Subject::Node>> outcome = code.run(subject, subject.at(node), context);
+      if (!outcome) return std::nullopt;
+      return outcome->changed() ? Outcome<P>(P(subject.handle(**outcome))) : Outcome<P>(outcome->status());
+    };
+    return OnMachine(*suited, std::move(made), run);
+  }
+
   Mapping<P> mapping_;
   std::shared_ptr<TreeAnalyses<P>> analyses_ = std::make_shared<TreeAnalyses<P>>(mapping_);
   std::shared_ptr<const Plan> plan_;  // keeps the library alive
   TreeNatives<P> natives_;
+  Workspace& workspace_;
 };
 
 }  // namespace detail
@@ -206,7 +230,8 @@ template <class P>
                                              Mapping<P> mapping,
                                              std::type_identity_t<TreeNatives<P>> natives) {
   const std::shared_ptr<const Plan> plan = library.plan(expression);
-  const auto builder = std::make_shared<detail::TreeBuilder<P>>(std::move(mapping), plan, std::move(natives));
+  const auto builder = std::make_shared<detail::TreeBuilder<P>>(std::move(mapping), plan, std::move(natives),
+                                                                library.workspace());
   Strategy<P> strategy = builder->build(*plan);
   if constexpr (!std::is_empty_v<Traversal<P>>) strategy = detail::WithFacts<P>{{}, strategy};
   return keeping_alive(std::move(strategy), *plan, builder);

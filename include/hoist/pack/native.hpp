@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "hoist/machine/native.hpp"
 
@@ -33,6 +34,12 @@ struct PrecompiledModule {
 
 /// For the files that `hoist generate` writes. Needs no compiler.
 [[nodiscard]] std::shared_ptr<NativeCode> use_precompiled(std::span<const PrecompiledModule> modules);
+
+/// A C++ file that defines `std::shared_ptr<NativeCode> NAME()`, for `Registry::set_native_code`. It has the
+/// parts of `strategies` that run on the general machine, and no pack's text.
+[[nodiscard]] std::string generate_native_code(const Library& library,
+                                               std::span<const std::string> strategies,
+                                               std::string_view name);
 
 }  // namespace detail
 }  // namespace hoist::pack

@@ -23,6 +23,8 @@
 
 namespace hoist::pack {
 
+class NativeCode;
+
 enum class ParameterKind : std::uint8_t { term, integer, strategy };
 
 struct Signature {
@@ -96,6 +98,11 @@ class Registry {
   void accept_subject_functions() { accepts_subject_functions_ = true; }
   [[nodiscard]] bool accepts_subject_functions() const { return accepts_subject_functions_; }
 
+  /// Machine code that was built ahead of time for the strategies of these packs (see native.hpp).
+  void set_native_code(std::shared_ptr<NativeCode> code) { native_code_ = std::move(code); }
+  /// Null if there is none.
+  [[nodiscard]] const std::shared_ptr<NativeCode>& native_code() const { return native_code_; }
+
   [[nodiscard]] const std::vector<PackText>& packs() const { return packs_; }
   [[nodiscard]] const std::map<std::string, Native, std::less<>>& natives() const { return natives_; }
   [[nodiscard]] const std::vector<std::shared_ptr<const Function>>& functions() const { return functions_; }
@@ -104,6 +111,7 @@ class Registry {
   std::vector<PackText> packs_;
   std::map<std::string, Native, std::less<>> natives_;
   std::vector<std::shared_ptr<const Function>> functions_;
+  std::shared_ptr<NativeCode> native_code_;
   bool accepts_subject_functions_ = false;
 };
 

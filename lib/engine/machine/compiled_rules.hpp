@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <unordered_set>
 #include <vector>
 
 #include "bytecode.hpp"
@@ -56,6 +57,22 @@ struct LoadedModule {
   std::vector<unsigned> head_numbers;
 };
 
+/// The rules that suit the first-order machine, and lead only to others that do.
+struct FirstOrderPart {
+  std::optional<RuleSet> rules;
+  Strategy<Term> innermost;
+  /// The roots of all other rules.
+  std::unordered_set<std::uint32_t> other_heads;
+
+  /// Whether they are all the rules that normalising the term can come to.
+  [[nodiscard]] bool covers(const Term& term) const;
+};
+
+/// Whether one of `entries` suits the first-order machine.
+[[nodiscard]] bool suits_machine(const RuleSet::Compiled& rules, std::size_t index);
+[[nodiscard]] std::vector<RuleSet::Entry> find_first_order_part(
+    const RuleSet::Compiled& rules, std::unordered_set<std::uint32_t>& other_heads);
+
 }  // namespace engine
 
 struct RuleSet::Compiled {
@@ -65,6 +82,8 @@ struct RuleSet::Compiled {
     return step_code_.get([this] { return make_step_code(); });
   }
   [[nodiscard]] const engine::MachineCode& machine_code() const;
+  /// For rules that have no machine code of their own.
+  [[nodiscard]] const engine::FirstOrderPart& first_order_part() const;
   /// Needs `options.native`.
   [[nodiscard]] const engine::LoadedModule& native_module() const;
 
@@ -76,6 +95,8 @@ struct RuleSet::Compiled {
   std::vector<Entry> written;
   std::vector<Name> written_names;
   Options options;
+  /// Set if these are the first-order part of other rules.
+  const Compiled* whole = nullptr;
   /// All that follows is of their variants: a rule with alternatives has one for each.
   std::vector<Entry> entries;
   std::vector<std::uint32_t> written_as;
@@ -94,6 +115,7 @@ struct RuleSet::Compiled {
 
   engine::Lazy<engine::StepCode> step_code_;
   engine::Lazy<engine::MachineCode> machine_code_;
+  engine::Lazy<engine::FirstOrderPart> first_order_part_;
   engine::Lazy<engine::LoadedModule> native_module_;
 };
 

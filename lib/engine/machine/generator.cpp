@@ -247,7 +247,8 @@ std::string_view native_interface_text() {
   // NOLINT(*-avoid-c-arrays)
 #include "native_interface.inc"
   };
-  return files[0].second;
+  static const std::string both = std::string(files[0].second).append(files[1].second);
+  return both;
 }
 
 }  // namespace hoist::pack::engine

@@ -70,6 +70,20 @@ const engine::MachineCode& RuleSet::Compiled::machine_code() const {
   });
 }
 
+const engine::FirstOrderPart& RuleSet::Compiled::first_order_part() const {
+  return first_order_part_.get([this] {
+    auto part = std::make_unique<engine::FirstOrderPart>();
+    std::vector<Entry> found = engine::find_first_order_part(*this, part->other_heads);
+    // A few plain rules among many others are seldom all that a term needs, and looking takes time.
+    if (found.empty() || 2 * found.size() < entries.size()) return part;
+    const auto compiled = std::make_shared<Compiled>(std::move(found), options);
+    compiled->whole = this;
+    part->rules.emplace(std::vector<Entry>()).compiled_ = compiled;
+    part->innermost = part->rules->innermost();
+    return part;
+  });
+}
+
 const engine::LoadedModule& RuleSet::Compiled::native_module() const {
   return native_module_.get([this] {
     engine::GeneratedModule generated = engine::generate_module(*this);
@@ -208,7 +222,11 @@ class RulesInnermost : public StrategyBase<RulesInnermost, Term> {
       : step_by_step_(hoist::innermost(RulesOnce(rules))), rules_(std::move(rules)) {}
 
   Outcome<Term> apply(const Term& term, Context& context) const {
-    if (context.observed() || !rules_->machine_code().program) return step_by_step(term, context);
+    if (context.observed()) return step_by_step(term, context);
+    if (!rules_->machine_code().program) {
+      const engine::FirstOrderPart& part = rules_->first_order_part();
+      return part.covers(term) ? part.innermost.apply(term, context) : step_by_step(term, context);
+    }
     Term normal;
     const auto normalise = [&] { normal = engine::Machine(*rules_, context).normalise(term); };
     if (rules_->options.native) {
@@ -244,6 +262,16 @@ Strategy<Term> RuleSet::once() const { return RulesOnce(compiled_); }
 Strategy<Term> RuleSet::innermost() const { return RulesInnermost(compiled_); }
 
 bool RuleSet::suits_machine() const { return compiled_->machine_code().program != nullptr; }
+
+bool RuleSet::suits_machine_on(const Term& term) const {
+  return suits_machine() || compiled_->first_order_part().covers(term);
+}
+
+const RuleSet* RuleSet::first_order_part() const {
+  if (suits_machine()) return nullptr;
+  const std::optional<RuleSet>& part = compiled_->first_order_part().rules;
+  return part ? &*part : nullptr;
+}
 
 RuleSet RuleSet::borrowed() const {
   RuleSet copy = *this;

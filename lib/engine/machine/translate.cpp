@@ -14,6 +14,7 @@ using Operation = Instruction::Operation;
 
 /// Whether a call in a condition normalises its argument under these very rules.
 bool normalises_with(const RuleSet::Compiled& rules, const Function& function) {
+  if (rules.whole != nullptr) return normalises_with(*rules.whole, function);
   const RuleSet* called = function.innermost_of ? function.innermost_of() : nullptr;
   const auto same_rule = [](const RuleSet::Entry& one, const RuleSet::Entry& other) {
     return one.rule == other.rule;
@@ -63,20 +64,6 @@ bool suits_machine(const RuleSet::Compiled& rules, const Rule& rule, const Condi
       condition.pattern && condition.pattern.is(term::Kind::meta) && condition.pattern.arity() == 0;
   return (!condition.pattern || (binds_variable && rule.laws.empty())) &&
          strategy_called(rule, value) != nullptr && suits_machine(rules, rule, value);
-}
-
-bool suits_machine(const RuleSet::Compiled& rules) {
-  for (std::size_t i = 0; i < rules.entries.size(); ++i) {
-    const Rule& rule = *rules.entries[i].rule;
-    const Skeleton& skeleton = rules.skeletons[i];
-    const auto suits = [&](const Condition& condition) { return suits_machine(rules, rule, condition); };
-    if (!skeleton.is_exact || skeleton.has_forms || skeleton.tests.empty() ||
-        rule.left.arity() > native::most_arguments || !is_first_order(rule.right) ||
-        !std::ranges::all_of(rule.conditions, suits)) {
-      return false;
-    }
-  }
-  return !rules.entries.empty();
 }
 
 /// Turns the part of the decision tree under one root symbol into a procedure.
@@ -351,8 +338,20 @@ class ProcedureWriter {
 
 }  // namespace
 
+bool suits_machine(const RuleSet::Compiled& rules, std::size_t index) {
+  const Rule& rule = *rules.entries[index].rule;
+  const Skeleton& skeleton = rules.skeletons[index];
+  const auto suits = [&](const Condition& condition) { return suits_machine(rules, rule, condition); };
+  return skeleton.is_exact && !skeleton.has_forms && !skeleton.tests.empty() &&
+         rule.left.arity() <= native::most_arguments && is_first_order(rule.right) &&
+         std::ranges::all_of(rule.conditions, suits);
+}
+
 std::unique_ptr<const Program> translate(const RuleSet::Compiled& rules) {
-  if (!suits_machine(rules)) return nullptr;
+  if (rules.entries.empty()) return nullptr;
+  for (std::size_t index = 0; index < rules.entries.size(); ++index) {
+    if (!suits_machine(rules, index)) return nullptr;
+  }
   const DecisionTree& tree = rules.step_code().tree;
   const std::vector<Decision::Case>& roots = tree[tree.root()].cases;
   auto program = std::make_unique<Program>();

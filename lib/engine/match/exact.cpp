@@ -70,6 +70,23 @@ Small small_euclid_div(std::int64_t a, std::int64_t b) {
 }
 Small small_quotient(std::int64_t a, std::int64_t b) { return b > 0 && a % b == 0 ? Small{a / b} : declined; }
 
+template <class Operator>
+Small small_bits(std::int64_t a, std::int64_t b) {
+  return {Operator()(a, b)};
+}
+Small small_shift_right(std::int64_t a, std::int64_t count) {
+  return count >= 0 ? Small{a >> std::min<std::int64_t>(count, 63)} : declined;
+}
+Small small_shift_left(std::int64_t a, std::int64_t count) {
+  return count >= 0 && count < 64 && (a << count) >> count == a ? Small{a << count} : declined;
+}
+Small small_wrap(std::int64_t width, std::int64_t number) {
+  return width >= 0 && width < 64 ? Small{number & (INT64_MAX >> (63 - width))} : declined;
+}
+Small small_signed(std::int64_t width, std::int64_t number) {
+  return width > 0 && width <= 64 ? Small{(number << (64 - width)) >> (64 - width)} : declined;
+}
+
 Fraction power(Q base, Q exponent) {
   if (base == 0 && exponent < 0) return {};
   if (abs(base) == 1 || base == 0)
@@ -139,17 +156,17 @@ constexpr auto meanings = std::to_array<ExactMeaning>({
     {"euclidDiv", 2, nullptr, euclid_div, small_euclid_div},
     {"euclidMod", 2, nullptr, euclid_mod, small_euclid_mod},
     {"gcd", 2, nullptr, from_gmp<mpz_gcd>},
-    {"bitAnd", 2, nullptr, from_gmp<mpz_and>},
-    {"bitOr", 2, nullptr, from_gmp<mpz_ior>},
-    {"bitXor", 2, nullptr, from_gmp<mpz_xor>},
-    {"bitNot", 1, nullptr, [](Z a, Z) { return Whole(~a); }},
-    {"shiftLeft", 2, nullptr, shift_left},
-    {"shiftRight", 2, nullptr, shift_right},
+    {"bitAnd", 2, nullptr, from_gmp<mpz_and>, small_bits<std::bit_and<>>},
+    {"bitOr", 2, nullptr, from_gmp<mpz_ior>, small_bits<std::bit_or<>>},
+    {"bitXor", 2, nullptr, from_gmp<mpz_xor>, small_bits<std::bit_xor<>>},
+    {"bitNot", 1, nullptr, [](Z a, Z) { return Whole(~a); }, [](std::int64_t a, std::int64_t) { return Small{~a}; }},
+    {"shiftLeft", 2, nullptr, shift_left, small_shift_left},
+    {"shiftRight", 2, nullptr, shift_right, small_shift_right},
     {"log2", 1, nullptr, [](Z a, Z) { return pop_count(a, a) == 1 ? trailing_zeros(a, a) : Whole(); }},
     {"popCount", 1, nullptr, pop_count},
     {"trailingZeros", 1, nullptr, trailing_zeros},
-    {"wrap", 2, nullptr, wrap},
-    {"signed", 2, nullptr, as_signed},
+    {"wrap", 2, nullptr, wrap, small_wrap},
+    {"signed", 2, nullptr, as_signed, small_signed},
 });
 // clang-format on
 
@@ -225,11 +242,15 @@ Term on_values(const ExactOperation& operation, const Term& a, const Term& b) {
   return fault == Fault::none ? literal_of(value) : Term();
 }
 
+auto short_cut_of(const ExactOperation& operation) {
+  return operation.exact->on_small != nullptr || operation.standard == nullptr
+             ? operation.exact->on_small
+             : operation.standard->in(Dialect::conditions).on_integers;
+}
+
 Term on_small(const ExactOperation& operation, const Term& a, const Term& b) {
   if (!a.is(Kind::integer) || !b.is(Kind::integer) || operation.exact == nullptr) return {};
-  auto short_cut = operation.exact->on_small;
-  if (short_cut == nullptr && operation.standard != nullptr)
-    short_cut = operation.standard->in(Dialect::conditions).on_integers;
+  const auto short_cut = short_cut_of(operation);
   const Small result = short_cut != nullptr ? short_cut(a.as_integer(), b.as_integer()) : declined;
   if (result.fault != Fault::none) return {};
   return gives_truth(operation) ? truth(result.value != 0) : Term::integer(result.value);
@@ -246,9 +267,11 @@ Term plain_literal(const Term& leaf) {
 std::span<const ExactOperation> exact_operations() {
   static const auto all = [] {
     std::vector<ExactOperation> operations;
-    for (const ExactMeaning& meaning : exact::meanings)
-      operations.push_back(
-          {meaning.name, meaning.arity, find_scalar_operation(term::Symbol(meaning.name)), &meaning});
+    for (const ExactMeaning& meaning : exact::meanings) {
+      ExactOperation& added = operations.emplace_back(ExactOperation{
+          meaning.name, meaning.arity, find_scalar_operation(term::Symbol(meaning.name)), &meaning});
+      if (!exact::gives_truth(added)) added.on_small = exact::short_cut_of(added);
+    }
     for (const ScalarOperation& standard : scalar_operations()) {
       if (standard.in(Dialect::conditions) &&
           std::ranges::count(exact::meanings, standard.name, &ExactMeaning::name) == 0)

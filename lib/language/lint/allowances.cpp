@@ -11,29 +11,18 @@
 namespace hoist::pack {
 namespace {
 
-const std::vector<std::string> warning_codes = {"cannot-fail",
-                                                "dead-choice",
-                                                "law-arity",
-                                                "looping-rule",
-                                                "looping-rules",
-                                                "narrow-alias",
-                                                "not-a-wildcard",
-                                                "shadowed-clause",
-                                                "shadowed-rule",
-                                                "similar-symbol",
-                                                "soundness-partial",
-                                                "soundness-untested",
-                                                "termination-unknown",
-                                                "never-applies",
-                                                "unproved",
-                                                "uncalled",
-                                                "unevaluated-comparison",
-                                                "unknown-function",
-                                                "untested-rule",
-                                                "unused-function",
-                                                "unused-parameter",
-                                                "unused-rule",
-                                                "unused-variable"};
+const std::vector<std::string> warning_codes = {"cannot-fail",        "dead-choice",
+                                                "law-arity",          "looping-rule",
+                                                "looping-rules",      "narrow-alias",
+                                                "not-a-wildcard",     "shadowed-clause",
+                                                "shadowed-rule",      "slow-rule",
+                                                "similar-symbol",     "soundness-partial",
+                                                "soundness-untested", "termination-unknown",
+                                                "never-applies",      "unproved",
+                                                "uncalled",           "unevaluated-comparison",
+                                                "unknown-function",   "untested-rule",
+                                                "unused-function",    "unused-parameter",
+                                                "unused-rule",        "unused-variable"};
 
 struct Allowance {
   /// Of the code, in its comment.

@@ -80,6 +80,7 @@ CheckReport check(const Library& library, const Pack& pack, const CheckOptions& 
   detail::lint_strategies(inspection);
   detail::lint_choices(inspection);
   detail::lint_clauses(inspection);
+  if (options.fast_path) detail::lint_fast_path(inspection);
   remove_allowed(pack, options, inspection.report.findings);
   std::ranges::stable_sort(inspection.report.findings, {},
                            [](const Finding& finding) { return finding.diagnostic.place.offset; });

@@ -56,5 +56,7 @@ void lint_strategies(Inspection& inspection);
 void lint_choices(Inspection& inspection);
 /// Clauses that are never reached.
 void lint_clauses(Inspection& inspection);
+/// Rules and clauses that the machine does not compile.
+void lint_fast_path(Inspection& inspection);
 
 }  // namespace hoist::pack::detail

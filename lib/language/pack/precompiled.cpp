@@ -4,6 +4,7 @@
 #include <map>
 
 #include "hoist/machine/detail/generator.hpp"
+#include "hoist/pack/detail/on_machine.hpp"
 #include "hoist/pack/library.hpp"
 #include "hoist/pack/native.hpp"
 #include "hoist/support/c_literal.hpp"
@@ -68,6 +69,46 @@ std::string saved_packs_text(const Library& library) {
   return text;
 }
 
+/// The modules of one generated file, each once.
+class Modules {
+ public:
+  void add(const std::string& definitions) {
+    by_fingerprint_.try_emplace(fingerprint_of(definitions), definitions);
+  }
+
+  void add_machine_parts(const Library& library, const std::string& strategy) {
+    for (const auto& code : detail::compile_parts(*library.plan(strategy), library.workspace()))
+      add(code->definitions());
+  }
+
+  [[nodiscard]] std::string definitions() const {
+    std::string text = "#include <hoist/pack/native.hpp>\n\n";
+    for (const char* warning : {"label", "variable", "parameter", "but-set-variable"})
+      text.append("#pragma GCC diagnostic ignored \"-Wunused-").append(warning).append("\"\n");
+    text.append("\n").append(engine::native_interface_text()).append("\nnamespace {\n");
+    for (const auto& [fingerprint, code] : by_fingerprint_)
+      text.append("namespace ").append(scope_of(fingerprint)).append(" {\n").append(code).append("}\n\n");
+    return text + "}\n\n";
+  }
+
+  /// Declares the variable `modules`.
+  [[nodiscard]] std::string table() const {
+    std::string text = "  const std::vector<hoist::pack::detail::PrecompiledModule> modules{\n";
+    for (const auto& [fingerprint, code] : by_fingerprint_)
+      text.append("      {\"")
+          .append(fingerprint)
+          .append("\", &")
+          .append(scope_of(fingerprint))
+          .append("::module},\n");
+    return text + "  };\n";
+  }
+
+ private:
+  static std::string scope_of(const std::string& fingerprint) { return "rules_" + fingerprint.substr(0, 16); }
+
+  std::map<std::string, std::string> by_fingerprint_;
+};
+
 constexpr std::string_view generated_notice =
     "// Written by `hoist generate`: change the pack, not this file.\n";
 
@@ -82,30 +123,29 @@ std::string generate_header(std::string_view name) {
          declaration_of(name);
 }
 
+std::string detail::generate_native_code(const Library& library, std::span<const std::string> strategies,
+                                         std::string_view name) {
+  Modules modules;
+  for (const std::string& strategy : strategies) modules.add_machine_parts(library, strategy);
+  return std::string(generated_notice) + modules.definitions() + "std::shared_ptr<hoist::pack::NativeCode> " +
+         std::string(name) + "() {\n" + modules.table() +
+         "  return hoist::pack::detail::use_precompiled(modules);\n}\n";
+}
+
 std::string generate_source(const Library& library, std::span<const std::string> strategies,
                             std::string_view name) {
-  std::map<std::string, std::string> modules;
+  Modules modules;
   for (const std::string& strategy : strategies) {
+    modules.add_machine_parts(library, strategy);
     for (const RuleSet& rules : library.rule_sets(strategy)) {
-      std::string definitions = engine::generate_module(rules.compiled()).definitions;
-      modules.try_emplace(fingerprint_of(definitions), definitions);
+      modules.add(engine::generate_module(rules.compiled()).definitions);
+      if (const RuleSet* part = rules.first_order_part())
+        modules.add(engine::generate_module(part->compiled()).definitions);
     }
   }
-  std::string text(generated_notice);
-  text += "#include <hoist/pack/library.hpp>\n#include <hoist/pack/native.hpp>\n\n";
-  for (const char* warning : {"label", "variable", "parameter", "but-set-variable"}) {
-    text.append("#pragma GCC diagnostic ignored \"-Wunused-").append(warning).append("\"\n");
-  }
-  text.append("\n").append(engine::native_interface_text()).append("\nnamespace {\n");
-  std::string table;
-  for (const auto& [fingerprint, definitions] : modules) {
-    const std::string scope = "rules_" + fingerprint.substr(0, 16);
-    text.append("namespace ").append(scope).append(" {\n").append(definitions).append("}\n\n");
-    table.append("      {\"").append(fingerprint).append("\", &").append(scope).append("::module},\n");
-  }
-  text += "}\n\n" + declaration_of(name) + "\nhoist::pack::Library " + std::string(name) +
-          "(hoist::pack::Registry registry) {\n";
-  text += "  const std::vector<hoist::pack::detail::PrecompiledModule> modules{\n" + table + "  };\n";
+  std::string text = std::string(generated_notice) + "#include <hoist/pack/library.hpp>\n" +
+                     modules.definitions() + declaration_of(name) + "\nhoist::pack::Library " +
+                     std::string(name) + "(hoist::pack::Registry registry) {\n" + modules.table();
   text += "  const std::vector<hoist::pack::SavedPack> packs{\n" + saved_packs_text(library) + "  };\n";
   return text +
          "  hoist::pack::LibraryOptions options;\n"

@@ -10,6 +10,7 @@
 #include "hoist/core/analysis.hpp"
 #include "hoist/egraph/strategy.hpp"
 #include "hoist/match/functions.hpp"
+#include "hoist/pack/detail/on_machine.hpp"
 #include "hoist/pack/detail/saturation.hpp"
 #include "hoist/pack/detail/workspace.hpp"
 #include "let_chain.hpp"
@@ -144,6 +145,17 @@ std::optional<Strategy<Term>> TermBuilder::special(const Plan& plan) {
     default:
       return std::nullopt;
   }
+}
+
+Strategy<Term> TermBuilder::faster(const Plan& plan, Strategy<Term> made) {
+  const MachinePlan* suited = machine_for(plan, workspace_, true);
+  if (suited == nullptr) return made;
+  const auto run = [](const general::Code& code, const Term& term, Context& context) {
+    return code.run(term, context);
+  };
+  const Plan* choice = innermost_rules(plan);
+  return OnMachine(*suited, std::move(made), run,
+                   choice != nullptr ? &workspace_.rule_set(*choice) : nullptr);
 }
 
 std::uint64_t TermBuilder::expanded_parts(const Plan& plan) {

@@ -19,6 +19,7 @@ class TermBuilder final : public Builder<Term> {
  private:
   Strategy<Term> rules(const Plan& plan) override;
   std::optional<Strategy<Term>> special(const Plan& plan) override;
+  Strategy<Term> faster(const Plan& plan, Strategy<Term> made) override;
   Strategy<Term> native(const Plan& plan);
   Strategy<Term> cheapest(const Plan& plan);
   /// Its parts with all names expanded. One that spends fuel for its own parts counts as one.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "hoist/pack/detail/words.hpp"
+#include "machine_plans.hpp"
 #include "term_builder.hpp"
 
 namespace hoist::pack::detail {
@@ -18,6 +19,7 @@ Workspace::Workspace(Registry registry, LibraryOptions options)
       callables_(*this),
       checker_(catalog_, callables_),
       planner_(catalog_, checker_, callables_, mutex_),
+      machine_plans_(std::make_unique<MachinePlans>(*this)),
       builder_(std::make_unique<TermBuilder>(*this)) {}
 
 Workspace::~Workspace() = default;

@@ -21,6 +21,24 @@ TEST_CASE("a good pack has no findings") {
            "");
 }
 
+TEST_CASE("on request, a check says which rules are not compiled, and why") {
+  pack::Library library;
+  const pack::Pack& checked = library.load_text("tested", R"(operator add: assoc comm
+operator mul: comm
+function first([?x, ?...]) = ?x
+rule fold(n): ?a:int * f(?b) => $(?a * first(?b) + n) where ?a > 0
+rule cancel: ?x + neg(?x) => 0
+rule name: new => $(fresh("t")))");
+  std::string said;
+  for (const pack::Finding& finding : pack::check(library, checked, {.fast_path = true}).findings) {
+    if (finding.code == "slow-rule") said += finding.diagnostic.message + "\n";
+  }
+  CHECK_EQ(said,
+           "this clause of 'first' is not compiled: its pattern has a run\n"
+           "the rule 'cancel' is not compiled: its pattern has an associative operator\n"
+           "the rule 'name' is not compiled: it calls 'fresh', which may have effects\n");
+}
+
 TEST_CASE("a test that does not hold says how") {
   const std::string rules = "rule r: f(?x, ?x) => ?x\nrule loop: l(?x) => l(l(?x))\n";
   CHECK_EQ(findings_of("failed-test", rules + "test r: f(a, a) => b"),

@@ -10,6 +10,7 @@
 #include "hoist/match/matcher.hpp"
 #include "hoist/pack.hpp"
 #include "hoist/support/files.hpp"
+#include "on_machine.hpp"
 
 namespace one_engine {
 namespace {
@@ -110,6 +111,144 @@ class RandomPack {
   bool has_run_ = false;
 };
 
+/// Packs with all that the general machine compiles, and with some rules that it hands to the matcher.
+class RandomProgram {
+ public:
+  /// For a tree, it keeps to what `mapping` has.
+  RandomProgram(unsigned seed, bool for_tree) : random_(seed), for_tree_(for_tree) {}
+
+  std::string text() {
+    std::string pack = pick({"", "", "", "operator add, mul: comm\n",
+                             "operator g: comm\noperator mul: assoc comm\n", "operator add: comm unit(0)\n"});
+    pack += R"(
+analysis low(?c:int) = ?c
+analysis low(?x * ?y) = $(low(?x) + low(?y))
+analysis low((g(?x, ?x) | f(?x))) = $(abs(low(?x)))
+function last((? * ?x | g(?, ?x))) = last(?x)
+function last(h(?..., ?x)) = f(?x)
+function last(?x) = ?x
+function isSmall(?x) = $(sizeOf(?x) < 3 || low(?x) > 1)
+rule unwrap: f(f(?x)) => ?x
+strategy tidy = innermost(unwrap)
+strategy peel = @f(id) ; child(0, try(unwrap))
+strategy spine = all(spine) ; try(first)
+strategy first = r0 <+ r1 <+ r2 <+ r3 <+ r4
+strategy second = r5 <+ r6 <+ r7 <+ r8 <+ r9
+)";
+    for (int rule = 0; rule < 10; ++rule) {
+      variables_.clear();
+      pack += "rule r" + std::to_string(rule) + ": ";
+      pack += below(25) == 0 ? pick({"2", "b"}) : node([&] { return pattern(below(3)); });
+      std::string conditions;
+      for (int count = variables_.empty() ? 0 : below(3); count > 0; --count)
+        conditions += (conditions.empty() ? " where " : ", ") + condition();
+      pack += " => " + built(below(3) / 2 + below(2)) + conditions + "\n";
+    }
+    return pack;
+  }
+
+  /// It visits the whole term, and never fails.
+  std::string strategy() {
+    const std::string start =
+        pick({"innermost(rules)", "innermost(first <+ second)", "tryAll(rules)", "spine",
+              "innermost(first) ; tryAll(second)", "allbu(try(" + step(1) + "))", "alltd(try(first))",
+              "downup(try(second))", "innermost(" + step(1) + ")"});
+    return start + " ; try(" + step(2) + ")";
+  }
+
+  Term subject(int depth) { return hoist::term::parse(subject_text(depth)); }
+
+ private:
+  int below(std::size_t bound) { return static_cast<int>(random_() % bound); }
+  std::string pick(const std::vector<std::string>& choices) { return choices[below(choices.size())]; }
+  bool is_exotic() { return !for_tree_ && below(12) == 0; }
+  std::string fresh() { return variables_.emplace_back("?v" + std::to_string(variables_.size())); }
+
+  template <class Child>
+  std::string node(const Child& child) {
+    const std::string symbol = pick({"add", "add", "add", "mul", "f", "f", "g", "g", "h"});
+    std::string text = symbol + (is_exotic() ? "{k: 1}(" : "(") + child();
+    for (int more = symbol == "f" ? 0 : symbol == "h" ? 3 : 1; more > 0; --more) text += ", " + child();
+    return text + ")";
+  }
+
+  std::string subject_text(int depth) {
+    if (is_exotic())
+      return pick({"1.5", "\"s\"", "0{k: 2}", "true{k: 1}", "4611686018427387903", "18446744073709551616",
+                   "[a, 1]", "1 / 2", "(fun x => f(f(x)))", "(fun y => f(f(y)))", "(f(f(a)))(b)"});
+    if (depth == 0) return pick({"a", "b", "0", "1", "2", "-3"});
+    return node([&] { return subject_text(below(3) == 0 ? 0 : depth - 1); });
+  }
+
+  std::string pattern(int depth) {
+    if (depth > 0 && below(2) == 0) return node([&] { return pattern(depth - 1); });
+    if (below(8) == 0) return pick({"a", "0", "1", "?"});
+    if (!variables_.empty() && below(6) == 0) return pick(variables_);
+    const std::string name = fresh();
+    if (is_exotic())
+      return pick({"?{k: " + name + "}", name + " @ (\"s\" | 1.5 | 18446744073709551616)",
+                   "[" + name + ", ?]", name + ":number", name + ":list", "(fun x => " + name + ")"});
+    return pick({name, name, name, name, name + ":int", name + ":int", name + ":symbol", name + ":isSmall",
+                 name + " @ f(?)", "(f(" + name + ") | g(?, " + name + ") | " + name + ":int)"});
+  }
+
+  std::string number() {
+    const std::string x = pick(variables_);
+    const std::string y = pick(variables_);
+    return pick({x, x + " + " + y, x + " * 3 - " + y, "-" + x, "min(" + x + ", 1)",
+                 "max(low(" + x + "), " + y + ")", "gcd(" + x + ", 6)", "euclidDiv(7, " + x + ")",
+                 "wrap(2, bitXor(" + x + ", 5))", "low(f(" + x + "))", "sizeOf(" + x + ")",
+                 "if(" + x + " == " + y + ", 1, 2)", "if(low(" + x + ") > 0 && !(" + y + " < 2), 0, 1)"});
+  }
+
+  std::string built(int depth) {
+    if (depth > 0) return node([&] { return built(depth - 1); });
+    if (variables_.empty() || below(5) == 0) return pick({"a", "b", "1"});
+    const std::string x = pick(variables_);
+    if (is_exotic())
+      return pick({x + "{k: 3}", "f{k: " + x + "}(a)", "[" + x + "]", "2.5", "$(" + x + " / 2)"});
+    return pick({x, x, x, "$(" + number() + ")", "$(last(" + x + "))"});
+  }
+
+  std::string condition() {
+    const std::string x = pick(variables_);
+    const std::string y = pick(variables_);
+    if (below(4) == 0) {
+      const std::string value =
+          pick({"$(" + number() + ")", "last(" + x + ")", "tidy(f(" + x + "))", "peel(" + x + ")", x});
+      const std::string name = fresh();
+      return pick({name, name + ":int", "(g(" + name + ", ?) | " + name + " + ? | " + name + ")"}) + " = " +
+             value;
+    }
+    return pick({x + " != " + y, x + " == " + y, "isInt(" + x + ")", "!isInt(" + x + ")", x + " > 0",
+                 x + " <= " + y, "precedes(" + x + ", " + y + ")", "occurs(" + x + ", " + y + ")",
+                 "!((f(" + y + ") | ? + " + y + ") = " + x + ")", "low(" + x + ") >= 1",
+                 "isSmall(" + x + ") || " + y + " < 1", "isAtom(" + x + ") && " + y + " != a",
+                 "$(" + number() + " != 1)", "$(" + x + " > 0 || " + y + " == a)"});
+  }
+
+  std::string step(int depth) {
+    if (depth == 0) return pick({"first", "second", "rules", "peel"});
+    const std::string s = step(depth - 1);
+    const std::string t = step(depth - 1);
+    if (below(2) == 0) {
+      return pick({"topdown", "bottomup", "sometd", "somebu", "stoptd", "one", "some", "all", "repeat", "not",
+                   "probe", "contains", "allbu", "try"}) +
+             "(" + s + ")";
+    }
+    return pick({"(" + s + " ; " + t + ")", "(" + s + " <+ " + t + ")",
+                 "ifThenElse(" + s + ", " + t + ", fail)", "child(1, " + s + ")", "repeatN(2, " + s + ")",
+                 "@g(" + s + ", try(" + t + "))"});
+  }
+
+  std::mt19937 random_;
+  bool for_tree_;
+  std::vector<std::string> variables_;
+};
+
+/// So little that no run uses the general machine.
+constexpr std::uint64_t step_by_step_fuel = 120;
+
 /// The rule `r` on a tree; null if it fails.
 Term on_tree(const std::string& pack, const Term& subject, hoist::pack::Mapping<Tagged> words = mapping()) {
   const auto result = hoist::pack::embed(loaded(pack), "r", std::move(words))(tree_of(subject));
@@ -146,6 +285,82 @@ TEST_CASE("random packs give one result on a term, on a user's tree, on the mach
   }
   CHECK(changed > 400);
   CHECK(on_machine == 20);
+}
+
+TEST_CASE("the general machine and its native code give what the combinators do") {
+  const hoist::support::TemporaryDirectory cache;
+  const auto compiler = hoist::pack::compile_natively({.cache_directory = cache.path()});
+  int compared = 0;
+  int changed = 0;
+  for (unsigned seed = 0; seed < 80; ++seed) {
+    RandomProgram random(seed, false);
+    const std::string text = random.text();
+    const hoist::pack::Library interpreted = loaded(text);
+    const hoist::pack::Library compiled = loaded(text, {{compiler}});
+    for (int variant = 0; variant < 3; ++variant) {
+      const std::string expression = random.strategy();
+      for (int trial = 0; trial < 10; ++trial) {
+        const Term subject = random.subject(3);
+        INFO(text, expression, " on ", subject);
+        const auto expected =
+            hoist::run(interpreted.strategy(expression), subject, {.fuel = step_by_step_fuel});
+        if (expected.stopped() || expected->size() > 1000) continue;
+        const auto outcome = hoist::test::machine_outcome(seed < 4 && variant == 0 ? compiled : interpreted,
+                                                          expression, subject);
+        if (!outcome) continue;
+        REQUIRE(outcome->status() == expected.status());
+        REQUIRE(hoist::term::print(outcome->program_or(subject)) == hoist::term::print(*expected));
+        ++compared;
+        changed += expected.changed() ? 1 : 0;
+      }
+    }
+  }
+  CHECK(compared > 1500);
+  CHECK(changed > 600);
+}
+
+TEST_CASE("a transparent mapping changes no result") {
+  int changed = 0;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    RandomProgram random(seed, true);
+    const std::string text = random.text();
+    const std::string expression = random.strategy();
+    const hoist::pack::Library library = loaded(text);
+    const auto strategy = hoist::pack::embed(library, expression, mapping().transparent());
+    for (int trial = 0; trial < 10; ++trial) {
+      const Tagged subject = tree_of(random.subject(3));
+      INFO(text, expression, " on ", term_of(subject));
+      const auto expected = hoist::run(strategy, subject, {.fuel = step_by_step_fuel});
+      // Only a term knows its size without being unfolded.
+      const auto on_terms =
+          hoist::run(library.strategy(expression), term_of(subject), {.fuel = step_by_step_fuel});
+      if (expected.stopped() || !on_terms || on_terms->size() > 1000) continue;
+      const auto result = strategy(subject);
+      REQUIRE(result.status() == expected.status());
+      REQUIRE(term_of(*result) == term_of(*expected));
+      changed += expected.changed() ? 1 : 0;
+    }
+  }
+  CHECK(changed > 100);
+}
+
+TEST_CASE("the machine builds only the result of a tree, unless the tree would have refused a step") {
+  int made = 0;
+  hoist::pack::Mapping<Tagged> words;
+  words.symbol("add", "add", 2, [](std::span<Tagged> parts) {
+    return tree_of(Term::call("add", {term_of(parts[0]), term_of(parts[1])}));
+  });
+  words.integers(
+      "#", [](const Tagged& node) { return node->leaf.as_integer(); },
+      [&made](std::int64_t n) {
+        return ++made, n < 100 ? std::optional(tree_of(Term::integer(n))) : std::nullopt;
+      });
+  const auto fold = hoist::pack::embed(loaded("rule r: ?a:int + ?b:int => $(?a + ?b)"), "innermost(r)",
+                                       words.transparent());
+  CHECK(term_of(*fold(tree_of(parse("50 + -1 + -1 + -1 + -1")))) == parse("46"));
+  CHECK(made == 1);
+  CHECK(term_of(*fold(tree_of(parse("60 + 60 + -60")))) == parse("60 + 60 + -60"));
+  CHECK(term_of(*fold(tree_of(parse("unnamed(1 + 1)")))) == parse("unnamed(2)"));
 }
 
 TEST_CASE("the short ways through a choice of rules give the first match of the search") {

@@ -20,6 +20,8 @@ struct ExactOperation {
   const ScalarOperation* standard;
   /// Its meaning on exact numbers, if it has one.
   const ExactMeaning* exact;
+  /// If its result is a number, a short cut on small integers, which declines with a fault. It may be null.
+  Computed<std::int64_t> (*on_small)(std::int64_t, std::int64_t) = nullptr;
 };
 
 /// Thrown for a result of more than `most_bits`.

@@ -97,6 +97,7 @@ class Vocabulary {
   /// The predicates and the analyses.
   std::vector<Function> functions;
   bool is_strict = false;
+  bool is_transparent = false;
 
  private:
   std::vector<Word> words_;

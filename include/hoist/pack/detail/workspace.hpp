@@ -10,6 +10,7 @@
 
 namespace hoist::pack::detail {
 
+class MachinePlans;
 class TermBuilder;
 
 /// In a run's state, it hears the strategies that conditions apply. The run's own observers do not.
@@ -31,6 +32,7 @@ class Workspace {
   [[nodiscard]] Callables& callables() { return callables_; }
   [[nodiscard]] Checker& checker() { return checker_; }
   [[nodiscard]] Planner& planner() { return planner_; }
+  [[nodiscard]] MachinePlans& machine_plans() { return *machine_plans_; }
 
   /// These take the lock themselves.
   const Plan& plan(std::string_view expression, const Pack* within);
@@ -45,6 +47,8 @@ class Workspace {
   std::vector<const Plan*> reachable_with_conditions(const Plan& root);
 
   [[nodiscard]] bool leaves_out(const std::string& rule) const;
+  [[nodiscard]] bool leaves_out_any() const { return !without_.empty(); }
+  [[nodiscard]] const std::shared_ptr<NativeCode>& native_code() const { return rule_options_.native; }
 
   /// Valid while the workspace lives.
   const Strategy<Term>& build(const Plan& plan);
@@ -58,6 +62,7 @@ class Workspace {
   Checker checker_;
   Planner planner_;
   std::unordered_map<const Plan*, RuleSet> rule_sets_;
+  std::unique_ptr<MachinePlans> machine_plans_;
   std::unique_ptr<TermBuilder> builder_;
 };
 

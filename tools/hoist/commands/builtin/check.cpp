@@ -100,6 +100,7 @@ void add_builtin_check(Commands& commands) {
       .option("--seconds", arguments.seconds,
               "The limit of each proof (default 10), and of --terminates (0.9)")
       .value_name("S");
+  command.flag("--fast-path", arguments.options.fast_path, "Also say which rules are not compiled, and why");
   command.flag("--no-cache", arguments.no_cache, "Neither read nor keep the verdicts of --prove");
   command.option("--fuel", arguments.options.fuel, "The fuel of each test (default 1000000)").value_name("N");
   command.option("--allow", arguments.options.allowed, "Silence the warnings of this code")

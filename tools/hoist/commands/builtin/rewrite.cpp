@@ -25,9 +25,11 @@ struct RewriteArguments {
   egraph::Log saturations;
 };
 
-bool runs_on_machine(const pack::Library& library, const std::string& expression) {
-  return pack::innermost_rules(*library.plan(expression)) != nullptr &&
-         library.rule_sets(expression).front().suits_machine();
+/// With a null term, whether it does on every one.
+bool runs_on_machine(const pack::Library& library, const std::string& expression, const Term& term = {}) {
+  if (pack::innermost_rules(*library.plan(expression)) == nullptr) return false;
+  const pack::RuleSet rules = library.rule_sets(expression).front();
+  return term ? rules.suits_machine_on(term) : rules.suits_machine();
 }
 
 int run_rewrite(RewriteArguments& arguments) {
@@ -49,6 +51,8 @@ int run_rewrite(RewriteArguments& arguments) {
   }
 
   const Term input = arguments.input.read();
+  if (!arguments.run.tracing() && runs_on_machine(library, expression, input))
+    arguments.run.expect_cheap_steps();
   const MemoryWatch memory(arguments.memory);
   const RunOptions run_options = arguments.run.start<Term>(
       arguments.run.tracing() ? builtin::record_options(library, expression) : trace::RecordOptions{});

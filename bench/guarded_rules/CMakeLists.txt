@@ -1,0 +1,2 @@
+hoist_needs(pack)
+hoist_add_program(bench_guarded_rules LIBRARIES hoist::pack)
