@@ -31,6 +31,10 @@ class Answers {
       outputs[hole] = entry[width_ - premise_.outputs + hole];
     return entry[verdict] != 0;
   }
+  /// Call it when the graph has given other ids to its newest classes.
+  void forget_outputs() {
+    if (premise_.outputs != 0) std::ranges::fill(entries_, 0);
+  }
 
  private:
   /// The layout of an entry. The outputs come last.

@@ -30,7 +30,7 @@ Applier::Applier(const PreparedRule& rule, Egraph& egraph, bool is_reference)
 
 bool Applier::apply(std::uint64_t most) {
   most_ = most;
-  applications_ = nodes_ = 0;
+  applications_ = nodes_ = searched_matches_ = 0;
   const bool is_complete = right_ ? apply_in_batches()
                            : left_
                                ? left_->search(scope(), [this](const Id* row) { return apply_to_row(row); })
@@ -52,7 +52,10 @@ bool Applier::account(std::uint64_t applications, Id size_before) {
     egraph_.context.note(rule_.name);
     if (!egraph_.context.spend(applications)) return false;
   }
-  return egraph_.has_room() && applications_ < most_;
+  // Under laws, a class can have very many matches that add nothing, and each is dear.
+  constexpr std::uint64_t matches_for_one = 8;
+  if (!left_) ++searched_matches_;
+  return egraph_.has_room() && std::max(applications_, searched_matches_ / matches_for_one) < most_;
 }
 
 bool Applier::apply_in_batches() {

@@ -30,6 +30,8 @@ class Applier {
   /// Returns whether it has applied every match. It leaves off once the graph is full, or about `most`
   /// matches have added something. Throws `Stopped`.
   bool apply(std::uint64_t most);
+  /// Call it when the graph has given other ids to its newest classes.
+  void forget_new_classes() { std::ranges::for_each(answers_, &Answers::forget_outputs); }
   /// Of the last call.
   [[nodiscard]] Growth growth() const { return {rule_.name, applications_, nodes_}; }
 
@@ -74,6 +76,7 @@ class Applier {
   std::uint64_t most_ = 0;
   std::uint64_t applications_ = 0;
   std::uint64_t nodes_ = 0;
+  std::uint64_t searched_matches_ = 0;
   std::uint64_t reads_before_ = 0;
   std::vector<pack::Subject::Node> bindings_;
 };

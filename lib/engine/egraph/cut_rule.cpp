@@ -6,9 +6,11 @@
 
 namespace hoist::egraph {
 
-CutRule::CutRule(const pack::matching::CompiledRule& whole) : whole_(whole.rule) {
+CutRule::CutRule(const pack::matching::CompiledRule& whole)
+    : whole_(whole.rule), is_read_(whole.variables.size()) {
   whole.left.for_each_part([&](const pack::matching::Pattern& part) {
     if (!part.is_variable()) return;
+    if (part.has_test() || whole.variables[part.slot].is_read) is_read_[part.slot] = true;
     if (!part.is_wildcard() && !slot_of(part.source))
       variables_.emplace_back(part.source.symbol(), part.slot);
     if (part.predicate != nullptr) add_premise({.inputs = {part.slot}}, {&part.written, 1}, {});
@@ -28,6 +30,11 @@ CutRule::CutRule(const pack::matching::CompiledRule& whole) : whole_(whole.rule)
   }
   result = cut(whole_.right);
   if (!joined.empty() || !holes.empty()) add_premise(std::move(joined), holes);
+}
+
+bool CutRule::takes_anything(const Term& part) const {
+  const std::optional<std::uint32_t> slot = slot_of(part);
+  return slot ? !is_read_[*slot] : part.is(term::Kind::meta) && part.symbol().empty();
 }
 
 std::optional<std::uint32_t> CutRule::slot_of(const Term& part) const {
@@ -80,6 +87,7 @@ void CutRule::add_premise(Premise premise, std::span<const Term> operands, std::
   rule.right = outputs.empty() && has_variable ? rule.left[0] : Term::call(tuple, outputs).share();
   Premise& added = premises.emplace_back(std::move(premise));
   added.rule = std::move(rule);
+  for (const std::uint32_t slot : added.inputs) is_read_[slot] = true;
   added.outputs = static_cast<std::uint32_t>(outputs.size());
   added.compiled.emplace(added.rule);
 }

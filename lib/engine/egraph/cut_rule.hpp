@@ -45,6 +45,9 @@ struct CutRule {
   CutRule(const CutRule&) = delete;
   CutRule& operator=(const CutRule&) = delete;
 
+  /// Whether this part of a side is a variable of which the rule asks nothing.
+  [[nodiscard]] bool takes_anything(const Term& part) const;
+
   /// The slots that stand in a condition `?a != ?b`.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> distinct;
   /// In the order in which they are tried. Only the last has outputs.
@@ -63,6 +66,8 @@ struct CutRule {
   const pack::Rule& whole_;
   /// The named variables of the left side, and their slots.
   std::vector<std::pair<term::Symbol, std::uint32_t>> variables_;
+  /// By slot.
+  std::vector<bool> is_read_;
   std::unordered_map<Term, Part> parts_;
 };
 

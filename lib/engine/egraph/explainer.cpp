@@ -1,86 +1,18 @@
 #include "explainer.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 #include <stdexcept>
 #include <string>
 
+#include "forest.hpp"
 #include "hoist/match/detail/attempt.hpp"
+#include "shortcut.hpp"
 
 namespace hoist::egraph {
 namespace {
 
 using Equation = Explainer::Equation;
-
-/// An equation, as it is passed on the way from one term to another.
-struct Hop {
-  const Equation* equation;
-  Id from;
-  Id to;
-  bool is_backwards;
-};
-
-/// The path between two terms uses only equations that were there when the two became equal. So the paths
-/// that explain a congruence on it are older than that congruence, and explaining comes to an end.
-class Forest {
- public:
-  Forest(Id size, std::vector<Equation> edges) : edges_(std::move(edges)), places_(size) {
-    std::vector<std::uint32_t> starts(std::size_t{size} + 2);
-    for (const Equation& edge : edges_) {
-      ++starts[edge.from + 2];
-      ++starts[edge.to + 2];
-    }
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<std::uint32_t> touching(starts.back());
-    for (std::uint32_t index = 0; index < edges_.size(); ++index) {
-      touching[starts[edges_[index].from + 1]++] = index;
-      touching[starts[edges_[index].to + 1]++] = index;
-    }
-    std::vector<Id> pending;
-    for (Id root = 0; root < size; ++root) {
-      if (places_[root].depth == 0) pending.push_back(root);
-      while (!pending.empty()) {
-        const Id term = pending.back();
-        pending.pop_back();
-        for (std::uint32_t at = starts[term]; at < starts[term + 1]; ++at) {
-          if (touching[at] == places_[term].edge) continue;
-          pending.push_back(other_end(touching[at], term));
-          places_[pending.back()] = {touching[at], places_[term].depth + 1};
-        }
-      }
-    }
-  }
-
-  [[nodiscard]] std::vector<Hop> path(Id from, Id to) const {
-    std::vector<Hop> up;
-    std::vector<Hop> down;
-    while (from != to) {
-      const bool climbs = places_[from].depth >= places_[to].depth;
-      Id& end = climbs ? from : to;
-      const std::uint32_t edge = places_[end].edge;
-      const Id lower = std::exchange(end, other_end(edge, end));
-      const Id start = climbs ? lower : end;
-      (climbs ? up : down)
-          .push_back({&edges_[edge], start, climbs ? end : lower, edges_[edge].from != start});
-    }
-    up.insert(up.end(), down.rbegin(), down.rend());
-    return up;
-  }
-
- private:
-  struct Place {
-    std::uint32_t edge = no_id;
-    std::uint32_t depth = 0;
-  };
-
-  [[nodiscard]] Id other_end(std::uint32_t edge, Id end) const {
-    return edges_[edge].from == end ? edges_[edge].to : edges_[edge].from;
-  }
-
-  std::vector<Equation> edges_;
-  std::vector<Place> places_;
-};
 
 /// Writes out the moves between two terms of a forest.
 class Narrator {
@@ -102,6 +34,13 @@ class Narrator {
       }
     }
     return std::move(moves_);
+  }
+
+  [[nodiscard]] Move move_for(const Hop& hop, Term after) {
+    const Name name = hop.equation->rule != nullptr ? hop.equation->rule->name : Name();
+    return {.rule = hop.is_backwards ? Name(backwards_mark + std::string(name.text())) : name,
+            .after = std::move(after),
+            .lemmas = lemmas_for(*hop.equation)};
   }
 
  private:
@@ -130,12 +69,7 @@ class Narrator {
     return hop.equation->rule == nullptr && terms_.op(hop.from) == terms_.op(hop.to);
   }
 
-  void step(const Hop& hop, Id after) {
-    const Name name = hop.equation->rule != nullptr ? hop.equation->rule->name : Name();
-    tasks_.push_back({{.rule = hop.is_backwards ? Name(backwards_mark + std::string(name.text())) : name,
-                       .after = explainer_.term(after),
-                       .lemmas = lemmas_for(*hop.equation)}});
-  }
+  void step(const Hop& hop, Id after) { tasks_.push_back({move_for(hop, explainer_.term(after))}); }
 
   [[nodiscard]] bool needs_lemmas(const Equation& equation) {
     return equation.evidence != Explainer::no_evidence && !explainer_.is_instance(equation);
@@ -276,7 +210,12 @@ std::vector<Move> Explainer::explain(const Term& from, const Term& to, Pulse& pu
   const Id goal = terms_.import(to, pulse);
   std::vector<Equation> edges = close(start, goal, pulse);
   const Forest forest(terms_.size(), std::move(edges));
-  return Narrator(*this, forest, pulse).moves(start, goal);
+  Narrator narrator(*this, forest, pulse);
+  std::vector<Move> moves = narrator.moves(start, goal);
+  const auto move_for = [&](const Hop& hop, Term after) { return narrator.move_for(hop, std::move(after)); };
+  const auto steps = static_cast<std::size_t>(std::ranges::count(moves, Move::Kind::step, &Move::kind));
+  std::optional<std::vector<Move>> shorter = shortcut({*this, forest, move_for, pulse}, start, goal, steps);
+  return shorter ? std::move(*shorter) : std::move(moves);
 }
 
 }  // namespace hoist::egraph

@@ -150,7 +150,9 @@ void Graph::rebuild(Pulse& pulse, const std::function<void(Id, Id)>& on_congruen
       if (unite(changed.node, slot.node) && on_congruence) on_congruence(changed.node, slot.node);
     }
   };
+  Id lowest = no_id;
   for (int sweeps = 0; lowest_displaced_ != no_id; ++sweeps) {
+    lowest = std::min(lowest, lowest_displaced_);
     // A long chain of consequences goes up in one sweep only if each is drawn at once.
     const std::size_t batch = sweeps < 2 ? waiting.size() : 1;
     for (Id id = std::exchange(lowest_displaced_, no_id); id < size(); ++id) {
@@ -166,9 +168,50 @@ void Graph::rebuild(Pulse& pulse, const std::function<void(Id, Id)>& on_congruen
     settle();
     pulse.beat();
   }
-  for (Node& node : nodes_) {
+  for (Node& node : std::span(nodes_).subspan(lowest)) {
     if (displaced_[node.parent]) node.parent = nodes_[node.parent].parent;
   }
+}
+
+bool Graph::compact(Pulse& pulse) {
+  const Id first = before_epoch_.ids;
+  const auto is_needed = [this](Id id) { return is_live(id) || is_class(id); };
+  std::size_t spare = 0;
+  for (Id id = first; id < size(); ++id) spare += is_needed(id) ? 0 : 1;
+  if (spare <= node_count() / 2) return false;
+  pulse.check();
+
+  // Until the end, the stamps of this epoch's nodes, which are all alike, hold the new ids.
+  const auto renumbered = [&](Id id) { return id < first ? id : stamps_[id]; };
+  Id next = first;
+  std::size_t next_child = before_epoch_.wide_children;
+  for (Id id = first; id < size(); ++id) {
+    const bool stays = is_needed(id);
+    displaced_.reset(id);
+    auto name = binder_names_.empty() ? decltype(binder_names_)::node_type() : binder_names_.extract(id);
+    if (!stays) continue;
+    stamps_[id] = next;
+    Node node = nodes_[id];
+    if (is_wide(node.op)) {
+      const std::span<const Id> old = children(id);
+      node.operands[0] = static_cast<Id>(next_child);
+      for (const Id child : old) wide_children_[next_child++] = renumbered(child);
+    } else {
+      node.operands = {renumbered(node.operands[0]), renumbered(node.operands[1])};
+    }
+    node.parent = renumbered(node.parent);
+    if (node.parent != next) displaced_.set(next);
+    if (name) binder_names_.emplace(next, name.mapped());
+    nodes_[next++] = node;
+  }
+  std::ranges::transform(constants_, constants_.begin(), renumbered);
+  nodes_.resize(next);
+  stamps_.resize(first);
+  stamps_.resize(next, epoch_);
+  wide_children_.resize(next_child);
+  dead_count_ -= spare;
+  index_anew();
+  return true;
 }
 
 term::Symbol Graph::binder_name(Id node) const {

@@ -24,6 +24,7 @@ class Bits {
   void make_room(std::size_t size) { words_.resize(size / 64 + 1); }
   [[nodiscard]] bool operator[](Id id) const { return (words_[id / 64] >> (id % 64) & 1U) != 0; }
   void set(Id id) { words_[id / 64] |= std::uint64_t{1} << (id % 64); }
+  void reset(Id id) { words_[id / 64] &= ~(std::uint64_t{1} << (id % 64)); }
 
  private:
   std::vector<std::uint64_t> words_;
@@ -103,11 +104,17 @@ class Graph {
   /// Unites the nodes whose children have become equal, and tells `on_congruence` of each pair that was
   /// apart.
   void rebuild(Pulse& pulse, const std::function<void(Id, Id)>& on_congruence = {});
+  /// Right after `rebuild`: if many of this epoch's nodes have turned out to be others, gives their ids to
+  /// the rest. Returns whether it has. The ids of earlier epochs stay.
+  bool compact(Pulse& pulse);
   /// Frees the index. Nothing can be added or united afterwards.
   void freeze() { index_ = NodeIndex(); }
 
   /// Nodes that are added or changed from now on get a later stamp.
-  void begin_epoch() { ++epoch_; }
+  void begin_epoch() {
+    ++epoch_;
+    before_epoch_ = {size(), wide_children_.size()};
+  }
   [[nodiscard]] Epoch epoch() const { return epoch_; }
   [[nodiscard]] Epoch stamp(Id node) const { return stamps_[node]; }
   void touch(Id node) { stamps_[node] = epoch_; }
@@ -169,6 +176,10 @@ class Graph {
   std::size_t dead_count_ = 0;
   std::size_t class_count_ = 0;
   Epoch epoch_ = 1;
+  struct Sizes {
+    Id ids = 0;
+    std::size_t wide_children = 0;
+  } before_epoch_;
 };
 
 /// Calls `finish` for `root` and all below it that is not `is_done`, children first. The children must form

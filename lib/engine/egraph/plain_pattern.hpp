@@ -98,6 +98,9 @@ class PlainPattern {
     bool is_simple = false;
     bool is_last = false;
     std::vector<Operand> operands = {};
+    /// How far on its children stand, but for the next atom. If one cannot match, the atoms between are
+    /// spared.
+    std::vector<std::uint32_t> later_children = {};
   };
 
   template <class Found>
@@ -117,6 +120,9 @@ class PlainPattern {
       }
       row[atom->column + 1] = static_cast<Id>(&member - members);
       is_new = is_new || member.stamp >= scope.since;
+      for (const std::uint32_t later : atom->later_children) {
+        if (!scope.snapshot.may_have(row[atom[later].column], atom[later].shape)) return true;
+      }
       return atom->is_last ? !is_new || found(row) : scan(atom + 1, is_new);
     }
 

@@ -149,6 +149,7 @@ class Runner {
   }
 
   void look() {
+    if (graph_.compact(egraph_.pulse)) std::ranges::for_each(appliers_, &Applier::forget_new_classes);
     egraph_.snapshot.take(graph_, egraph_.pulse);
     if (setup_.sketch || egraph_.explainer || std::ranges::any_of(appliers_, &Applier::needs_representatives))
       egraph_.representatives.update(egraph_.pulse);

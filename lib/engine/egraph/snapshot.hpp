@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "graph.hpp"
@@ -25,7 +26,8 @@ struct Member {
 /// applied as soon as it is found, and none need be stored.
 class Snapshot {
  public:
-  /// Looks at a rebuilt graph, and begins its next epoch.
+  /// Looks at a rebuilt graph, and begins its next epoch. Only the nodes that have changed since the last
+  /// look are sorted.
   void take(Graph& graph, Pulse& pulse);
 
   /// Ordered by class, then by shape, then by first child.
@@ -49,9 +51,13 @@ class Snapshot {
     return {first_child(member), operators_->arity(member.op)};
   }
   /// The latest stamp in a class.
-  [[nodiscard]] Epoch newest(Id owner) const { return newest_[owner]; }
+  [[nodiscard]] Epoch newest(Id owner) const { return summaries_[owner].newest; }
+  /// False if the class has no member of that shape.
+  [[nodiscard]] bool may_have(Id owner, Op shape) const {
+    return (summaries_[owner].shapes & bit_of(shape)) != 0;
+  }
   /// One more than the highest id.
-  [[nodiscard]] Id size() const { return static_cast<Id>(newest_.size()); }
+  [[nodiscard]] Id size() const { return static_cast<Id>(summaries_.size()); }
   /// The latest stamp that it can hold.
   [[nodiscard]] Epoch epoch() const { return epoch_; }
 
@@ -62,10 +68,28 @@ class Snapshot {
     Bits is_sorted;
   };
 
+  struct Summary {
+    Epoch newest = 0;
+    std::uint32_t shapes = 0;
+  };
+  /// Compares as the members are ordered.
+  using Key = std::pair<std::uint64_t, std::uint64_t>;
+
+  [[nodiscard]] static std::uint32_t bit_of(Op shape) { return 1U << (index_of(shape) % 32); }
+  [[nodiscard]] static Key key_of(Id owner, Op shape, Id first_child, Id node) {
+    return {std::uint64_t{owner} << 32U | shape, std::uint64_t{first_child} << 32U | node};
+  }
+  [[nodiscard]] static Key key_of(const Member& member) {
+    return key_of(member.owner, member.shape, member.operands[0], member.node);
+  }
+  [[nodiscard]] LargeVector<Key> changed_nodes(const Graph& graph, Epoch since, Pulse& pulse);
+  void merge_in(const LargeVector<Key>& changed, const Graph& graph, Pulse& pulse);
+  void index(const Graph& graph, Pulse& pulse);
+
   const Operators* operators_ = nullptr;
   LargeVector<Member> members_;
   LargeVector<std::uint32_t> starts_;
-  LargeVector<Epoch> newest_;
+  LargeVector<Summary> summaries_;
   std::vector<Id> wide_children_;
   LargeVector<std::uint32_t> by_shape_;
   std::vector<std::uint32_t> shape_starts_;

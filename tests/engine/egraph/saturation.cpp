@@ -54,10 +54,33 @@ TEST_CASE("an explanation may go by a rule backwards") {
         1);
 }
 
+TEST_CASE("an explanation does not undo work to meet a rule as the e-graph met it") {
+  const std::string pack = sums + R"(
+rule one: ?a * 1 => ?a
+rule zero: ?a + 0 => ?a
+rule factor: ?a * ?b + ?a * ?c => ?a * (?b + ?c)
+rule swapProduct: ?a * ?b => ?b * ?a
+)";
+  const Saturated found = saturated(pack, "saturate(rules)", "f(x * 1 + 0) * y + z * f(x)");
+  CHECK(found.term.size() == 6);
+  CHECK(found.steps.size() <= 6);
+}
+
 TEST_CASE("all the ways to write a sum are as many as they should be") {
   const egraph::Report report = saturated(sums, "saturate(rules)", "a + (b + (c + (d + (e + f))))").report;
   CHECK(report.classes == 63);
   CHECK(report.nodes == 729 - 2 * 64 + 1 + 6);
+  // Most new nodes turn out to be others, so wide nodes and computed constants get new ids too.
+  const Saturated wide =
+      saturated(R"(
+rule swap: s(?a, ?b, ?k) => s(?b, ?a, ?k)
+rule regroup: s(?a, s(?b, ?c, ?k), ?k) => s(s(?a, ?b, ?k), ?c, ?k)
+rule fold: s(?a:int, ?b:int, ?) => $(?a + ?b)
+)",
+                "saturate(rules)", "s(1, s(2, s(4, s(8, s(16, s(32, x, k), k), k), k), k), k)");
+  CHECK(wide.term.size() == 4);
+  CHECK(wide.report.classes == 127 + 1);
+  CHECK(wide.report.nodes == 2187 - 2 * 128 + 1 + 63 + 2);
 }
 
 TEST_CASE("conditions and computed values see the smallest term of a class") {

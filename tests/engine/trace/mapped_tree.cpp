@@ -91,6 +91,23 @@ rule dropPure: addExact(?x, 7) => 7 where isPure(?x)
                  "step 1: dropPure at 0: the rule does not apply"));
 }
 
+TEST_CASE("a saturation's step backwards on a user's tree is checked against its rule") {
+  const Session session;
+  hoist::pack::Library library(hoist::pack::registry_for(mapping()));
+  library.load_text("own",
+                    "rule one: ?x + 1 => ?x + 2\nrule three: ?x + 3 => ?x + 2\nrule same: ?x + ?x => 0\n");
+  const auto plus = [](int constant) { return Tree{'+', 0, 8, {{'n', 9}, {'n', constant}}}; };
+  const std::string strategy = "saturate(rules)";
+  REQUIRE(hoist::trace::record(session.folder.file("t"), hoist::pack::embed(library, strategy, mapping()),
+                               Tree{'+', 0, 8, {plus(1), plus(3)}}, {},
+                               hoist::builtin::record_options(library, strategy)));
+  const ProcessResult verified = session.hoist({"trace", "verify", "t"});
+  CHECK(verified.out + verified.err == "3 steps verified\n");
+
+  session.folder.write("wrong", replaced(session.read("t"), R"("rule":"~one")", R"("rule":"~three")"));
+  CHECK(contains(session.hoist({"trace", "verify", "wrong"}).err, "the rule does not lead back"));
+}
+
 }  // namespace
 }  // namespace trace_test::own
 
