@@ -27,7 +27,7 @@ ALLOWED: dict[str, list[str]] = {
     "onnx": ["graph"],
     "array": ["pack"],
     "planner": ["support"],
-    "loops": ["core", "planner"],
+    "loops": ["pack", "planner"],
     "data": ["array"],
     "lower": ["data", "loops"],
     "linalg": ENGINE,

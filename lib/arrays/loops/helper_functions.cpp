@@ -211,7 +211,7 @@ HelperDefinition saturate_definition(const Helper& helper) {
 std::string Helper::name() const {
   constexpr std::array jobs = {"select", "abs",   "min",    "max",      "at_least", "at_most", "fma",
                                "sqrt",   "floor", "resize", "saturate", "exp",      "log",     "tanh"};
-  const std::string start = fmt::format("hoist_{}", jobs.at(static_cast<std::size_t>(job)));
+  std::string start = fmt::format("hoist_{}", jobs.at(static_cast<std::size_t>(job)));
   if (type == index_type() && job != Job::saturate) return start;
   return fmt::format("{}_{}{}{}", start, traits(from).in_c, from == Number::none ? "" : "_to_",
                      type_suffix(type));

@@ -77,7 +77,7 @@ TEST_CASE("exactness: windows and chunks need not end with their array") {
 
 TEST_CASE("exactness: derivatives at a base of zero, through layouts, and for a matrix") {
   const auto derived = [](const std::string& program) {
-    const std::string plain =
+    std::string plain =
         hoist::term::print(hoist::array::evaluate(rewritten("differentiate", parse(program))));
     CHECK(hoist::term::print(hoist::array::evaluate(rewritten("fastGradient", parse(program)))) == plain);
     return plain;
@@ -85,6 +85,7 @@ TEST_CASE("exactness: derivatives at a base of zero, through layouts, and for a 
   CHECK(derived("derivative(fun e => pow(0.0, e), 1.0)") == "0.0");
   CHECK(derived("derivative(fun e => pow(0.0, e), 0.5)") == "0.0");
   CHECK(derived("derivative(fun x => pow(x, 0.0), 0.0)") == "0.0");
+  CHECK(derived("gradient(fun v => sum(map(fun x => f32(x) * x + x * u8(x), v)), [1.5, 2.0])") == "[4.0, 6.0]");
   CHECK(derived("gradient(fun v => sqrt(get(0, v)) + get(1, v), [0.0, 1.0])") == "[inf, 1.0]");
   CHECK(derived("gradient(fun v => sum(map(fun x => select(x > 1.0, x * x, x), v)), [1.0, 3.0])") ==
         "[1.0, 6.0]");

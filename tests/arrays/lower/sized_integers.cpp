@@ -66,8 +66,9 @@ class Comparison {
     compare("scalars", checked(lowered("id", program("mapSeq"))));
     hoist::lower::Function vectors = lowered("id", program("mapVec"));
     compare("the baseline's vectors", hoist::lower::Executable(vectors, {"-Wall", "-Wextra", "-Werror"}));
-    vectors.vector_bits = hoist::lower::native_vector_bits();
-    compare("this machine's vectors", hoist::lower::Executable(vectors, {"-march=native"}));
+    // Each width has instructions of its own.
+    for (vectors.vector_bits = 256; vectors.vector_bits <= hoist::lower::native_vector_bits(); vectors.vector_bits *= 2)
+      compare("this machine's vectors", hoist::lower::Executable(vectors, {"-march=native"}));
   }
 
  private:
