@@ -71,11 +71,12 @@ def unfold(printed: str) -> str:
     values: dict[str, str] = {}
 
     def expand(text: str) -> str:
-        names = re.sub(r"""[\w'"]+""", lambda name: values.get(name[0], name[0].removeprefix("o_")), text)
-        return re.sub("[` ]", "", names)
+        """Only the names that `let` gives lack the prefix."""
+        names = re.sub(r"""(?<![\w'"])(?!o_)[\w'"]+""", lambda name: values[name[0]], text) if values else text
+        return names.replace("`", "").replace(" ", "")
 
     *definitions, body = printed.strip().split(" in ")
     for definition in definitions:
         name, _, value = definition.removeprefix("let ").partition(" = ")
         values[name] = expand(value)
-    return expand(body)
+    return re.sub(r"(?<=[(,\[])o_", "", expand(body))

@@ -1,16 +1,20 @@
 #!/usr/bin/python3
 """Times hoist beside Maude on REC problems, whole process, and checks every normal form.
 
-    bench/rec/run.py FOLDER [NAME...] [--plot docs/images/rec.svg]
+    bench/rec/run.py FOLDER [NAME...] [--plot docs/rec.svg]
 
-FOLDER holds the .rec files, expected.tsv (name, rewrites, bytes, SHA-256 of the output) and rec2maude.py.
+FOLDER holds the competition's .rec files, expected.tsv (name, rewrites, bytes, SHA-256 of the output) and
+rec2maude.py. The problems in bench/rec/problems run after those, and are checked against Maude alone.
 """
 
 import argparse
 import hashlib
+import math
 import os
+import random
 import re
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,6 +26,7 @@ from statistics import geometric_mean
 from as_pack import Translation, translate, unfold
 
 LONG_ENOUGH_SECONDS = 0.2
+OWN_PROBLEMS = Path(__file__).with_name("problems")
 
 
 @dataclass
@@ -59,12 +64,32 @@ def measure(command: list[str], repeats: int) -> Timing:
 
 def shape_of(normal_forms: str) -> list[int]:
     """The text with its names numbered by first appearance: Maude's have been changed in translation."""
-    numbers: dict[str, int] = {}
-    return [numbers.setdefault(word, len(numbers)) for word in re.findall(r"""[\w'"]+|[(),]""", normal_forms)]
+    words = normal_forms.replace("(", " ( ").replace(")", " ) ").replace(",", " ").split()
+    numbers = {word: number for number, word in enumerate(dict.fromkeys(["(", ")", *words]))}
+    return list(map(numbers.__getitem__, words))
 
 
-def run_problem(problem: Path, digest: str, hoist: str, scratch: Path, repeats: int) -> Row:
-    translator = [sys.executable, str(problem.with_name("rec2maude.py")), str(problem)]
+def write_long_input(folder: Path) -> None:
+    """A problem whose time goes in reading: 5,000 sums of two words of 16 bits, all written out."""
+    bits = random.Random(1)
+
+    def word() -> str:
+        return "".join(f"bit({bits.choice('oi')}, " for _ in range(16)) + "end" + ")" * 16
+
+    terms = [f"add(o, {word()}, {word()})" for _ in range(5000)]
+    lines = ["REC-SPEC LongInput : Binary", "SORTS", "CONS", "OPNS", "VARS", "RULES", "EVAL", *terms, "END-SPEC", ""]
+    (folder / "long-input.rec").write_text("\n".join(lines))
+
+
+def own_problems(folder: Path) -> list[Path]:
+    """Puts them in `folder`, and leaves out the files that only others include."""
+    shutil.copytree(OWN_PROBLEMS, folder, dirs_exist_ok=True)
+    write_long_input(folder)
+    return [path for path in sorted(folder.glob("*.rec")) if "EVAL\nEND-SPEC" not in path.read_text()]
+
+
+def run_problem(problem: Path, digest: str | None, to_maude: Path, hoist: str, scratch: Path, repeats: int) -> Row:
+    translator = [sys.executable, str(to_maude), str(problem)]
     (scratch / "p.maude").write_bytes(subprocess.run(translator, capture_output=True, check=True).stdout)
     translation = translate(problem, Translation())
     (scratch / "p.hoist").write_text(translation.pack())
@@ -80,7 +105,7 @@ def run_problem(problem: Path, digest: str, hoist: str, scratch: Path, repeats: 
 
     from_maude = " ".join(re.findall(r"^result \w+: (.*)$", maude.output, re.MULTILINE))
     checks = {
-        "interpreted": hashlib.sha256(interpreted.output.encode()).hexdigest() == digest,
+        "interpreted": digest in (None, hashlib.sha256(interpreted.output.encode()).hexdigest()),
         "native": native.output == interpreted.output,
         "pack": unfold(pack.output) == f"[{','.join(interpreted.output.split())}]",
         "Maude": shape_of(from_maude) == shape_of(interpreted.output),
@@ -104,23 +129,23 @@ def print_table(rows: list[Row]) -> None:
 
 
 def plot(rows: list[Row], path: Path) -> None:
-    """Grouped bars, as SVG."""
+    """Grouped bars on a logarithmic scale, as SVG."""
     series = [("native", "#1f6fb2", [row.maude.seconds / row.native.seconds for row in rows]),
-              ("interpreted", "#e08a2e", [row.maude.seconds / row.interpreted.seconds for row in rows]),
-              ("Maude", "#8a8a8a", [1.0 for _ in rows])]
-    scale = 470 / max(series[0][2])
-    height = 50 + 56 * len(rows)
+              ("interpreted", "#e08a2e", [row.maude.seconds / row.interpreted.seconds for row in rows])]
+    scale = 470 / math.log(max(series[0][2]))
+    height = 50 + 38 * len(rows)
     parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="{height}" font-family="sans-serif" '
              f'font-size="12"><rect width="640" height="{height}" fill="white"/>',
-             '<text x="10" y="20" font-weight="bold">Speed over Maude</text>']
+             '<text x="10" y="20" font-weight="bold">Speed over Maude, on a logarithmic scale</text>']
     for place, (label, colour, ratios) in enumerate(series):
-        parts.append(f'<rect x="{300 + 110 * place}" y="10" width="12" height="12" fill="{colour}"/>'
-                     f'<text x="{316 + 110 * place}" y="20">{label}</text>')
+        parts.append(f'<rect x="{400 + 110 * place}" y="10" width="12" height="12" fill="{colour}"/>'
+                     f'<text x="{416 + 110 * place}" y="20">{label}</text>')
         for line, ratio in enumerate(ratios):
-            top = 40 + 56 * line + 15 * place
-            parts.append(f'<rect x="110" y="{top}" width="{ratio * scale:.1f}" height="13" fill="{colour}"/>'
-                         f'<text x="{114 + ratio * scale:.1f}" y="{top + 11}">{ratio:.1f}×</text>')
-    parts += [f'<text x="104" y="{66 + 56 * line}" text-anchor="end">{row.name}</text>' for line, row in enumerate(rows)]
+            top = 40 + 38 * line + 15 * place
+            width = max(math.log(ratio), 0) * scale
+            parts.append(f'<rect x="110" y="{top}" width="{width:.1f}" height="13" fill="{colour}"/>'
+                         f'<text x="{114 + width:.1f}" y="{top + 11}">{ratio:.1f}×</text>')
+    parts += [f'<text x="104" y="{58 + 38 * line}" text-anchor="end">{row.name}</text>' for line, row in enumerate(rows)]
     path.write_text("\n".join([*parts, "</svg>", ""]))
 
 
@@ -135,21 +160,30 @@ def main() -> None:
     # Maude recurses as deeply as its terms nest.
     resource.setrlimit(resource.RLIMIT_STACK, (resource.getrlimit(resource.RLIMIT_STACK)[1],) * 2)
 
-    rows = []
-    for line in (arguments.folder / "expected.tsv").read_text().splitlines()[1:]:
-        name, _, _, digest = line.split()
-        if not arguments.names or name in arguments.names:
-            with tempfile.TemporaryDirectory() as scratch:
-                os.environ["HOIST_CACHE"] = scratch
-                rows.append(run_problem(arguments.folder / f"{name}.rec", digest, arguments.hoist, Path(scratch),
-                                        arguments.repeats))
-    print("All problems:\n")
-    print_table(rows)
-    if long_rows := [row for row in rows if row.maude.seconds >= LONG_ENOUGH_SECONDS]:
-        print(f"Those that take Maude {LONG_ENOUGH_SECONDS} s or more:\n")
-        print_table(long_rows)
-        if arguments.plot:
-            plot(long_rows, arguments.plot)
+    def run_all(title: str, problems: list[tuple[Path, str | None]]) -> list[Row]:
+        """Prints the tables, and returns the rows of the long problems."""
+        rows = []
+        for problem, digest in problems:
+            if not arguments.names or problem.stem in arguments.names:
+                with tempfile.TemporaryDirectory() as scratch:
+                    os.environ["HOIST_CACHE"] = scratch
+                    rows.append(run_problem(problem, digest, arguments.folder / "rec2maude.py", arguments.hoist,
+                                            Path(scratch), arguments.repeats))
+        long_rows = [row for row in rows if row.maude.seconds >= LONG_ENOUGH_SECONDS]
+        if len(long_rows) < len(rows):
+            print(f"{title}:\n")
+            print_table(rows)
+        if long_rows:
+            print(f"{title} that take Maude {LONG_ENOUGH_SECONDS} s or more:\n")
+            print_table(long_rows)
+        return long_rows
+
+    expected = [line.split() for line in (arguments.folder / "expected.tsv").read_text().splitlines()[1:]]
+    rows = run_all("The competition's problems", [(arguments.folder / f"{row[0]}.rec", row[3]) for row in expected])
+    with tempfile.TemporaryDirectory() as folder:
+        rows += run_all("Our own problems", [(path, None) for path in own_problems(Path(folder))])
+    if rows and arguments.plot:
+        plot(rows, arguments.plot)
 
 
 if __name__ == "__main__":

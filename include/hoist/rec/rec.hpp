@@ -3,6 +3,7 @@
 // The format of the Rewrite Engines Competition: sorted first-order rules, and terms to normalise.
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,5 +27,12 @@ struct Specification {
 
 /// Gives `write` the term in full, with no spaces, a piece at a time, until it returns false.
 void print(const Term& term, const std::function<bool(std::string_view)>& write);
+
+/// Normalises a term and prints the result as `print` does. For a large result this is several times faster
+/// than `rules.innermost()` and `print`, since it makes no `Term`. If the run stops, it prints nothing and
+/// says why.
+[[nodiscard]] std::optional<Stop> print_normal_form(const RuleSet& rules, const Term& term,
+                                                    const RunOptions& options,
+                                                    const std::function<bool(std::string_view)>& write);
 
 }  // namespace hoist::pack::rec

@@ -55,6 +55,8 @@ struct LoadedModule {
   /// Null if there is none for these rules.
   const native::Module* module;
   std::vector<unsigned> head_numbers;
+
+  [[nodiscard]] bool can_match() const { return module != nullptr && module->match != nullptr; }
 };
 
 /// The rules that suit the first-order machine, and lead only to others that do.

@@ -17,25 +17,38 @@ std::uint64_t CycleWatch::window_left(std::uint64_t spent) {
   return length;
 }
 
-bool CycleWatch::closes_cycle(const Code& call, std::span<const Value> arguments, Heap& heap) {
-  const Instruction& source = *call.source;
-  if (last_call_of_rule_.size() <= source.rule) last_call_of_rule_.resize(source.rule + 1);
-  last_call_of_rule_[source.rule] = ++calls_;
+void CycleWatch::note(std::uint32_t rule) {
+  if (last_call_of_rule_.size() <= rule) last_call_of_rule_.resize(rule + 1);
+  last_call_of_rule_[rule] = ++calls_;
+}
 
-  const bool is_tail = source.operation == Instruction::Operation::tail_call;
-  const Value* const caller = arguments.data() - (is_tail ? 0 : call.extent);
+bool CycleWatch::closes_cycle(const Instruction& call, const Value* caller, std::span<const Value> arguments,
+                              Heap& heap) {
+  note(call.rule);
   if (frame_ != nullptr && caller < frame_) drop_anchor();
-  if (!is_tail) return false;
+  if (call.operation != Instruction::Operation::tail_call) return false;
   if (frame_ != nullptr) {
-    const auto is_same = [&](Value one, Value other) { return heap.equal_within(one, other, budget_); };
-    return caller == frame_ && source.function == function_ &&
-           std::ranges::equal(arguments, arguments_, is_same);
+    return caller == frame_ && call.function == function_ && repeats_anchor(arguments, heap);
   }
   frame_ = caller;
-  function_ = source.function;
+  function_ = call.function;
   arguments_.assign(arguments.begin(), arguments.end());
   anchored_at_ = calls_;
   return false;
+}
+
+bool CycleWatch::repeats_anchor(std::span<const Value> arguments, Heap& heap) {
+  const auto may_be_same = [](Value one, Value other) {
+    return one == other || (!native::is_hole(one) && native::may_be_equal(one, other));
+  };
+  if (!std::ranges::equal(arguments, arguments_, may_be_same)) return false;
+  // Terms that are large and alike use the budget up. Those that share all but a few nodes must count even
+  // so.
+  constexpr std::size_t free_comparisons = 16;
+  return std::ranges::equal(arguments, arguments_, [&](Value one, Value other) {
+    budget_ = std::max(budget_, free_comparisons);
+    return heap.equal_within(one, other, budget_);
+  });
 }
 
 std::set<std::uint32_t> CycleWatch::rules_of_cycle() const {

@@ -6,12 +6,11 @@
 #include <span>
 #include <vector>
 
-#include "bytecode.hpp"
 #include "heap.hpp"
 
 namespace hoist::pack::engine {
 
-/// Finds a cycle of any length in an interpreted run, by seeing every call in a window of steps. Windows are
+/// Finds a cycle of any length in a run, by seeing every call in a window of steps. Windows are
 /// a small, fixed share of the run, so one of them is at last longer than the cycle.
 ///
 /// A cycle has a shallowest frame, which never returns and makes tail calls for ever. The watch keeps one
@@ -22,8 +21,11 @@ class CycleWatch {
   /// The steps left in the window that is open after `spent` steps, or 0 if none is.
   [[nodiscard]] std::uint64_t window_left(std::uint64_t spent);
 
-  /// Inside a window: `call` has put `arguments` at the start of the callee's frame.
-  [[nodiscard]] bool closes_cycle(const Code& call, std::span<const Value> arguments, Heap& heap);
+  /// Inside a window: the frame at `caller` makes `call`. A deeper frame has a greater address.
+  [[nodiscard]] bool closes_cycle(const Instruction& call, const Value* caller,
+                                  std::span<const Value> arguments, Heap& heap);
+  /// Inside a window: `rule` has made calls.
+  void note(std::uint32_t rule);
   /// The rules that made calls in the cycle.
   [[nodiscard]] std::set<std::uint32_t> rules_of_cycle() const;
 
@@ -35,6 +37,8 @@ class CycleWatch {
   [[nodiscard]] std::span<Value> roots() { return arguments_; }
 
  private:
+  [[nodiscard]] bool repeats_anchor(std::span<const Value> arguments, Heap& heap);
+
   std::uint64_t next_window_ = std::uint64_t{1} << 15U;
   std::uint64_t window_end_ = 0;
   /// How many more nodes this window may compare.

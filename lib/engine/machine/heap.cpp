@@ -1,5 +1,7 @@
 #include "heap.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <memory>
 #include <unordered_set>
@@ -12,7 +14,10 @@ using native::tag_of;
 
 /// Small enough to stay in the second-level cache.
 constexpr std::uint32_t least_nursery_values = 1U << 15;
-constexpr std::uint32_t least_old_values = 1U << 18;
+/// Past this, a larger nursery costs more in fresh pages than it saves in copying.
+constexpr std::uint32_t ample_nursery_values = 1U << 20;
+constexpr std::uint32_t least_old_values = 1U << 20;
+constexpr std::uint32_t huge_page_values = 1U << 18;
 constexpr std::uint32_t page_values = 1U << 13;
 
 /// Four equal parts: the nursery, the two old spaces, and the constants and the stack.
@@ -21,7 +26,7 @@ Reservation& heap_reservation() {
   return reservation;
 }
 
-/// Always inlined, so that `Heap::equal` pays nothing for a budget.
+/// Always inlined, so that `Heap::equal_nodes` pays nothing for a budget.
 template <class MayGoOn>
 [[gnu::always_inline]] inline bool compare_values(Value left, Value right, const Value* heap,
                                                   const std::uint32_t* widths,
@@ -36,7 +41,7 @@ template <class MayGoOn>
   };
   pending.clear();
   for (std::size_t steps = 0; may_go_on(); ++steps) {
-    if (tag_of(left) != tag_of(right)) return false;
+    if (left != right && !native::may_be_equal(left, right)) return false;
     const std::uint32_t width = left == right ? 0 : widths[tag_of(left)];
     if (width != 0 && (steps < steps_before_remembering || is_new(left, right))) {
       const Value* one = heap + address_of(left);
@@ -63,7 +68,7 @@ Heap::Heap(native::Registers& registers, const Program& program, const Tags& tag
       nursery_(static_cast<std::uint32_t>((program.constants.size() / page_values + 1) * page_values)),
       old_(nursery_ + space_),
       old_top_(old_),
-      old_allowance_(least_old_values) {
+      old_allowance_(std::min(least_old_values, space_ / 8 * 3)) {
   if (nursery_ > space_ / 2) throw std::bad_alloc();
   registers.heap = reinterpret_cast<Value*>(heap_reservation().data());
   std::ranges::copy(program.constants, registers.heap);
@@ -73,11 +78,19 @@ Heap::Heap(native::Registers& registers, const Program& program, const Tags& tag
 }
 
 Heap::~Heap() {
-  if (has_grown_) Reservation::discard(heap_reservation().data(), heap_reservation().size());
+  if (!has_grown_) return;
+  Reservation::discard(heap_reservation().data(), heap_reservation().size());
+  madvise(heap_reservation().data(), heap_reservation().size(), MADV_NOHUGEPAGE);
+}
+
+/// Faults on small pages would take much of the time of a run that needs megabytes.
+void Heap::note_growth() {
+  if (!std::exchange(has_grown_, true))
+    madvise(heap_reservation().data(), heap_reservation().size(), MADV_HUGEPAGE);
 }
 
 std::size_t Heap::stack_room(const Value* stack_top) {
-  has_grown_ = has_grown_ || stack_top - stack_bottom() > least_old_values;
+  if (stack_top - stack_bottom() > huge_page_values) note_growth();
   return std::min<std::size_t>(static_cast<std::size_t>(stack_end() - stack_top), space_ / 4);
 }
 
@@ -87,22 +100,35 @@ std::size_t Heap::evacuate(std::uint32_t from, std::uint32_t from_end,
   Value* const heap = registers_.heap;
   const std::uint32_t* const widths = tags_.widths().data();
   std::uint32_t top = old_top_;
+  const auto forward = [&](Value* node, std::uint32_t width) {
+    if (tag_of(node[0]) == Tags::moved) return address_of(node[0]);
+    // Most nodes are small, and a little too much is harmless to read and to write.
+    heap[top] = node[0];
+    heap[top + 1] = node[1];
+    for (std::uint32_t i = 2; i < width; ++i) heap[top + i] = node[i];
+    node[0] = native::make_value(Tags::moved, top);
+    return std::exchange(top, top + width);
+  };
   const auto move = [&](Value& value) {
     if (address_of(value) - from >= from_end - from) return;
     const std::uint32_t width = widths[tag_of(value)];
-    if (width == 0) return;
-    Value* node = heap + address_of(value);
-    if (tag_of(node[0]) != Tags::moved) {
-      for (std::uint32_t i = 0; i < width; ++i) heap[top + i] = node[i];
-      node[0] = native::make_value(Tags::moved, top);
-      top += width;
-    }
-    value = native::make_value(tag_of(value), address_of(node[0]));
+    if (width != 0) value = native::make_value(tag_of(value), forward(heap + address_of(value), width));
   };
+  const auto move_hole = [&](Value& hole) {
+    const std::uint32_t index = tag_of(hole) & 0xFFFFU;
+    if (address_of(hole) - from < from_end - from) {
+      const std::uint32_t width = (tag_of(hole) - native::hole_tag(0, 0)) >> 16U;
+      hole = native::make_value(tag_of(hole), forward(heap + address_of(hole) - index, width) + index);
+    }
+    open_holes_.push_back(address_of(hole));
+  };
+  for (const std::uint32_t filled : std::exchange(open_holes_, {})) {
+    if (from == nursery_) move(heap[filled]);
+  }
   std::size_t roots = 0;
   visit_roots([&](Value* first, Value* last) {
     roots += static_cast<std::size_t>(last - first) + 1;
-    std::for_each(first, last, move);
+    std::for_each(first, last, [&](Value& root) { native::is_hole(root) ? move_hole(root) : move(root); });
   });
   for (std::uint32_t scanned = old_top_; scanned < top; ++scanned) move(heap[scanned]);
   old_top_ = top;
@@ -110,32 +136,36 @@ std::size_t Heap::evacuate(std::uint32_t from, std::uint32_t from_end,
 }
 
 bool Heap::collect(const std::function<void(const Visit&)>& visit_roots) {
+  const std::uint32_t old_top = old_top_;
   const std::size_t roots = evacuate(nursery_, registers_.top, visit_roots);
-  // Every collection walks the whole stack, so a deep one must make collections rare.
-  const std::size_t nursery_values = std::clamp<std::size_t>(2 * roots, least_nursery_values, space_ / 4);
-  has_grown_ = has_grown_ || nursery_values > least_nursery_values;
+  // Every collection walks the whole stack and copies what is live, so much of either must make them rare.
+  const std::size_t for_survivors =
+      std::min<std::size_t>(16 * std::size_t{old_top_ - old_top}, ample_nursery_values);
+  const std::size_t nursery_values =
+      std::clamp<std::size_t>(std::max(2 * roots, for_survivors), least_nursery_values, space_ / 4);
+  if (nursery_values > huge_page_values || old_top_ - old_ > huge_page_values) note_growth();
   registers_.top = nursery_;
   registers_.limit = nursery_ + static_cast<std::uint32_t>(nursery_values);
   if (old_top_ - old_ <= old_allowance_) return true;
 
-  has_grown_ = true;
   const std::uint32_t from = old_;
   const std::uint32_t from_end = old_top_;
   old_ = old_top_ = nursery_ + (old_ == nursery_ + space_ ? 2 : 1) * space_;
   evacuate(from, from_end, visit_roots);
-  if (from_end - from > 2 * least_old_values) {
+  if (from_end - from > least_old_values * 3 / 2) {
     Reservation::discard(registers_.heap + from, std::size_t{from_end - from} * sizeof(Value));
   }
   const std::uint32_t live = old_top_ - old_;
-  old_allowance_ = std::clamp(3 * live, least_old_values, space_ / 8 * 3);
+  old_allowance_ = std::min(std::max(4 * live, least_old_values), space_ / 8 * 3);
   return live <= space_ / 4;
 }
 
-bool Heap::equal(Value left, Value right) {
+bool Heap::equal_nodes(Value left, Value right) {
   return compare_values(left, right, registers_.heap, tags_.widths().data(), comparing_, [] { return true; });
 }
 
 bool Heap::equal_within(Value left, Value right, std::size_t& budget) {
+  if (native::is_hole(left)) return left == right;
   return compare_values(left, right, registers_.heap, tags_.widths().data(), comparing_, [&] {
     if (budget == 0) return false;
     --budget;

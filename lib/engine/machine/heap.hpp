@@ -11,8 +11,8 @@
 namespace hoist::pack::engine {
 
 /// The machine's memory: a nursery that is filled by moving a pointer, and two old spaces. A copying
-/// collector suits rewriting, where nearly all nodes die young; and since no node changes, no old one refers
-/// to a young.
+/// collector suits rewriting, where nearly all nodes die young. No node changes but for the filling of a
+/// hole, so an old node refers to a young one only through a hole that was open at the last collection.
 class Heap {
  public:
   using Visit = std::function<void(Value* first, Value* last)>;
@@ -37,13 +37,18 @@ class Heap {
   [[nodiscard]] std::size_t stack_room(const Value* stack_top);
 
   /// Structural equality.
-  [[nodiscard]] bool equal(Value left, Value right);
+  [[nodiscard]] bool equal(Value left, Value right) {
+    return left == right || (native::may_be_equal(left, right) && equal_nodes(left, right));
+  }
   /// Takes one from `budget` for each node, and gives up at 0, as unequal.
   [[nodiscard]] bool equal_within(Value left, Value right, std::size_t& budget);
 
  private:
   std::size_t evacuate(std::uint32_t from, std::uint32_t from_end,
                        const std::function<void(const Visit&)>& visit_roots);
+
+  [[nodiscard]] bool equal_nodes(Value left, Value right);
+  void note_growth();
 
   native::Registers& registers_;
   const Tags& tags_;
@@ -54,6 +59,8 @@ class Heap {
   std::uint32_t old_top_;
   std::uint32_t old_allowance_;
   bool has_grown_ = false;
+  /// Their addresses, in the old space.
+  std::vector<std::uint32_t> open_holes_;
   std::vector<std::pair<Value, Value>> comparing_;
 };
 

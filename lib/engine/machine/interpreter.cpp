@@ -6,42 +6,104 @@
 namespace hoist::pack::engine {
 namespace {
 
-/// Stands for a count that only the instruction's source knows.
-constexpr std::size_t many = 4;
+constexpr std::size_t many = Code::many;
 
 template <std::size_t Count>
 [[gnu::always_inline]] inline std::size_t operand_count(const Code& code) {
   return Count == many ? code.source->operands.size() : Count;
 }
 
-/// Copies the operands to `to`, which may overlap the slots.
-template <std::size_t Count>
-[[gnu::always_inline]] inline void copy_operands(const Code& code, const Value* slots, Value* to) {
+/// Calls `visit(index, slot)` for each of the code's slots, with no loop unless there are many.
+template <std::size_t Count, class Visit>
+[[gnu::always_inline]] inline void for_each_slot(
+    const Code& code, [[maybe_unused]] std::vector<std::uint32_t> Instruction::*all,
+    [[maybe_unused]] const Visit& visit) {
   if constexpr (Count == many) {
-    std::array<Value, native::most_arguments> values;  // NOLINT(*-member-init): filled before it is read
-    const std::vector<std::uint32_t>& operands = code.source->operands;
-    for (std::size_t i = 0; i < operands.size(); ++i) values[i] = slots[operands[i]];
-    for (std::size_t i = 0; i < operands.size(); ++i) to[i] = values[i];
-  } else {
-    const Value first = Count > 0 ? slots[code.operands[0]] : 0;
-    const Value second = Count > 1 ? slots[code.operands[1]] : 0;
-    const Value third = Count > 2 ? slots[code.operands[2]] : 0;
-    // One store each: a wide one could not be forwarded from, and the next instruction reads them.
-    if (Count > 0) *static_cast<volatile Value*>(to) = first;
-    if (Count > 1) *static_cast<volatile Value*>(to + 1) = second;
-    if (Count > 2) *static_cast<volatile Value*>(to + 2) = third;
+    for (std::size_t i = 0; i < (code.source->*all).size(); ++i) visit(i, (code.source->*all)[i]);
+  } else if constexpr (Count != 0) {
+    for_each_slot<Count - 1>(code, all, visit);
+    visit(Count - 1, code.slots[Count - 1]);
   }
 }
 
+/// One store each: a wide one could not be forwarded from, and the next instruction reads them.
+[[gnu::always_inline]] inline void store(Value* to, Value value) {
+  *static_cast<volatile Value*>(to) = value;
+}
+
 template <std::size_t Count>
-[[gnu::always_inline]] inline const Code* expect(const Code* code, Value* slots, const Value* heap) {
-  const Value subject = slots[code->operands[0]];
-  if (native::tag_of(subject) != native::tag_of(code->value)) return code->target;
-  const Value* children = heap + native::address_of(subject);
-  Value* to = slots + code->result;
-  const std::size_t count = Count == many ? code->source->count : Count;
-  for (std::size_t i = 0; i < count; ++i) to[i] = children[i];
-  return code + 1;
+[[gnu::always_inline]] inline void store_operands(const Code& code, const Value* slots, Value* node) {
+  for_each_slot<Count>(code, &Instruction::operands,
+                       [=](std::size_t i, std::uint32_t slot) { store(node + i, slots[slot]); });
+}
+
+/// Copies the operands to `to`, which may overlap the slots.
+template <std::size_t Count>
+[[gnu::always_inline]] inline void copy_operands(const Code& code, const Value* slots, Value* to) {
+  // NOLINTNEXTLINE(*-member-init): filled before it is read
+  std::array<Value, Count == many ? native::most_arguments : Count + 1> values;
+  for_each_slot<Count>(code, &Instruction::operands,
+                       [&](std::size_t i, std::uint32_t slot) { values[i] = slots[slot]; });
+  for_each_slot<Count>(code, &Instruction::operands,
+                       [&](std::size_t i, std::uint32_t) { store(to + i, values[i]); });
+}
+
+template <std::size_t Count>
+[[gnu::always_inline]] inline void copy_children(const Code& code, const Value* node, Value* slots) {
+  for_each_slot<Count>(code, &Instruction::children,
+                       [=](std::size_t i, std::uint32_t slot) { store(slots + slot, node[i]); });
+}
+
+/// Returns the code for the subject's tag.
+[[gnu::always_inline]] inline const Code* select_case(const Code* select, Value* slots, const Value* heap) {
+  const Value subject = slots[select->slots[0]];
+  const Code* option = select + 1;
+  for (; native::tag_of(option->value) != native::tag_of(subject); ++option) {
+    if (option == select + select->extent) return option + 1;
+  }
+  copy_children<2>(*option, heap + (native::address_of(subject) & option->extent), slots);
+  return option->target;
+}
+
+[[gnu::always_inline]] inline Value* push_frame(const Code* call, Value* slots) {
+  Value* const frame = slots + call->extent;
+  store(frame - 2, std::bit_cast<Value>(slots));
+  store(frame - 1, std::bit_cast<Value>(call));
+  return frame;
+}
+
+template <std::size_t Count>
+[[gnu::always_inline]] inline bool look_up(const Code& code, const Value* slots, Value& result) {
+  const Lookup::Key* const keys = code.lookup->keys.data();
+  Value entry = 0;
+  bool is_inside = true;
+  for_each_slot<std::min(Count, Lookup::most_keys)>(code, nullptr, [&](std::size_t i, std::uint32_t slot) {
+    const Value place = native::place_in_table(slots[slot], keys[i].first, keys[i].shift);
+    is_inside = is_inside && place < keys[i].size;
+    entry = entry * keys[i].size + place;
+  });
+  if (!is_inside) [[unlikely]]
+    return false;
+  result = code.lookup->entries[entry];
+  if (native::tag_of(result) != 0) return true;
+  if (result == Lookup::miss) return false;
+  result = slots[code.source->operands[result - Lookup::for_argument(0)]];
+  return true;
+}
+
+/// Returns the number of laps.
+template <std::size_t Count>
+[[gnu::always_inline]] inline Value count_down(const Code& code, Value* slots) {
+  Value laps = native::greatest_count;
+  Value most = 0;
+  for_each_slot<Count>(code, &Instruction::operands, [&](std::size_t, std::uint32_t slot) {
+    native::bound_counts(code.value - slots[slot], laps, most);
+  });
+  if (most > native::greatest_count) laps = 0;
+  for_each_slot<Count>(code, &Instruction::operands,
+                       [&](std::size_t, std::uint32_t slot) { slots[slot] += laps; });
+  slots[code.slot] = code.value - laps;
+  return laps;
 }
 
 }  // namespace
@@ -54,113 +116,206 @@ template <std::size_t Count>
   goto* handlers[static_cast<std::size_t>(code->kind)]
 
 // After a call's arguments are in the callee's slots.
-#define HOIST_ENTER(Count, is_tail)                                 \
-  steps_left -= code->fuel;                                         \
-  if (Probing || steps_left < 0) [[unlikely]] {                     \
-    std::copy_n(slots, operand_count<Count>(*code), &arguments[0]); \
-    in_outermost_frame = (is_tail) && slots == stack + 1;           \
-    goto interrupt;                                                 \
-  }                                                                 \
-  HOIST_GO_TO(code->target)
+#define HOIST_ENTER                           \
+  steps_left -= code->fuel;                   \
+  if (Probing || steps_left < 0) [[unlikely]] \
+    goto interrupt;                           \
+  code = code->target
 
-#define HOIST_FAMILY(suffix, Count)                                        \
-  expect##suffix : HOIST_GO_TO(expect<Count>(code, slots, nodes));         \
-  call##suffix : copy_operands<Count>(*code, slots, slots + code->extent); \
-  slots += code->extent;                                                   \
-  slots[-1] = std::bit_cast<Value>(code);                                  \
-  HOIST_ENTER(Count, false);                                               \
-  tail_call##suffix : copy_operands<Count>(*code, slots, slots);           \
-  HOIST_ENTER(Count, true)
+#define HOIST_SELECT HOIST_GO_TO(select_case(code, slots, nodes))
 
-#define HOIST_MAKE(suffix, Count)                                                          \
-  make##suffix : if (top + operand_count<Count>(*code) > limit) [[unlikely]] {             \
-    if (Probing || !try_collect(slots, code->source)) return std::nullopt;                 \
-  }                                                                                        \
-  for (std::size_t i = 0; i < operand_count<Count>(*code); ++i) {                          \
-    nodes[top + i] = slots[Count == many ? code->source->operands[i] : code->operands[i]]; \
-  }                                                                                        \
-  slots[code->result] = code->value | top;                                                 \
-  top += static_cast<unsigned>(operand_count<Count>(*code));                               \
+// Leaves the node in `result`.
+#define HOIST_MAKE(Count)                                        \
+  result = code->value;                                          \
+  if constexpr (Count != 0) {                                    \
+    if (next + operand_count<Count>(*code) > limit) [[unlikely]] \
+      goto collection;                                           \
+    store_operands<Count>(*code, slots, nodes + next);           \
+    result |= next;                                              \
+    next += operand_count<Count>(*code);                         \
+  }
+
+#define HOIST_RETURN                                                       \
+  steps_left -= code->fuel;                                                \
+  if (Probing && code->fuel != 0) probe->rules.insert(code->source->rule); \
+  code = std::bit_cast<const Code*>(slots[-1]);                            \
+  slots = std::bit_cast<Value*>(slots[-2]);                                \
+  slots[code->slot] = result;                                              \
   HOIST_GO_TO(code + 1)
+
+#define HOIST_LOOK_UP(Count)                                                                    \
+  if (Probing || steps_left < code->fuel || !look_up<Count>(*code, slots, result)) [[unlikely]] \
+  goto next_code
+
+// clang-format off
+#define HOIST_FAMILY(suffix, Count)                                           \
+  expect##suffix:                                                             \
+    result = slots[code->slot];                                               \
+    if (native::tag_of(result) != native::tag_of(code->value)) {              \
+      HOIST_GO_TO(code->target);                                              \
+    }                                                                         \
+    copy_children<Count>(*code, nodes + native::address_of(result), slots);   \
+    HOIST_GO_TO(code + 1);                                                    \
+  call##suffix:                                                               \
+    copy_operands<Count>(*code, slots, slots + code->extent);                 \
+    slots = push_frame(code, slots);                                          \
+    HOIST_ENTER;                                                              \
+    HOIST_GO_TO(code);                                                        \
+  call_selecting##suffix:                                                     \
+    copy_operands<Count>(*code, slots, slots + code->extent);                 \
+    slots = push_frame(code, slots);                                          \
+    HOIST_ENTER;                                                              \
+    HOIST_SELECT;                                                             \
+  tail_call##suffix:                                                          \
+    copy_operands<Count>(*code, slots, slots);                                \
+    HOIST_ENTER;                                                              \
+    HOIST_GO_TO(code);                                                        \
+  tail_call_selecting##suffix:                                                \
+    copy_operands<Count>(*code, slots, slots);                                \
+    HOIST_ENTER;                                                              \
+    HOIST_SELECT;                                                             \
+  make##suffix:                                                               \
+    HOIST_MAKE(Count)                                                         \
+    slots[code->slot] = result;                                               \
+    HOIST_GO_TO(code + 1);                                                    \
+  finish_making##suffix:                                                      \
+    HOIST_MAKE(Count)                                                         \
+    HOIST_RETURN;                                                             \
+  extend##suffix:                                                             \
+    HOIST_MAKE(Count)                                                         \
+    nodes[native::address_of(slots[code->slot])] = result;                    \
+    slots[code->slot] = code->hole + native::address_of(result);              \
+    HOIST_GO_TO(code + 1);                                                    \
+  look_up##suffix:                                                            \
+    HOIST_LOOK_UP(Count);                                                     \
+    steps_left -= code->fuel;                                                 \
+    slots[code->slot] = result;                                               \
+    HOIST_GO_TO(code + 2);                                                    \
+  finish_looking_up##suffix:                                                  \
+    HOIST_LOOK_UP(Count);                                                     \
+    HOIST_RETURN;                                                             \
+  count_down##suffix:                                                         \
+    result = count_down<Count>(*code, slots);                                 \
+    if constexpr (!Probing) steps_left -= static_cast<std::int64_t>(result);  \
+    if (Probing || steps_left < 0) [[unlikely]] goto counted_down;            \
+    HOIST_GO_TO(code + 1)
+// clang-format on
+
+#define HOIST_HANDLER(name) &&name,
 
 template <bool Probing>
 std::optional<Value> Machine::interpret(std::uint32_t function, Value* stack, [[maybe_unused]] Probe* probe) {
-  // In the order of `Code::Kind`.
   static const std::array<void*, static_cast<std::size_t>(Code::Kind::halt) + 1> handlers{
-      &&expect0,    &&expect1,         &&expect2,
-      &&expect3,    &&expect_many,     &&call0,
-      &&call1,      &&call2,           &&call3,
-      &&call_many,  &&tail_call0,      &&tail_call1,
-      &&tail_call2, &&tail_call3,      &&tail_call_many,
-      &&constant,   &&make1,           &&make2,
-      &&make3,      &&make_many,       &&jump,
-      &&dispatch,   &&expect_equal,    &&expect_different,
-      &&finish,     &&finish_constant, &&halt};
-  const Bytecode& bytecode = code_.bytecode;
+      HOIST_CODE_KINDS(HOIST_HANDLER)};
+  // Copies of the registers that most instructions use. All that is called from here sees the originals.
   Value* const nodes = heap;
+  std::size_t next = top;
   std::int64_t steps_left = countdown;
-  bool in_outermost_frame = false;
   Value result = 0;
-  Value* slots = stack + 1;
-  slots[-1] = std::bit_cast<Value>(bytecode.code.data());
+  Value* slots = push_frame(code_.bytecode.code.data(), stack);
   std::copy_n(&arguments[0], code_.program->functions[function].arity, slots);
   const Code* code = nullptr;
-  HOIST_GO_TO(bytecode.entries[function]);
+  HOIST_GO_TO(code_.bytecode.entries[function]);
 
   HOIST_FAMILY(0, 0);
   HOIST_FAMILY(1, 1);
   HOIST_FAMILY(2, 2);
   HOIST_FAMILY(3, 3);
+  HOIST_FAMILY(4, 4);
   HOIST_FAMILY(_many, many);
-  HOIST_MAKE(1, 1);
-  HOIST_MAKE(2, 2);
-  HOIST_MAKE(3, 3);
-  HOIST_MAKE(_many, many);
-constant:
-  slots[code->result] = code->value;
+expect_successor:
+  result = slots[code->slot];
+  if (native::tag_of(result) != native::tag_of(code->value)) {
+    HOIST_GO_TO(code->target);
+  }
+  slots[code->slots[0]] = native::predecessor(nodes, result);
   HOIST_GO_TO(code + 1);
+make_successor:
+  result = slots[code->slots[0]];
+  if (Tags::zero_of(native::tag_of(code->value)) - result >= native::greatest_count) [[unlikely]]
+    goto make1;
+  slots[code->slot] = result - 1;
+  HOIST_GO_TO(code + 1);
+add:
+  result = slots[code->slots[0]];
+  if (native::has_numeral_sum(code->value, result, slots[code->slots[1]])) [[likely]] {
+    result += slots[code->slots[1]] - code->value;
+  } else {
+    if constexpr (Probing) return std::nullopt;
+    top = static_cast<unsigned>(next);
+    const auto sum = try_add(code->source->tag, result, slots[code->slots[1]], slots, code->source);
+    if (!sum) return std::nullopt;
+    result = *sum;
+    next = top;
+  }
+  slots[code->slot] = result;
+  HOIST_GO_TO(code + 1);
+open_hole:
+  slots[code->slot] = code->hole + native::address_of(slots[code->slots[0]]);
+  HOIST_GO_TO(code + 1);
+next_code:
+  HOIST_GO_TO(code + 1);
+select:
+  HOIST_SELECT;
 jump:
   HOIST_GO_TO(code->target);
-dispatch : {
-  const std::uint32_t entry = native::tag_of(slots[code->operands[0]]) - native::tag_of(code->value);
-  HOIST_GO_TO(entry < code->extent ? bytecode.tables[native::address_of(code->value) + entry] : code + 1);
-}
+dispatch:
+  result = native::tag_of(slots[code->slots[0]]) - native::tag_of(code->value);
+  HOIST_GO_TO(code->table[std::min<Value>(result, code->extent)]);
+dispatch_count:
+  HOIST_GO_TO(code->table[std::min<Value>(code->value - slots[code->slots[0]], code->extent)]);
 expect_equal:
-  HOIST_GO_TO(heap_.equal(slots[code->operands[0]], slots[code->operands[1]]) ? code + 1 : code->target);
-expect_different:
-  HOIST_GO_TO(heap_.equal(slots[code->operands[0]], slots[code->operands[1]]) ? code->target : code + 1);
-finish_constant:
-  result = code->value;
-  goto give_back;
-finish:
-  result = slots[code->operands[0]];
-give_back:
-  steps_left -= code->fuel;
-  if constexpr (Probing) {
-    if (code->fuel != 0) probe->rules.insert(code->source->rule);
+  if (heap_.equal(slots[code->slots[0]], slots[code->slots[1]])) {
+    HOIST_GO_TO(code + 1);
   }
-  code = std::bit_cast<const Code*>(slots[-1]);
-  slots -= code->extent;
-  slots[code->result] = result;
+  HOIST_GO_TO(code->target);
+expect_different:
+  if (heap_.equal(slots[code->slots[0]], slots[code->slots[1]])) {
+    HOIST_GO_TO(code->target);
+  }
+  HOIST_GO_TO(code + 1);
+finish:
+  result = slots[code->slots[0]];
+  HOIST_RETURN;
+finish_in_hole:
+  result = nodes[native::address_of(slots[code->slots[1]])] = slots[code->slots[0]];
+  HOIST_RETURN;
+collection:
+  top = static_cast<unsigned>(next);
+  if (Probing || !try_collect(slots, code->source)) return std::nullopt;
+  next = top;
+  HOIST_GO_TO(code);
+counted_down:
+  if (result != 0 && Probing) probe->rules.insert(code->source->rule);
+  countdown = steps_left;
+  if (result != 0 && !Probing) note_laps(code->source->rule);
   HOIST_GO_TO(code + 1);
 interrupt:
+  std::copy_n(slots, code->source->operands.size(), &arguments[0]);
   if constexpr (Probing) {
-    if (steps_left < 0 || !probe_goes_on(*probe, *code, in_outermost_frame)) return std::nullopt;
+    if (steps_left < 0 || !probe_goes_on(*probe, *code, slots == stack + Code::frame_header))
+      return std::nullopt;
   } else {
     countdown = steps_left;
-    if (!try_interrupt(*code, slots)) return std::nullopt;
+    top = static_cast<unsigned>(next);
+    if (!try_interrupt(*code->source, slots - code->extent, slots)) return std::nullopt;
     steps_left = countdown;
   }
   HOIST_GO_TO(code->target);
 halt:
   countdown = steps_left;
+  top = static_cast<unsigned>(next);
   return result;
 }
 
 #undef HOIST_GO_TO
 #undef HOIST_ENTER
-#undef HOIST_FAMILY
+#undef HOIST_SELECT
 #undef HOIST_MAKE
+#undef HOIST_RETURN
+#undef HOIST_LOOK_UP
+#undef HOIST_FAMILY
+#undef HOIST_HANDLER
 // NOLINTEND(*-macro-usage, *-macro-parentheses, *-avoid-goto, *-function-size, *-cognitive-complexity)
 
 template std::optional<Value> Machine::interpret<false>(std::uint32_t, Value*, Probe*);

@@ -40,9 +40,26 @@ Machine::Machine(const RuleSet::Compiled& rules, Context& context)
   collect = [](Registers& self) {
     serve_native_code(self, [](Machine& machine) { return machine.try_collect(nullptr, nullptr); });
   };
-  poll = [](Registers& self, unsigned rule, unsigned function) {
-    serve_native_code(self,
-                      [=](Machine& machine) { return machine.try_poll(rule, function, machine.roots); });
+  poll = [](Registers& self) {
+    const Instruction& polling = static_cast<Machine&>(self).native_instruction();
+    // A call that is no tail call has put its roots on the stack.
+    const bool nests = polling.operation == Instruction::Operation::call;
+    const Value* caller = self.roots - (nests ? std::max<std::size_t>(polling.live.size(), 1) : 0);
+    serve_native_code(self, [&](Machine& machine) {
+      if (polling.operation != Instruction::Operation::count_down)
+        return machine.try_interrupt(polling, caller, self.roots);
+      machine.note_laps(polling.rule);
+      return true;
+    });
+    return polling.function;
+  };
+  add = [](Registers& self, Value term, Value numeral) {
+    std::optional<Value> sum;
+    serve_native_code(self, [&](Machine& machine) {
+      sum = machine.try_add(machine.native_instruction().tag, term, numeral, nullptr, nullptr);
+      return sum.has_value();
+    });
+    return *sum;
   };
   equal = [](Registers& self, Value left, Value right) {
     bool are_equal = false;
@@ -54,10 +71,16 @@ Machine::Machine(const RuleSet::Compiled& rules, Context& context)
   };
 }
 
-Term Machine::normalise(const Term& term) {
+std::optional<NormalForm> Machine::normal_form(const Term& term) {
   const std::optional<Value> normal = allow_more_steps(roots) ? copy_in(term) : std::nullopt;
-  if (!normal || !settle_fuel()) return {};
-  return spent_ == 0 ? term : copy_out(*normal);
+  if (!normal || !settle_fuel()) return std::nullopt;
+  return NormalForm(heap, tags_, *normal);
+}
+
+Term Machine::normalise(const Term& term) {
+  const std::optional<NormalForm> normal = normal_form(term);
+  if (!normal) return {};
+  return spent_ == 0 ? term : copy_out(normal->root());
 }
 
 std::optional<Value> Machine::call(std::uint32_t function) {
@@ -70,7 +93,9 @@ std::optional<Value> Machine::call(std::uint32_t function) {
 
 bool Machine::call_native_code(std::uint32_t function, Value& result) {
   if (setjmp(abandon_) != 0) return false;  // NOLINT(cert-err52-cpp)
+  Value* const outside = roots;
   result = module_->call(*this, function);
+  roots = outside;
   return true;
 }
 
@@ -93,7 +118,7 @@ bool Machine::settle_fuel() {
 /// spares the running code any test of its own.
 bool Machine::allow_more_steps(const Value* stack_top) {
   constexpr std::size_t spare_frames = 4;
-  const std::size_t frame_values = code_.program->greatest_slot_count + 2;
+  const std::size_t frame_values = code_.program->greatest_slot_count + Code::frame_header;
   std::size_t frames = heap_.stack_room(stack_top) / frame_values;
   if (module_ != nullptr) {
     // Generous: the compiler may inline several functions into one frame.
@@ -104,20 +129,27 @@ bool Machine::allow_more_steps(const Value* stack_top) {
     return false;
   }
   allowance_ = std::min({longest_stretch, frames - spare_frames, context_.fuel_left(), next_probe_ - spent_});
-  const std::uint64_t watched = module_ == nullptr ? watch_.window_left(spent_) : 0;
+  const std::uint64_t watched = watch_.window_left(spent_);
   if (watched != 0) allowance_ = std::min(allowance_, watched);
   countdown_start_ = countdown = watched != 0 ? -1 : static_cast<std::int64_t>(allowance_);
   return true;
 }
 
-bool Machine::try_interrupt(const Code& call, const Value* frame) {
-  const Instruction& source = *call.source;
-  if (countdown_start_ < 0 && watch_.closes_cycle(call, {frame, source.operands.size()}, heap_)) {
+void Machine::note_laps(std::uint32_t rule) {
+  // The next call polls. There may be none, and a stop must name the rule all the same.
+  if (unsettled_steps() > allowance_) firing_.insert(rule);
+  watch_.note(rule);
+}
+
+bool Machine::try_interrupt(const Instruction& instruction, const Value* caller, const Value* stack_top) {
+  if (countdown_start_ < 0 &&
+      watch_.closes_cycle(instruction, caller, {&arguments[0], instruction.operands.size()}, heap_)) {
     firing_ = watch_.rules_of_cycle();
     stop(StopReason::cycle);
     return false;
   }
-  return call.fuel == 0 || unsettled_steps() <= allowance_ || try_poll(source.rule, source.function, frame);
+  return !instruction.spends_fuel || unsettled_steps() <= allowance_ ||
+         try_poll(instruction.rule, instruction.function, stack_top);
 }
 
 bool Machine::try_poll(std::optional<std::uint32_t> rule, std::uint32_t function, const Value* stack_top) {
@@ -138,11 +170,17 @@ bool Machine::probe_finds_cycle(std::uint32_t function) {
   constexpr std::size_t probe_steps = 256;
   const Registers before = *this;
   Probe probe{function, {&arguments[0], &arguments[code_.program->functions[function].arity]}};
-  std::vector<Value> stack((probe_steps + 4) * (code_.program->greatest_slot_count + 2));
+  std::vector<Value> stack((probe_steps + 4) * (code_.program->greatest_slot_count + Code::frame_header));
+  // What the probe puts in a hole will be gone.
+  Value* const hole = code_.program->functions[function].fills_hole
+                          ? heap + native::address_of(probe.arguments.back())
+                          : nullptr;
+  const Value filling = hole != nullptr ? *hole : 0;
   countdown = probe_steps;
   limit = top + 4096;
   static_cast<void>(interpret<true>(function, stack.data(), &probe));
   static_cast<Registers&>(*this) = before;
+  if (hole != nullptr) *hole = filling;
   if (!probe.rules.empty()) firing_ = std::move(probe.rules);
   return probe.found_cycle;
 }
@@ -156,6 +194,24 @@ bool Machine::probe_goes_on(Probe& probe, const Code& code, bool is_outermost) {
   probe.found_cycle = is_outermost && code.source->function == probe.function &&
                       std::ranges::all_of(probe.arguments, is_same);
   return !probe.found_cycle;
+}
+
+std::optional<Value> Machine::try_add(std::uint32_t successor, Value term, Value numeral, Value* frame,
+                                      const Instruction* adding) {
+  remembered_.push_back(term);
+  Value& sum = remembered_.back();
+  for (; numeral != Tags::zero_of(successor); ++numeral) {
+    if (const auto next = tags_.numeral(successor, sum)) {
+      sum = *next;
+      continue;
+    }
+    if (top >= limit && !try_collect(frame, adding)) return std::nullopt;
+    heap[top] = sum;
+    sum = native::make_value(successor, top++);
+  }
+  term = sum;
+  remembered_.pop_back();
+  return term;
 }
 
 bool Machine::try_collect(Value* frame, const Instruction* making) {

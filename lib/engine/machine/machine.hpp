@@ -10,6 +10,7 @@
 #include "compiled_rules.hpp"
 #include "cycle_watch.hpp"
 #include "heap.hpp"
+#include "hoist/machine/detail/normal_form.hpp"
 
 namespace hoist::pack::engine {
 
@@ -18,13 +19,15 @@ namespace hoist::pack::engine {
 ///
 /// The running code keeps no record of its steps. To name the rules when a limit is reached, and to find
 /// short cycles, the machine now and then *probes*: it runs the current call for a few steps, and discards
-/// it. The interpreter also has a `CycleWatch`, which needs frames that native code does not show.
+/// it. A `CycleWatch` finds the long ones.
 class Machine : public native::Registers {
  public:
   Machine(const RuleSet::Compiled& rules, Context& context);
 
   /// Null if the run has stopped. With native code, it must be called on the large stack.
   [[nodiscard]] Term normalise(const Term& term);
+  /// The same, left in the heap.
+  [[nodiscard]] std::optional<NormalForm> normal_form(const Term& term);
 
  private:
   /// What a probe has seen.
@@ -36,8 +39,11 @@ class Machine : public native::Registers {
   };
 
   // machine.cpp: limits and memory. What the interpreter calls is cold, or GCC spills its registers.
-  /// The interpreter has made `call`, whose frame is at `frame`, with `countdown` below zero.
-  [[nodiscard, gnu::cold]] bool try_interrupt(const Code& call, const Value* frame);
+  /// With `countdown` below zero, the frame at `caller` makes a call on `arguments`.
+  [[nodiscard, gnu::cold]] bool try_interrupt(const Instruction& instruction, const Value* caller,
+                                              const Value* stack_top);
+  /// With `countdown` below zero, `rule` has taken laps of a counting loop.
+  [[gnu::cold]] void note_laps(std::uint32_t rule);
   /// `rule` is about to call `function` on `arguments`.
   [[nodiscard]] bool try_poll(std::optional<std::uint32_t> rule, std::uint32_t function,
                               const Value* stack_top);
@@ -50,6 +56,12 @@ class Machine : public native::Registers {
   void stop(StopReason reason, std::string detail = {});
   /// `frame` is the interpreter's innermost, with the slots that `making` needs; or both are null.
   [[nodiscard, gnu::cold]] bool try_collect(Value* frame, const Instruction* making);
+  /// `Operation::add`, for a sum that is no numeral. `frame` and `adding` are as for `try_collect`.
+  [[nodiscard, gnu::cold]] std::optional<Value> try_add(std::uint32_t successor, Value term, Value numeral,
+                                                        Value* frame, const Instruction* adding);
+  [[nodiscard]] const Instruction& native_instruction() const {
+    return code_.program->functions[Registers::function].code[Registers::instruction];
+  }
   template <class Action>
   static void serve_native_code(Registers& registers, const Action& action);
 
@@ -75,6 +87,7 @@ class Machine : public native::Registers {
   Heap heap_;
   /// The normal forms of the input's shared subterms.
   std::vector<Value> remembered_;
+  std::size_t nodes_copied_in_ = 0;
 
   /// The steps until the next poll, and what `countdown` was last set to: the same, but while the watch must
   /// see every call, which a negative count brings about.

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -21,25 +22,40 @@ struct Instruction {
     /// Marks where jumps to `label` go. All jumps go forwards.
     label,
     jump,
-    /// Jumps unless the operand has `tag`. If it has, its `count` children go to the slots from `result` on.
+    /// Jumps unless the operand has `tag`. If it has, its children go to the slots in `children`.
     expect,
-    /// Jumps to the label for the operand's tag, if `targets` has one.
+    /// Jumps to the label for the operand's tag, if `targets` has one. Slots from `result` on are free.
     dispatch,
+    /// The same for the count of a numeral over the zero in `value`.
+    dispatch_count,
     /// Jump unless the two operands are equal; unless they differ.
     expect_equal,
     expect_different,
     constant,
     /// A node with `tag` over the operands. May collect garbage.
     make,
+    /// If all operands are numerals over the zero in `value`, takes the least of them from each, in place,
+    /// and
+    /// spends that much fuel. The result is what it took.
+    count_down,
+    /// Puts as many nodes of the successor `tag` on the first operand as the second has. May collect garbage.
+    add,
+    /// The hole that is child number `hole` of the operand, a node with `tag` that has just been made.
+    open_hole,
+    /// Fills the hole in `result` with a node as `make` does, and puts there its child number `hole`.
+    extend,
     call,
     tail_call,
     finish,
+    /// Fills the hole in the second operand with the first, and returns nothing.
+    finish_in_hole,
   };
 
   Operation operation;
   std::vector<std::uint32_t> operands = {};
   std::uint32_t result = 0;
-  std::uint32_t count = 0;
+  std::vector<std::uint32_t> children = {};
+  std::uint32_t hole = 0;
   std::uint32_t tag = 0;
   std::uint32_t function = 0;
   std::uint32_t label = 0;
@@ -49,8 +65,30 @@ struct Instruction {
   /// calls grows without passing a poll.
   bool spends_fuel = false;
   std::uint32_t rule = 0;
-  /// The slots that a collection must keep: during a `call`, or before a `make`.
+  /// The slots that a collection must keep: during a `call` or an `add`, or before a node is made.
   std::vector<std::uint32_t> live = {};
+};
+
+/// A function's results, for some values of the arguments that it tests.
+struct Lookup {
+  /// An argument's values in the table are `first`, and those that follow it downwards in steps of `1 <<
+  /// shift`.
+  struct Key {
+    Value first;
+    std::uint32_t shift;
+    std::uint32_t size;
+    std::uint32_t argument;
+  };
+
+  static constexpr std::size_t most_keys = 4;
+  /// An entry is a constant, or else has tag 0: it names an argument, or says that the function must be
+  /// called.
+  static constexpr Value miss = 0;
+  static constexpr Value for_argument(std::size_t argument) { return argument + 1; }
+
+  std::vector<Key> keys;
+  /// The last key changes fastest. Each takes one step.
+  std::vector<Value> entries;
 };
 
 struct Procedure {
@@ -59,6 +97,9 @@ struct Procedure {
   std::uint32_t arity;
   std::uint32_t slot_count = 0;
   std::vector<Instruction> code = {};
+  /// Whether its last argument is a hole for its result.
+  bool fills_hole = false;
+  std::optional<Lookup> lookup = {};
 };
 
 struct Program {
@@ -80,7 +121,11 @@ struct Program {
 /// under these same rules.
 [[nodiscard]] std::unique_ptr<const Program> translate(const RuleSet::Compiled& rules);
 
-/// Fills in `Instruction::live`.
+/// Where a rule passes a child of its subject on in a tail call, takes the child straight to its place among
+/// the arguments. A loop over a list then waits for one store less on each lap.
+void bind_arguments_in_place(Procedure& procedure);
+
+/// Fills in `Instruction::live`, and drops the constants that nothing uses.
 void find_live_slots(Procedure& procedure);
 
 }  // namespace hoist::pack::engine

@@ -117,7 +117,7 @@ class RuleAttempt {
       : rules_(rules), code_(rules.step_code()), subject_(subject), context_(context), children_(children) {}
 
   Outcome<Term> run() {
-    if (rules_.options.native && rules_.native_module().module != nullptr) {
+    if (rules_.options.native && rules_.native_module().can_match()) {
       match_natively();
     } else {
       code_.packed.match(children_, [this](std::uint32_t rule) { return try_rule(rule); });

@@ -23,6 +23,9 @@ std::uint64_t head_and_arity(const Term& term) { return std::uint64_t{term.head(
 Tags::Tags(const Tags* base)
     : base_(base), widths_(base != nullptr ? base->widths_ : std::vector<std::uint32_t>{0}) {
   first_ = static_cast<std::uint32_t>(widths_.size());
+  if (base == nullptr) return;
+  numerals_begin_ = base->numerals_begin_;
+  numerals_end_ = base->numerals_end_;
 }
 
 std::optional<std::uint32_t> Tags::find(const Term& term) const {
@@ -47,6 +50,12 @@ std::uint32_t Tags::add(const Term& term) {
   widths_.push_back(static_cast<std::uint32_t>(term.arity() + (is_binder(term) ? 1 : 0)));
   examples_.push_back(term);
   return tag;
+}
+
+void Tags::add_numerals(const Term& successor, const Term& zero) {
+  const std::uint32_t tag = add(successor);
+  if (numerals_begin_ == 0) numerals_begin_ = tag;
+  numerals_end_ = add(zero) + 1;
 }
 
 bool Tags::can_hold(const Term& term) const {

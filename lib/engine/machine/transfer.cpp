@@ -6,6 +6,38 @@
 #include "machine.hpp"
 
 namespace hoist::pack::engine {
+namespace {
+
+/// Makes the terms of numerals. The machine does not know which of them share their nodes. The first ones
+/// share none, since shared subterms print under names; after `unshared_nodes`, all share what they can.
+class NumeralTerms {
+ public:
+  NumeralTerms(const Tags& tags, std::size_t unshared_nodes) : tags_(tags), unshared_nodes_(unshared_nodes) {}
+
+  Term of(Value numeral) {
+    const std::uint32_t tag = native::tag_of(numeral);
+    const std::size_t count = Tags::zero_of(tag) - numeral;
+    const term::Symbol successor = tags_.example(tag).symbol();
+    std::vector<Term>& shared = shared_[tag];
+    if (shared.empty()) shared.push_back(tags_.example(tag + 1).rebuild({}));
+    if (count <= unshared_nodes_) {
+      unshared_nodes_ -= count;
+      Term term = shared[0];
+      for (std::size_t i = 0; i < count; ++i) term = Term::call(successor, {term});
+      return term;
+    }
+    while (shared.size() <= count) shared.push_back(Term::call(successor, {shared.back()}));
+    return shared[count];
+  }
+
+ private:
+  const Tags& tags_;
+  std::size_t unshared_nodes_;
+  /// By tag and count.
+  std::unordered_map<std::uint32_t, std::vector<Term>> shared_;
+};
+
+}  // namespace
 
 std::optional<Value> Machine::copy_in(const Term& root) {
   struct Frame {
@@ -40,6 +72,7 @@ std::optional<Value> Machine::copy_in(const Term& root) {
       remembered_.push_back(roots[-1]);
     }
     frames.pop_back();
+    ++nodes_copied_in_;
   }
   return *--roots;
 }
@@ -66,6 +99,8 @@ bool Machine::reduce_top(const Term& term) {
     roots = first;
     if (unsettled_steps() >= allowance_ && !try_poll(std::nullopt, function, roots)) return false;
     normal = call(function);
+  } else if (const auto numeral = width == 1 ? tags_.numeral(tag, *first) : std::nullopt) {
+    normal = numeral;
   } else if (width != 0) {
     if (top + std::size_t{width} > limit && !try_collect(nullptr, nullptr)) return false;
     std::copy(first, roots, heap + top);
@@ -86,6 +121,7 @@ Term Machine::copy_out(Value root) {
   // The heap is done with, so a node that has been copied is overwritten with the number of its term.
   std::vector<Term> copied;
   std::vector<Term> leaves(tags_.widths().size());
+  NumeralTerms numerals(tags_, nodes_copied_in_ + (std::size_t{1} << 14U));
   std::vector<Term> results;
   std::vector<Frame> frames{{root, 0}};
   while (!frames.empty()) {
@@ -93,8 +129,10 @@ Term Machine::copy_out(Value root) {
     const std::uint32_t tag = native::tag_of(frame.value);
     const Term& example = tags_.example(tag);
     const std::size_t arity = example.arity();
-    Value* node = heap + native::address_of(frame.value);
-    if (arity == 0) {
+    Value* node = heap + (native::is_past_heap(frame.value) ? 0 : native::address_of(frame.value));
+    if (native::is_past_heap(frame.value)) {
+      results.push_back(numerals.of(frame.value));
+    } else if (arity == 0) {
       // A rule's own leaf is counted atomically: take a copy of it.
       if (!leaves[tag]) leaves[tag] = example.rebuild({});
       results.push_back(leaves[tag]);

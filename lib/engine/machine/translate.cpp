@@ -5,6 +5,9 @@
 
 #include "compiled_rules.hpp"
 #include "hoist/term/binders.hpp"
+#include "holes.hpp"
+#include "lookups.hpp"
+#include "numerals.hpp"
 #include "program.hpp"
 
 namespace hoist::pack::engine {
@@ -72,21 +75,27 @@ class ProcedureWriter {
   using Constants = std::map<std::vector<Value>, Value>;
 
   ProcedureWriter(const RuleSet::Compiled& rules, Program& program, Constants& constants,
-                  Procedure& procedure)
+                  const CountingLoops& loops, Procedure& procedure)
       : rules_(rules),
         tree_(rules.step_code().tree),
         program_(program),
         constants_(constants),
+        loops_(loops),
         procedure_(procedure),
         slot_of_position_(rules.positions.size()) {}
 
   void write(std::uint32_t decision) {
     const std::vector<Operand> arguments = bind_children(Positions::root, procedure_.arity);
+    for (const auto& [rule, loop] : loops_) {
+      rule_index_ = rule;
+      if (loop.suits_entry) count_down(loop, arguments);
+    }
     const Exit stuck{DecisionTree::failure, new_label()};
     write_decision(decision, stuck);
     emit({.operation = Operation::label, .label = stuck.label});
     emit({.operation = Operation::finish, .operands = {in_slot(make(procedure_.tag, arguments))}});
-    find_live_slots(procedure_);
+    procedure_.lookup = tabulate(procedure_, program_.tags);
+    dispatch_on_counts(procedure_, program_.tags);
   }
 
  private:
@@ -189,7 +198,6 @@ class ProcedureWriter {
 
   /// Falls through for a shape that has no case.
   void write_test(const Decision& decision, Exit exit) {
-    constexpr std::size_t longest_chain = 3;
     const std::uint32_t subject = slot_of_position_[decision.position];
     std::vector<Decision::Case> cases = decision.cases;
     // Data mostly goes on, and ends once: a leaf is the less likely case.
@@ -200,24 +208,28 @@ class ProcedureWriter {
     targets.reserve(cases.size());
     for (const Decision::Case& option : cases)
       targets.emplace_back(program_.tags.add(*option.pattern), new_label());
-    if (cases.size() > longest_chain) {
-      emit({.operation = Operation::dispatch, .operands = {subject}, .targets = targets});
+    // A dispatch leaves it to the test of a successor to take it apart, so it would gain little there.
+    const bool dispatches = cases.size() > (program_.tags.is_successor(targets.front().first) ? 2 : 1);
+    if (dispatches) {
+      emit({.operation = Operation::dispatch,
+            .operands = {subject},
+            .result = next_slot_,
+            .targets = targets});
       emit({.operation = Operation::jump, .label = otherwise});
     }
     for (std::size_t i = 0; i < cases.size(); ++i) {
       const Mark before = mark();
       const auto [tag, label] = targets[i];
       const auto arity = static_cast<std::uint32_t>(cases[i].pattern->arity());
-      const bool goes_on = cases.size() <= longest_chain && i + 1 < cases.size();
+      const bool goes_on = !dispatches && i + 1 < cases.size();
       emit({.operation = Operation::label, .label = label});
+      const std::vector<Operand> children = bind_children(decision.position, arity);
       emit({.operation = Operation::expect,
             .operands = {subject},
-            .result = next_slot_,
-            .count = arity,
+            .children = in_slots(children),
             .tag = tag,
             .label = goes_on ? targets[i + 1].second : otherwise});
       // The subject is normal: building it again, with its rules or without, gives it back.
-      const std::vector<Operand> children = bind_children(decision.position, arity);
       remember(key_of(Operation::make, tag, children), subject);
       remember(key_of(Operation::call, tag, children), subject);
       write_decision(cases[i].target, exit);
@@ -259,8 +271,34 @@ class ProcedureWriter {
     in_condition_ = false;
     const Mark shared = first_failure.value_or(mark());
     owes_fuel_ = true;
-    write_result(evaluate(rule_->right, true));
+    const auto loop = loops_.find(index);
+    const bool counts_here = loop != loops_.end() && !loop->second.suits_entry;
+    write_result(counts_here ? evaluate_loop(loop->second) : evaluate(rule_->right, true));
     return_to(shared);
+  }
+
+  Operand count_down(const CountingLoop& loop, const std::vector<Operand>& arguments) {
+    std::vector<std::uint32_t> falling;
+    for (const std::size_t argument : loop.falling) falling.push_back(in_slot(arguments[argument]));
+    const std::uint32_t laps = new_slot();
+    emit({.operation = Operation::count_down,
+          .operands = std::move(falling),
+          .result = laps,
+          .value = Tags::zero_of(loop.successor)});
+    return laps;
+  }
+
+  /// The right side, after all the further laps of its rule.
+  Operand evaluate_loop(const CountingLoop& loop) {
+    const Term& call = loop.wraps ? rule_->right[0] : rule_->right;
+    std::vector<Operand> arguments;
+    for (const Term& argument : call.children()) arguments.push_back(evaluate(argument, true));
+    const Operand laps = count_down(loop, arguments);
+    for (const std::size_t argument : loop.rising)
+      arguments[argument] = compute(Operation::add, loop.successor, {arguments[argument], laps});
+    const Operand result = compute(Operation::call, procedure_.tag, arguments);
+    if (!loop.wraps) return result;
+    return make(loop.successor, {compute(Operation::add, loop.successor, {result, laps})});
   }
 
   void write_comparison(bool equal, Operand left, Operand right, std::uint32_t on_failure) {
@@ -298,6 +336,7 @@ class ProcedureWriter {
   Operand make(std::uint32_t tag, const std::vector<Operand>& operands) {
     if (operands.empty()) return native::make_value(tag, 0);
     if (!std::ranges::all_of(operands, is_constant)) return compute(Operation::make, tag, operands);
+    if (const auto numeral = program_.tags.numeral(tag, operands[0])) return *numeral;
     const Value next = native::make_value(tag, static_cast<std::uint32_t>(program_.constants.size()));
     const auto [entry, is_new] = constants_.try_emplace(key_of(Operation::make, tag, operands), next);
     if (is_new) program_.constants.insert(program_.constants.end(), operands.begin(), operands.end());
@@ -322,6 +361,7 @@ class ProcedureWriter {
   const DecisionTree& tree_;
   Program& program_;
   Constants& constants_;
+  const CountingLoops& loops_;
   Procedure& procedure_;
   std::vector<std::uint32_t> slot_of_position_;
   std::uint32_t next_slot_ = 0;
@@ -361,10 +401,16 @@ std::unique_ptr<const Program> translate(const RuleSet::Compiled& rules) {
     program->function_of_tag[tag] = static_cast<std::uint32_t>(program->functions.size());
     program->functions.push_back({tag, static_cast<std::uint32_t>(root.pattern->arity())});
   }
+  choose_numerals(rules, program->tags);
+  const std::vector<CountingLoops> loops = find_counting_loops(rules, *program);
   ProcedureWriter::Constants constants;
-  for (std::size_t i = 0; i < roots.size(); ++i) {
-    ProcedureWriter(rules, *program, constants, program->functions[i]).write(roots[i].target);
-    program->greatest_slot_count = std::max(program->greatest_slot_count, program->functions[i].slot_count);
+  for (std::size_t i = 0; i < roots.size(); ++i)
+    ProcedureWriter(rules, *program, constants, loops[i], program->functions[i]).write(roots[i].target);
+  loop_under_constructors(*program);
+  for (Procedure& procedure : program->functions) {
+    bind_arguments_in_place(procedure);
+    find_live_slots(procedure);
+    program->greatest_slot_count = std::max(program->greatest_slot_count, procedure.slot_count);
   }
   return program;
 }

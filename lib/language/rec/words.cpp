@@ -1,5 +1,6 @@
 #include "words.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <tao/pegtl/ascii.hpp>
 #include <tao/pegtl/memory_input.hpp>
@@ -57,10 +58,13 @@ namespace {
 
 void paste_words(const support::SourcePtr& source, int depth, int& pastes_left, std::vector<Word>& all) {
   constexpr int deepest_include = 32;
+  constexpr std::size_t most_reserved = std::size_t{1} << 22;
   std::vector<Word> words;
+  words.reserve(std::min(source->text.size() + 1, most_reserved));
   tao::pegtl::memory_input<tao::pegtl::tracking_mode::lazy, tao::pegtl::eol::lf, const char*> input(
       source->text, "");
   tao::pegtl::parse<word_grammar::Text, word_grammar::Collect>(input, source, words);
+  if (all.empty() && std::ranges::count(words, Word::Kind::include, &Word::kind) == 0) return all.swap(words);
   for (Word& word : words) {
     if (word.kind != Word::Kind::include) {
       all.push_back(std::move(word));

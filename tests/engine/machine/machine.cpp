@@ -36,20 +36,25 @@ Term peano(int number) {
 }
 
 template <class Check>
-void in_both_modes(const Check& check) {
+void in_both_modes(const std::vector<hoist::test::RuleText>& rules, const Check& check) {
   for (const bool native : {false, true}) {
     CAPTURE(native);
-    check(hoist::test::make_rule_set(machine_rules,
+    check(hoist::test::make_rule_set(rules,
                                      native ? hoist::test::native_options() : hoist::pack::RuleSet::Options())
               .innermost());
   }
+}
+
+template <class Check>
+void in_both_modes(const Check& check) {
+  in_both_modes(machine_rules, check);
 }
 
 void check_stop(const hoist::RewriteResult<Term>& result, StopReason reason,
                 const std::vector<std::string>& rules) {
   REQUIRE(result.stopped());
   CHECK(to_string(result.stop().reason) == to_string(reason));
-  CHECK(result.stop().rules == rules);
+  CHECK_MESSAGE(result.stop().rules == rules, result.stop().message());
 }
 
 }  // namespace
@@ -100,29 +105,53 @@ TEST_CASE("the machine stops at a cycle or a limit, and names the rules") {
   });
 }
 
-TEST_CASE("the interpreter finds a cycle of any length, whatever calls it makes on the way") {
-  const hoist::Strategy<Term> normalise = hoist::test::make_rule_set({{"down(s(?n), ?top)", "down(?n, ?top)"},
-                                                                      {"down(z, ?top)", "down(?top, ?top)"},
-                                                                      {"outer(?n)", "outer(copy(?n))"},
-                                                                      {"copy(s(?n))", "s(copy(?n))"},
-                                                                      {"copy(z)", "z"}})
-                                              .innermost();
-  const auto run = [&](const Term& term) { return hoist::run(normalise, term, {.fuel = 20'000'000}); };
-  check_stop(run(Term::call("down", {peano(0), peano(1000)})), StopReason::cycle, {"r0", "r1"});
-  check_stop(run(Term::call("outer", {peano(300)})), StopReason::cycle, {"r2", "r3"});
+TEST_CASE("the machine finds a cycle of any length, whatever calls it makes on the way") {
+  const std::vector<hoist::test::RuleText> rules{
+      {"down(s(?n), ?top)", "down(?n, ?top)"},
+      {"down(z, ?top)", "down(?top, ?top)"},
+      {"outer(?n)", "outer(copy(?n))"},
+      {"copy(s(?n))", "s(copy(?n))"},
+      {"copy(z)", "z"},
+      {"copy(c(?x, ?rest))", "c(?x, copy(?rest))"},
+      {"walk(c(?x, ?rest), ?all)", "walk(?rest, ?all)"},
+      {"walk(z, ?all)", "walk(?all, ?all)"},
+      {"under(c(?x, ?rest), ?all)", "c(?x, under(?rest, ?all))"},
+      {"under(z, ?all)", "under(end(?all), ?all)"},
+      {"under(end(c(?x, ?rest)), ?all)", "under(end(?rest), ?all)"},
+      {"under(end(z), ?all)", "under(end(?all), ?all)"},
+  };
+  Term list = peano(0);
+  for (int i = 0; i < 600; ++i) list = Term::call("c", {peano(1), list});
+  in_both_modes(rules, [&](const hoist::Strategy<Term>& normalise) {
+    const auto run = [&](const Term& term) { return hoist::run(normalise, term, {.fuel = 20'000'000}); };
+    check_stop(run(Term::call("down", {peano(0), peano(1000)})), StopReason::cycle, {"r0", "r1"});
+    check_stop(run(Term::call("outer", {peano(300)})), StopReason::cycle, {"r2", "r3"});
+    check_stop(run(Term::call("outer", {list})), StopReason::cycle, {"r2", "r5"});
+    check_stop(run(Term::call("walk", {list, list})), StopReason::cycle, {"r6", "r7"});
+    check_stop(run(Term::call("under", {list, list})), StopReason::cycle, {"r10", "r11"});
+  });
 }
 
 TEST_CASE("a call that is made again after it has returned is no cycle") {
-  const hoist::Strategy<Term> normalise =
-      hoist::test::make_rule_set(
-          {{"wait(s(?n))", "wait(?n)"}, {"wait(z)", "z"}, {"often(s(?n), z)", "often(?n, wait(s(s(z))))"}})
-          .innermost();
+  const std::vector<hoist::test::RuleText> rules{
+      {"wait(c(?n))", "wait(?n)"},
+      {"wait(z)", "z"},
+      {"often(s(?n), z)", "often(?n, wait(c(c(z))))"},
+      {"often(z, z)", "done"},
+      {"twice(s(?n), z)", "twice(?n, both)"},
+      {"both", "wait(first(wait(c(c(z)))))"},
+      {"first(z)", "first(wait(c(c(c(z)))), z)"},
+      {"first(z, z)", "wait(c(z))"},
+  };
   constexpr int times = 60'000;
-  CHECK(normalise(Term::call("often", {peano(times), peano(0)})).value_or({}) ==
-        hoist::term::parse("often(z, z)"));
   std::vector<Term> waits;
-  for (int i = 0; i < times; ++i) waits.push_back(Term::call("wait", {peano(2)}));
-  CHECK((normalise(Term::list(waits)).value_or({}) == Term::list(std::vector<Term>(times, peano(0)))));
+  for (int i = 0; i < times; ++i) waits.push_back(hoist::term::parse("wait(c(c(z)))"));
+  in_both_modes(rules, [&](const hoist::Strategy<Term>& normalise) {
+    CHECK(normalise(Term::call("often", {peano(times), peano(0)})).value_or({}) == Term::call("done"));
+    CHECK(normalise(Term::call("twice", {peano(times), peano(0)})).value_or({}) ==
+          hoist::term::parse("twice(z, z)"));
+    CHECK((normalise(Term::list(waits)).value_or({}) == Term::list(std::vector<Term>(times, peano(0)))));
+  });
 }
 
 TEST_CASE("a stop in recursion through conditions alone names the rules") {

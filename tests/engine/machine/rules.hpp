@@ -75,7 +75,12 @@ class PlainRules {
   PlainRules(const PlainRules&) = delete;
   PlainRules& operator=(const PlainRules&) = delete;
 
-  void refuel() { visits_left_ = 400; }
+  void refuel(int visits = 400) {
+    visits_left_ = visits;
+    steps_ = 0;
+  }
+  /// Those of `innermost`, since `refuel`.
+  [[nodiscard]] std::uint64_t steps() const { return steps_; }
 
   [[nodiscard]] std::optional<Term> once(const Term& term) const {
     for (const pack::Matcher& matcher : matchers_) {
@@ -90,6 +95,7 @@ class PlainRules {
     for (const Term& child : term.children()) children.push_back(innermost(child));
     const Term rebuilt = term.rebuild(children);
     const std::optional<Term> result = once(rebuilt);
+    steps_ += result ? 1 : 0;
     return result ? innermost(*result) : rebuilt;
   }
 
@@ -110,6 +116,7 @@ class PlainRules {
 
   std::vector<pack::Matcher> matchers_;
   int visits_left_ = 0;
+  std::uint64_t steps_ = 0;
 };
 
 }  // namespace hoist::test

@@ -19,13 +19,22 @@ std::string rec_outcome(const std::string& path) {
   std::string text;
   try {
     const auto specification = hoist::pack::rec::load(path);
+    std::string from_heap;
     for (const hoist::Term& term : specification.terms) {
       hoist::pack::rec::print(*specification.rules.innermost()(term), [&](std::string_view piece) {
         text += piece;
         return true;
       });
       text += '\n';
+      const auto stop =
+          hoist::pack::rec::print_normal_form(specification.rules, term, {}, [&](std::string_view piece) {
+            from_heap += piece;
+            return true;
+          });
+      CHECK_FALSE(stop.has_value());
+      from_heap += '\n';
     }
+    CHECK((from_heap == text));
   } catch (const hoist::support::InputError& error) {
     text = error.what();
     text = text.substr(0, text.find('\n'));
@@ -74,6 +83,21 @@ TEST_CASE("REC: older spellings, pasted files, Latin-1 comments, and operators n
             "RULES % caf\xE9\n#include \"more.rec\"\neq(N; M) -> z if f'(N) -><- M and-if N ->/<- M\n"
             "eq(s(N), M) -> M if eq(N, s(N)) = z\nEVAL eq(z, s(z)) eq(z, z)\n eq(s(z), s(z))\nEND-SPEC") ==
         "z\neq(z,z)\ns(z)\n");
+}
+
+TEST_CASE("REC: long names, wide nodes and deep ones print in full, and a reader may stop early") {
+  const std::string name(70'000, 'w');
+  const std::string deep = "s(s(s(s(s(s(s(s(s(s(s(s(s(s(s(s(s(s(f'(z)))))))))))))))))))";
+  const std::string term = name + "(s(z)," + deep + ",z)";
+  const std::string rest = "CONS " + name +
+                           " : Nat Nat Nat -> Nat\nRULES\neq(s(N), M) -> N\neq(z, M) -> M\nEVAL " + term +
+                           "\nEND-SPEC";
+  CHECK((rec_outcome_of(rest) == term + '\n'));
+
+  int pieces = 0;
+  hoist::pack::rec::print(hoist::Term::call(name, {hoist::Term::call(name)}),
+                          [&](std::string_view) { return ++pieces == 0; });
+  CHECK(pieces == 1);
 }
 
 TEST_CASE("REC: bad input names its place") {

@@ -22,25 +22,24 @@ int run_rec(const RecOptions& options) {
   const pack::rec::Specification specification = with_progress("reading the rules", [&] {
     return pack::rec::load(options.file, {options.native ? std::make_shared<NativeCompiler>() : nullptr});
   });
-  const Strategy<Term> normalise = specification.rules.innermost();
   std::size_t number = 0;
   for (const Term& term : specification.terms) {
     const std::string activity =
         "normalising term " + std::to_string(++number) + " of " + std::to_string(specification.terms.size());
-    const RewriteResult<Term> result = [&] {
-      const RunOptions limits{.fuel = options.fuel, .cancel = &cancel_flag()};
-      const Progress progress = run_progress(activity.c_str(), limits);
-      return run(normalise, term, limits);
-    }();
-    if (!result) {
-      const bool is_dry = result.stopped() && result.stop().reason == StopReason::fuel;
-      std::cerr << support::Diagnostic{.message = result.failure().message(),
-                                       .fix = is_dry ? more_fuel_advice : ""}
+    const RunOptions limits{.fuel = options.fuel, .cancel = &cancel_flag()};
+    std::unique_ptr<const Progress> progress(new Progress(run_progress(activity.c_str(), limits)));
+    const auto write = [&](std::string_view piece) {
+      if (progress) exit_on_interrupt();
+      progress.reset();
+      return static_cast<bool>(std::cout << piece);
+    };
+    if (const auto stop = pack::rec::print_normal_form(specification.rules, term, limits, write)) {
+      progress.reset();
+      std::cerr << support::Diagnostic{.message = stop->message(),
+                                       .fix = stop->reason == StopReason::fuel ? more_fuel_advice : ""}
                        .render();
       return exit_limit;
     }
-    exit_on_interrupt();
-    pack::rec::print(*result, [](std::string_view piece) { return static_cast<bool>(std::cout << piece); });
     std::cout << std::endl;  // an exit by Ctrl-C flushes nothing
   }
   return exit_done;
