@@ -1,6 +1,7 @@
 #pragma once
 
-// Rules, strategies and runs, for any tree that has a `Traversal`.
+/// \file
+/// Rules, strategies and runs, for any tree that has a `Traversal`.
 
 #include "hoist/core/best.hpp"
 #include "hoist/core/children.hpp"

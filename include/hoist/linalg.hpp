@@ -1,6 +1,7 @@
 #pragma once
 
-// Lazy linear algebra. To extend or trace its optimiser, add <hoist/linalg/strategy.hpp>.
+/// \file
+/// Lazy linear algebra. To extend or trace its optimiser, add <hoist/linalg/strategy.hpp>.
 
 #include "hoist/linalg/errors.hpp"
 #include "hoist/linalg/functions.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
-// Writing, reading and replaying traces. To write one, <hoist/trace/recorder.hpp> is enough.
+/// \file
+/// Writing, reading and replaying traces. To write one, <hoist/trace/recorder.hpp> is enough.
 
 #include <hoist/trace/bisect.hpp>
 #include <hoist/trace/diff.hpp>

@@ -8,10 +8,12 @@
 
 namespace hoist::array {
 
+/// The options of `evaluate`.
 struct EvaluateOptions {
   /// Gives errors their places.
   const term::SourceMap* places = nullptr;
-  /// Without the check, only what goes wrong on the way is an error, and arithmetic on arrays is by element.
+  /// Whether to check types first. Without the check, only what goes wrong on the way is an error, and
+  /// arithmetic on arrays is by element.
   bool check_types = true;
   /// Each call and each element of an array that is made is a step.
   std::uint64_t max_steps = 4'000'000'000;

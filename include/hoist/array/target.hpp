@@ -13,17 +13,20 @@ namespace hoist::array {
 
 /// What a schedule needs to know of the processor that will run its code. The code is correct on any other.
 struct Target {
-  /// 128, 256 or 512.
+  /// The width of a vector in bits: 128, 256 or 512.
   int vector_bits = 128;
   /// The number of vector registers.
   std::int64_t registers = 16;
-  /// The bytes of data in each level of cache that one core can use.
+  /// The bytes of data in the first level of cache that one core can use.
   std::int64_t l1 = std::int64_t{32} << 10;
+  /// The same for the second level.
   std::int64_t l2 = std::int64_t{256} << 10;
+  /// The same for the third level.
   std::int64_t l3 = std::int64_t{8} << 20;
+  /// The number of threads that can run at once.
   std::int64_t threads = 4;
 
-  /// This machine.
+  /// The processor that this process runs on.
   [[nodiscard]] static Target native();
   /// A list such as `avx2,l2=512K,threads=8`: perhaps one of `native`, `sse`, `neon`, `avx2` and `avx512`,
   /// and then values for any of `vectorBits`, `registers`, `l1`, `l2`, `l3` and `threads`. Without a name,

@@ -24,8 +24,10 @@ inline constexpr std::string_view mapped_codec_name = "mapped";
 /// cannot be built again. One that has several names lists the others in the attribute `<also>`.
 template <class P, auto MakeMapping>
 struct MappedCodec {
+  /// The name that the trace's header gives the codec.
   static constexpr std::string_view name = mapped_codec_name;
 
+  /// The form of the term that packs see for `node`.
   [[nodiscard]] static Form describe(Traversal<P>& traversal, const P& node) {
     Subject subject(mapping(), traversal);
     const std::vector<Term> labels = subject.labels(Subject::at(node));
@@ -42,7 +44,7 @@ struct MappedCodec {
         (children.empty() ? label : label.rebuild(children)).with_attributes(attributes));
   }
 
-  /// Throws `support::InputError` for a node that the mapping cannot make.
+  /// Makes a node again from its form. Throws `support::InputError` for a node that the mapping cannot make.
   [[nodiscard]] static P build(Traversal<P>& traversal, const Form& form, std::span<P> children) {
     Subject subject(mapping(), traversal);
     std::vector<Term> stand_ins = blanks(children.size());

@@ -10,6 +10,7 @@
 
 namespace hoist::builtin {
 
+/// The options of `reduce`.
 struct ReduceOptions {
   /// How many smaller inputs and sets of rules to try at most.
   std::size_t max_tries = 10'000;
@@ -19,7 +20,9 @@ struct ReduceOptions {
 
 /// A small run that still goes wrong.
 struct Reduction {
+  /// The smallest input that was found.
   Term input;
+  /// What the strategy makes of that input.
   Term result;
   /// The rules that fire in it, in conditions too, in the order of their first step.
   std::vector<std::string> rules;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Traces whose rules come from packs: of runs over `Term`, or over your own tree with a `MappedCodec`.
+/// \file
+/// Traces whose rules come from packs: of runs over `Term`, or over your own tree with a `MappedCodec`.
 
 #include <cstddef>
 #include <optional>
@@ -33,9 +34,11 @@ namespace hoist::builtin {
 [[nodiscard]] trace::Verdict verify(trace::Trace& trace, const pack::Library& library,
                                     const RunOptions& limits = {});
 
+/// The options of `why_not`.
 struct WhyNotOptions {
   /// Look at the program after this step. By default: at the furthest that the run came, and at its input.
   std::optional<std::size_t> step = {};
+  /// The most places to list.
   std::size_t max_places = 5;
   /// Limits for the rule's conditions.
   RunOptions run = {};

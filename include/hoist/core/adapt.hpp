@@ -1,14 +1,15 @@
 #pragma once
 
-// Makes a whole `Traversal` from a description of nodes that are held by `std::shared_ptr`:
-//
-//     template <> struct hoist::Traversal<Expr> : hoist::Adapt<hoist::Variant<Expr>> {};
-//
-// A sort is described by `Variant` (derive.hpp) or `Hierarchy` (hierarchy.hpp), which offer:
-//
-//     Handle, Node, kinds, kind_of<Class>   // kind_of is `kinds` for a class of another sort
-//     kind(node), as<Class>(node), visit(node, use), copy(node), wrap(Class)
-//     Layout<Class>::with_fields(object, use)
+/// \file
+/// Makes a whole `Traversal` from a description of nodes that are held by `std::shared_ptr`:
+///
+///     template <> struct hoist::Traversal<Expr> : hoist::Adapt<hoist::Variant<Expr>> {};
+///
+/// A sort is described by `Variant` (derive.hpp) or `Hierarchy` (hierarchy.hpp), which offer:
+///
+///     Handle, Node, kinds, kind_of<Class>   // kind_of is `kinds` for a class of another sort
+///     kind(node), as<Class>(node), visit(node, use), copy(node), wrap(Class)
+///     Layout<Class>::with_fields(object, use)
 
 #include <cstddef>
 #include <memory>
@@ -31,6 +32,7 @@ namespace hoist {
 /// location still equals a default one take that of the node that was rewritten.
 template <class Sort, auto Member>
 struct Located : Sort {
+  /// The member of `node` that holds its location.
   template <class Node>
   static auto& location(Node& node) {
     return node.*Member;
@@ -87,8 +89,14 @@ concept HasLocation = requires(typename Sort::Node& node) {
 
 }  // namespace detail
 
-/// A traversal with identity, equality, a head and a printer, none of which recurses. With one sort, the
-/// program type is its handle; with several, `Sorts<Handle...>`. A vector must hold no null handle.
+/// Makes a whole `Traversal` from a description of nodes that are held by `std::shared_ptr`. A description is
+/// a `Variant` or a `Hierarchy`. The traversal has identity, equality, a head and a printer, none of which
+/// recurses.
+///
+/// \snippet reference/main.cpp Adapt
+///
+/// With one description, the program type is its handle; with several, it is `Sorts<Handle...>`. A vector of
+/// children must hold no null handle.
 template <class... Descriptions>
 class Adapt {
   using P = typename detail::ProgramOfSorts<Descriptions...>::Type;
@@ -114,6 +122,7 @@ class Adapt {
   }();
 
  public:
+  /// The number of children, over all the listed members.
   static std::size_t arity(const P& program) {
     std::size_t count = 0;
     with_handle(program, [&]<class Handle>(const Handle& handle) {
@@ -125,6 +134,7 @@ class Adapt {
     return count;
   }
 
+  /// The child at `index`, counting through the listed members in order.
   static std::conditional_t<one_sort, const P&, P> child(const P& program, std::size_t index) {
     std::conditional_t<one_sort, const P*, std::optional<P>> found{};
     with_handle(program, [&]<class Handle>(const Handle& handle) {
@@ -144,7 +154,7 @@ class Adapt {
     return *found;
   }
 
-  /// Copies the node, with all its data.
+  /// A copy of the node, with all its data, over other children.
   static P rebuild(const P& program, std::span<P> children) {
     return with_handle(program, [&]<class Handle>(const Handle& handle) -> P {
       auto copy = SortOf<Handle>::copy(*handle);
@@ -157,13 +167,16 @@ class Adapt {
     });
   }
 
+  /// The node's address.
   static const void* identity(const P& program) {
     return with_handle(program, [](const auto& handle) -> const void* { return handle.get(); });
   }
-  /// Of several sorts, `child` gives a copy, which always counts as an owner.
+  /// Whether the node has more than one owner. It exists only for a tree of one sort: with several, `child`
+  /// gives a copy, which always counts as an owner.
   template <class Handle>
   requires(one_sort) static bool is_shared(const Handle& handle) { return handle.use_count() > 1; }
 
+  /// A number for the node's class.
   static std::size_t head(const P& program) {
     return with_handle(program, []<class Handle>(const Handle& handle) {
       return first_head<SortOf<Handle>> + SortOf<Handle>::kind(*handle);
@@ -174,7 +187,8 @@ class Adapt {
   static constexpr std::size_t head_of =
       first_head<SortWith<Class>> + SortWith<Class>::template kind_of<Class>;
 
-  /// About linear in the distinct nodes.
+  /// Whether two trees have the same classes and listed members. Takes time about linear in the distinct
+  /// nodes.
   static bool equal(const P& left, const P& right) {
     if (identity(left) == identity(right)) return true;
     std::vector<std::pair<P, P>> pending;
@@ -193,7 +207,7 @@ class Adapt {
     return equal;
   }
 
-  /// Such as `Add(Variable("x"), Number(1))`.
+  /// The tree as text, such as `Add(Variable("x"), Number(1))`.
   static std::string print(const P& program) {
     std::string text;
     std::vector<Piece> pending{{"", program}};
@@ -208,6 +222,7 @@ class Adapt {
     return text;
   }
 
+  /// Gives the location of `from` to the new nodes of `to`. It exists only for `Located` sorts.
   template <class Program>
   requires(detail::HasLocation<Descriptions> || ...) static P carry(const Program& from, P to) {
     with_handle(from, [&]<class Handle>(const Handle& source) {

@@ -1,27 +1,28 @@
 #pragma once
 
-// An analysis defines a fact about a node, such as its type or its range, by the facts about other nodes:
-//
-//     struct Height {
-//       using Value = int;
-//       template <class P>
-//       std::optional<int> operator()(const P& node, hoist::Facts<P>& facts) const {
-//         int height = 0;
-//         for (std::size_t i = 0; i < facts.traversal().arity(node); ++i) {
-//           const std::optional<int> below = facts.of(*this, facts.child(node, i));
-//           if (!below) return std::nullopt;
-//           height = std::max(height, *below + 1);
-//         }
-//         return height;
-//       }
-//       static int merge(int a, int b) { return std::min(a, b); }  // optional: for an e-class
-//     };
-//
-//     if (hoist::fact_of(Height(), node) > 3) ...  // in a rule
-//
-// A definition must have no effects: a call whose question nests too deep is answered with no value, thrown
-// away, and made again when the answer is known. An analysis that has data members is known by its address,
-// so it must outlive the store.
+/// \file
+/// An analysis defines a fact about a node, such as its type or its range, by the facts about other nodes:
+///
+///     struct Height {
+///       using Value = int;
+///       template <class P>
+///       std::optional<int> operator()(const P& node, hoist::Facts<P>& facts) const {
+///         int height = 0;
+///         for (std::size_t i = 0; i < facts.traversal().arity(node); ++i) {
+///           const std::optional<int> below = facts.of(*this, facts.child(node, i));
+///           if (!below) return std::nullopt;
+///           height = std::max(height, *below + 1);
+///         }
+///         return height;
+///       }
+///       static int merge(int a, int b) { return std::min(a, b); }  // optional: for an e-class
+///     };
+///
+///     if (hoist::fact_of(Height(), node) > 3) ...  // in a rule
+///
+/// A definition must have no effects: a call whose question nests too deep is answered with no value, thrown
+/// away, and made again when the answer is known. An analysis that has data members is known by its address,
+/// so it must outlive the store.
 
 #include <algorithm>
 #include <cstddef>
@@ -42,13 +43,19 @@
 
 namespace hoist {
 
+/// The definition of a fact about a node, such as its type or its range. It has a type `Value`, and a call
+/// operator that takes a node and a `Facts` and gives a `std::optional<Value>`. See `Facts` for an example.
 template <class A>
 concept Analysis = std::is_copy_constructible_v<typename A::Value>;
 
-/// The facts of any number of analyses about nodes of type `P`, for one thread. Each is computed when it is
-/// first asked for, in time linear in the distinct nodes and in bounded stack. A fact that is asked for while
-/// it is being computed, as in a loop of a graph, has no value yet. Without `identity` nothing can be kept,
-/// and definitions recurse.
+/// Computes and keeps the facts of any number of analyses about nodes of type `P`, for one thread. Most rules
+/// just call `fact_of`, which uses the store of the current run.
+///
+/// \snippet reference/main.cpp Facts
+///
+/// Each fact is computed when it is first asked for, in time linear in the distinct nodes and in bounded
+/// stack. A fact that is asked for while it is being computed, as in a loop of a graph, has no value yet.
+/// Without `identity` nothing can be kept, and definitions recurse.
 ///
 /// The store holds the nodes, and lets go of those that nothing else holds. Where it cannot tell, it drops
 /// what has not been asked for lately: without `is_shared`, and for facts that may hold their own node (the
@@ -62,12 +69,15 @@ concept Analysis = std::is_copy_constructible_v<typename A::Value>;
 template <class P>
 class Facts {
  public:
+  /// An empty store, for a `Traversal` that holds no state.
   Facts() requires std::is_empty_v<Traversal<P>> : traversal_(detail::stateless_traversal<P>) {}
+  /// An empty store. `traversal` must outlive it.
   explicit Facts(Traversal<P>& traversal) : traversal_(traversal) {}
   Facts(const Facts&) = delete;
   Facts& operator=(const Facts&) = delete;
 
-  /// Has no value, and keeps nothing unfinished, once the ambient run has stopped.
+  /// The fact about `node`, if it has one. Once the current run has stopped there is none, and nothing
+  /// unfinished is kept.
   template <Analysis A>
   [[nodiscard]] std::optional<typename A::Value> of(const A& analysis, const P& node) {
     if constexpr (HasIdentity<P>) {
@@ -85,6 +95,7 @@ class Facts {
     }
   }
 
+  /// The traversal by which a definition reads a node.
   [[nodiscard]] Traversal<P>& traversal() const { return traversal_; }
   /// A child, for a definition to look at: if that is invalidated, so is the fact being computed.
   [[nodiscard]] P child(const P& node, std::size_t index) {
@@ -349,10 +360,12 @@ template <Analysis A, class P>
 
 /// The number of nodes when all sharing is unfolded, exact however large. Of an e-class, the least.
 struct TreeSize {
+  /// A natural number of any size.
   struct Value {
-    /// In base 2^32, least first.
+    /// Its digits in base 2^32, least first.
     std::vector<std::uint32_t> digits;
 
+    /// Adds `other`.
     Value& operator+=(const Value& other) {
       digits.resize(std::max(digits.size(), other.digits.size()));
       std::uint64_t carry = 0;
@@ -363,7 +376,9 @@ struct TreeSize {
       if (carry != 0) digits.push_back(1);
       return *this;
     }
+    /// Whether they are the same number.
     friend bool operator==(const Value&, const Value&) = default;
+    /// Whether `a` is the smaller number.
     friend bool operator<(const Value& a, const Value& b) {
       if (a.digits.size() != b.digits.size()) return a.digits.size() < b.digits.size();
       return std::lexicographical_compare(a.digits.rbegin(), a.digits.rend(), b.digits.rbegin(),
@@ -371,6 +386,7 @@ struct TreeSize {
     }
   };
 
+  /// The size of `node`, from those of its children.
   template <class P>
   std::optional<Value> operator()(const P& node, Facts<P>& facts) const {
     if constexpr (HasSize<P>) {
@@ -386,6 +402,7 @@ struct TreeSize {
     }
     return size;
   }
+  /// The size of an e-class: the smaller of two.
   static Value merge(const Value& a, const Value& b) { return b < a ? b : a; }
 };
 

@@ -14,7 +14,7 @@
 namespace hoist {
 namespace detail {
 
-/// Observers hear each loser and its undoing, and the winner last.
+/// Observers are told of each loser's steps and their undoing, and of the winner's steps last.
 template <class Cost, class Candidates, class P>
 Outcome<P> apply_best(const Cost& cost, const Candidates& candidates, const P& node, Context& context) {
   const std::uint64_t mark = context.mark();

@@ -1,6 +1,7 @@
 #pragma once
 
-// The traversals of one level.
+/// \file
+/// The traversals of one level.
 
 #include <cstddef>
 #include <cstdint>

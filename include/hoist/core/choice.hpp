@@ -1,6 +1,7 @@
 #pragma once
 
-// The combinators that stay at one node: sequence, choice and tests.
+/// \file
+/// The combinators that stay at one node: sequence, choice and tests.
 
 #include <cstddef>
 #include <cstdint>
@@ -326,7 +327,7 @@ template <class Condition, class Then, class Else>
       {}, as_strategy(std::move(condition)), as_strategy(std::move(then)), as_strategy(std::move(otherwise))};
 }
 
-/// `s` under a name: it prints as the name, and observers hear it start and end.
+/// `s` under a name. It prints as the name, and observers are told when it starts and ends.
 template <class S>
 [[nodiscard]] detail::Named<detail::Lifted<S>> named(std::string_view name, S strategy) {
   return {{}, Name(name), as_strategy(std::move(strategy))};

@@ -26,6 +26,7 @@ class Context;
 /// that holds state, or the scope at the root.
 class StateRef {
  public:
+  /// Refers to `object`, which must outlive the run.
   template <class T>
   requires(!std::is_same_v<std::remove_const_t<T>, StateRef>) StateRef(T& object)
       : type_(&detail::type_tag<T>), object_(const_cast<std::remove_const_t<T>*>(&object)) {}
@@ -45,7 +46,9 @@ class StateRef {
 /// A node above the current one, as it was when the traversal went into its child `index`.
 template <class P>
 struct Ancestor {
+  /// The node above.
   const P& node;
+  /// Which of its children leads to the current node.
   std::size_t index;
 };
 
@@ -130,20 +133,12 @@ inline Traversal<P> stateless_traversal{};
 }  // namespace detail
 
 /// What a rule or a strategy knows of the run that applies it to a tree: where it is, and the objects that
-/// the caller has passed. It joins the run's `Limits` and `Observers`, so that one call, `step`, pays for a
-/// rewrite and reports it at its path. `hoist::run` makes it, and it is ambient in that thread until the run
-/// ends.
+/// the caller has passed. A rule receives it by taking `Context&` as its second argument.
 ///
-///     struct Inlined { int calls = 0; };
-///     const auto inline_call = hoist::rule<Expr>("inline", [](const Expr& call, Context& context) {
-///       if (!is_call(call) || context.depth() > 8) return std::optional<Expr>();
-///       ++context.state<Inlined>().calls;
-///       return std::optional(body_of(call, context.fresh("tmp")));
-///     });
+/// \snippet reference/main.cpp Context
 ///
-///     Inlined inlined;
-///     const auto result = hoist::run(hoist::norm(inline_call), program, {.fuel = 1000, .state = {inlined}});
-///     if (result.stopped()) std::cerr << result.stop().message();  // out of fuel; rules firing: inline
+/// It joins the run's `Limits` and `Observers`, so that one call, `step`, pays for a rewrite and reports it
+/// at its path. `hoist::run` makes it, and it is the `current` context of that thread until the run ends.
 class Context : public Limits {
  public:
   /// The run of this thread, or null outside any.
@@ -151,13 +146,14 @@ class Context : public Limits {
 
   // Where the rule is. Known to a rule that takes the context, and to a strategy that says it reads it.
 
+  /// The child indices that lead from the root to the current node.
   [[nodiscard]] Path path() {
     ++state_.reads.position;
     return Path(state_.levels);
   }
   /// The number of ancestors.
   [[nodiscard]] std::size_t depth() { return path().size(); }
-  /// The root is ancestor 0, and the parent is ancestor `depth() - 1`.
+  /// A node above the current one. The root is ancestor 0, and the parent is ancestor `depth() - 1`.
   template <class P>
   [[nodiscard]] Ancestor<P> ancestor(std::size_t level) {
     if (level >= depth() || state_.levels[level].type != &detail::type_tag<P>) {
@@ -165,7 +161,7 @@ class Context : public Limits {
     }
     return {*static_cast<const P*>(state_.levels[level].parent), state_.levels[level].index};
   }
-  /// Null at the root.
+  /// The parent of the current node, or null at the root.
   template <class P>
   [[nodiscard]] const P* parent() {
     if (depth() == 0 || state_.levels.back().type != &detail::type_tag<P>) return nullptr;
@@ -181,6 +177,7 @@ class Context : public Limits {
       return state<const T>();
     }
   }
+  /// The run's traversal of `P`: the one in `RunOptions::state`, if it holds state.
   template <class P>
   [[nodiscard]] Traversal<P>& traversal();
 
@@ -263,14 +260,15 @@ class Context : public Limits {
     ++state_.explanations;
   }
 
-  /// Whether observers hear of steps here, so that each must be reported at its path.
+  /// Whether observers are told of steps here, so that each must be reported at its path.
   [[nodiscard]] bool observed() const { return state_.audience.hearing == detail::Hearing::everything; }
-  /// For a driver that reports its own events, while the run is `observed`.
+  /// The run's observers, for a driver that reports its own events while the run is `observed`.
   [[nodiscard]] Observers& observers() { return state_.audience.observers; }
   /// Whether an observer wants `miss` called for each rule that is tried.
   [[nodiscard]] bool wants_misses() const { return (alerts() & misses_alert) != 0 && observed(); }
-  /// A point to `undo` to. A strategy that fails must leave no step standing.
+  /// A point to `undo` to. A strategy that fails must undo all the steps that it has made.
   [[nodiscard]] std::uint64_t mark() const { return state_.audience.observers.mark(); }
+  /// Tells the observers that the steps since `mark` are taken back.
   void undo(std::uint64_t mark) {
     if (state_.audience.observers.mark() != mark) observers().undo(mark);
   }
@@ -375,9 +373,11 @@ Outcome<P> Context::step(Name rule, const P& before, std::type_identity_t<P> aft
   return Outcome<P>(std::move(after));
 }
 
-/// While it lives, observers hear nothing; fuel is still spent. For strategies in a rule's conditions.
+/// While it lives, observers are told nothing; fuel is still spent. It is for strategies in a rule's
+/// conditions.
 class Mute {
  public:
+  /// Mutes the run of `context`.
   explicit Mute(Context& context)
       : hearing_(detail::state_of(context).audience.hearing, detail::Hearing::nothing) {}
 
@@ -388,6 +388,7 @@ class Mute {
 /// Tells observers that a named strategy runs, from here to `leave`.
 class NamedSection {
  public:
+  /// Tells the observers that the strategy `name` starts.
   NamedSection(Context& context, Name name) : name_(name) {
     if (!context.observed()) return;
     observers_ = context.observers();
@@ -397,6 +398,7 @@ class NamedSection {
   NamedSection& operator=(const NamedSection&) = delete;
   ~NamedSection() { leave(Status::stopped); }
 
+  /// Tells the observers how the strategy ended. If it is not called, the destructor reports a stop.
   void leave(Status status) {
     if (!observers_.empty()) std::exchange(observers_, {}).leave(name_, status);
   }
@@ -451,6 +453,7 @@ void ascend(Context& context) {
 template <class P>
 class Descent {
  public:
+  /// Moves the context down to that child, and lets the traversal enter its scope.
   Descent(Context& context, const P& parent, std::size_t index) : context_(context) {
     detail::descend(context, parent, index);
   }

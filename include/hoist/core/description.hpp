@@ -12,15 +12,21 @@
 namespace hoist {
 
 /// How tightly the operator around a strategy binds.
-enum class Binding : std::uint8_t { none, choice, sequence };
+enum class Binding : std::uint8_t {
+  none,      ///< there is no operator around it
+  choice,    ///< `<+`
+  sequence,  ///< `;`
+};
 
 /// Where a strategy prints itself, in the syntax of packs.
 class Description {
  public:
   /// Keeps only as much as a `Failure` holds, and allocates nothing.
   Description() = default;
+  /// Appends all that is printed to `whole`.
   explicit Description(std::string& whole) : whole_(&whole) {}
 
+  /// Prints text.
   [[gnu::noinline]] Description& operator<<(std::string_view text) {
     if (whole_ != nullptr) {
       whole_->append(text);
@@ -29,6 +35,7 @@ class Description {
     }
     return *this;
   }
+  /// Prints a number.
   Description& operator<<(std::size_t number) {
     if (number >= 10) *this << number / 10;
     return *this << std::string_view("0123456789").substr(number % 10, 1);
@@ -45,6 +52,7 @@ class Description {
   /// Operands with a symbol between them, in parentheses if the operator around them binds tighter.
   class Chain {
    public:
+    /// Opens a chain whose operator is `symbol`, and binds as tightly as `binding`.
     Chain(Description& out, std::string_view symbol, Binding binding)
         : out_(out), symbol_(symbol), binding_(binding), parenthesised_(out.around_ > binding) {
       if (parenthesised_) out_ << "(";
@@ -70,12 +78,14 @@ class Description {
     bool started_ = false;
   };
 
+  /// Prints two operands with `symbol` between them.
   template <class Left, class Right>
   void infix(const Left& left, std::string_view symbol, const Right& right, Binding binding) {
     Chain chain(*this, symbol, binding);
     chain.next().operand(left, binding);
     chain.next().operand(right, binding);
   }
+  /// Prints a strategy, a number or text. `around` is how tightly the operator around it binds.
   template <class Operand>
   void operand(const Operand& value, Binding around = Binding::none) {
     around_ = around;
@@ -86,6 +96,7 @@ class Description {
     }
   }
 
+  /// What a default-constructed description has kept.
   [[nodiscard]] std::string_view start() const { return {start_.data(), size_}; }
 
  private:

@@ -15,7 +15,16 @@
 
 namespace hoist {
 
-enum class StopReason : std::uint8_t { fuel, deadline, cancelled, cycle, depth, size, error };
+/// The limit, or other cause, that stopped a run.
+enum class StopReason : std::uint8_t {
+  fuel,       ///< the fuel ran out
+  deadline,   ///< the deadline passed
+  cancelled,  ///< the cancellation flag was set
+  cycle,      ///< a term came round again
+  depth,      ///< the program, or a recursion, was too deep
+  size,       ///< the program, or a search, was too large
+  error,      ///< something else went wrong, which `Stop::detail` says
+};
 
 /// The reason as one word, such as "fuel".
 [[nodiscard]] constexpr std::string_view to_string(StopReason reason) {
@@ -26,11 +35,14 @@ enum class StopReason : std::uint8_t { fuel, deadline, cancelled, cycle, depth, 
 
 /// Why a run ended early. No combinator recovers from a stop.
 struct Stop {
+  /// What stopped the run.
   StopReason reason = StopReason::error;
   /// The rules that were firing, each once, sorted. For a cycle, the rules of the cycle.
   std::vector<std::string> rules{};
+  /// More about the reason, or empty.
   std::string detail{};
 
+  /// All this in a sentence, such as "out of fuel; rules firing: addZero".
   [[nodiscard]] std::string message() const {
     constexpr std::array<const char*, 7> openings{"out of fuel",
                                                   "the deadline passed",
@@ -54,12 +66,15 @@ struct Stop {
 /// The function is stored in place, so a reason allocates nothing. It must capture by value.
 class Reason {
  public:
+  /// The most bytes that the function may capture.
   static constexpr std::size_t capacity = 48;
 
   Reason() = default;
+  /// A reason whose text is fixed.
   template <std::size_t Size>
   Reason(const char (&literal)[Size])  // NOLINT(*-avoid-c-arrays)
       : Reason([text = &literal[0]] { return text; }) {}
+  /// A reason whose text is what `build()` gives.
   template <class Build>
   requires std::is_invocable_v<const Build&> Reason(Build build) : operations_(&operations_for<Build>) {
     static_assert(alignof(Build) <= alignof(void*),
@@ -68,7 +83,9 @@ class Reason {
                   "hoist: a failure's reason may capture at most 48 bytes; capture handles, not text");
     new (storage_.data()) Build(std::move(build));
   }
+  /// Copies the function.
   Reason(const Reason& other) { copy(other); }
+  /// Replaces the function by a copy of another.
   Reason& operator=(const Reason& other) {
     if (this != &other) {
       clear();
@@ -78,10 +95,13 @@ class Reason {
   }
   ~Reason() { clear(); }
 
+  /// Whether there is a reason.
   explicit operator bool() const { return operations_ != nullptr; }
+  /// Builds the text, which is empty if there is no reason.
   [[nodiscard]] std::string text() const {
     return operations_ != nullptr ? operations_->build(storage_.data()) : std::string();
   }
+  /// Forgets the reason.
   void clear() {
     if (operations_ != nullptr) std::exchange(operations_, nullptr)->destroy(storage_.data());
   }
@@ -123,23 +143,28 @@ struct FailureAccess;
 /// Which strategy failed, and why if a rule said so. Allocates nothing, and may outlive the strategy.
 class Failure {
  public:
+  /// The most bytes of the strategy's text that are kept.
   static constexpr std::size_t longest_name = 119;
 
   Failure() = default;
+  /// The failure of the strategy with this text. `rank` is as for `because`.
   explicit Failure(std::string_view strategy, const Reason& reason = {}, int rank = 0)
       : explanation_{Name(), reason, rank} {
     rename(strategy);
   }
+  /// Carries a stop in place of a failure.
   explicit Failure(std::shared_ptr<const Stop> stop) : stop_(std::move(stop)) {}
 
   /// The strategy as it was written; of a sequence, the part that failed. A long one ends in "...".
   [[nodiscard]] std::string_view strategy() const { return {text_.data(), size_}; }
   /// The innermost named strategy around it, if any.
   [[nodiscard]] Name within() const { return within_; }
-  /// The most telling reason that a rule gave, or "", and that rule.
+  /// The most telling reason that a rule gave, or "".
   [[nodiscard]] std::string reason() const { return explanation_.reason.text(); }
+  /// The rule that gave that reason.
   [[nodiscard]] Name rule() const { return explanation_.rule; }
 
+  /// All this in a sentence, such as "topdown(mulOne) failed in simplify".
   [[nodiscard]] std::string message() const {
     if (stop_) return stop_->message();
     std::string text(size_ == 0 ? "the strategy" : strategy());

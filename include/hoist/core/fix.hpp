@@ -56,6 +56,7 @@ Outcome<P> recurse(const S& body, const P& node, Context& context, bool pure) {
   return detail::activate(body, node, context);
 }
 
+/// The same, with the purity that `body` declares.
 template <NativeStrategy S, class P>
 Outcome<P> recurse(const S& body, const P& node, Context& context) {
   return hoist::recurse(body, node, context, body.properties().pure);

@@ -1,15 +1,16 @@
 #pragma once
 
-// One pass over a program in the order in which it runs, with a scope that learns from what has been
-// rewritten. `Traversal<P>` has a `Scope` that can be copied, and these members, where `done` holds the
-// node's first children as they have been rewritten:
-//
-//     // Called as the pass comes to a node, and again after each of its children.
-//     void learn(const P& node, std::span<const P> done, Scope&);
-//     // How often the next child runs. Without this and `join`, each runs once.
-//     Runs runs(const P& node, std::span<const P> done);
-//     // Keeps in `scope` what also holds in `other`. True if `scope` has changed.
-//     bool join(Scope& scope, const Scope& other);
+/// \file
+/// One pass over a program in the order in which it runs, with a scope that learns from what has been
+/// rewritten. `Traversal<P>` has a `Scope` that can be copied, and these members, where `done` holds the
+/// node's first children as they have been rewritten:
+///
+///     // Called as the pass comes to a node, and again after each of its children.
+///     void learn(const P& node, std::span<const P> done, Scope&);
+///     // How often the next child runs. Without this and `join`, each runs once.
+///     Runs runs(const P& node, std::span<const P> done);
+///     // Keeps in `scope` what also holds in `other`. True if `scope` has changed.
+///     bool join(Scope& scope, const Scope& other);
 
 #include <cstddef>
 #include <cstdint>
@@ -29,7 +30,7 @@ namespace hoist {
 /// How often a child runs when its parent does. A loop is a row of `once_or_more` children, then of
 /// `zero_or_more` children: the condition and the body of a `while`.
 enum class Runs : std::uint8_t {
-  once,
+  once,          ///< it runs once, after those before it
   never,         ///< it is left as it is
   maybe,         ///< once, or not at all
   either,        ///< of a row of such children, exactly one runs

@@ -21,7 +21,9 @@
 
 namespace hoist {
 
+/// An amount of fuel that never runs out.
 inline constexpr std::uint64_t unlimited = ~std::uint64_t{0};
+/// The deepest program that a traversal follows, unless the run sets another depth.
 inline constexpr std::size_t default_max_depth = 10'000'000;
 
 namespace detail {
@@ -84,24 +86,26 @@ class RunScope;
 
 /// What a driver may spend. The members are those of `RunOptions`.
 struct Budget {
+  /// How many rule applications and recursive strategy calls may be made.
   std::uint64_t fuel = unlimited;
+  /// The driver stops soon after this time.
   std::optional<std::chrono::steady_clock::time_point> deadline{};
+  /// The driver stops soon after another thread sets this.
   const std::atomic<bool>* cancel = nullptr;
+  /// The deepest program that a traversal follows.
   std::size_t max_depth = default_max_depth;
 };
 
-/// The limits of a run, which know nothing of the program. A `Context` is one, and a driver that runs outside
-/// any can make its own:
+/// Counts the fuel of a run, watches its deadline, and says why it stopped. It knows nothing of the program.
+/// A `Context` is one, and a driver that runs outside any run can make its own:
 ///
-///     Limits limits({.fuel = 1000});
-///     while (!worklist.empty() && limits.poll()) {
-///       if (const Match match = find(worklist.pop()); match && limits.fire(match.rule)) apply(match);
-///     }
-///     if (limits.stopped()) report(limits.why_stopped()->message());
+/// \snippet reference/main.cpp Limits
 ///
-/// Every `bool` here is false once the run has stopped; return `Status::stopped` then.
+/// `spend`, `fire`, `poll` and `check_stack` give false once the run has stopped; return `Status::stopped`
+/// then.
 class Limits {
  public:
+  /// Limits that allow what `budget` says.
   explicit Limits(const Budget& budget)
       : fuel_(budget.fuel),
         max_depth_(budget.max_depth),
@@ -111,6 +115,7 @@ class Limits {
   Limits(const Limits&) = delete;
   Limits& operator=(const Limits&) = delete;
 
+  /// The fuel that has not been spent.
   [[nodiscard]] std::uint64_t fuel_left() const { return fuel_; }
   /// The deepest that a traversal may go.
   [[nodiscard]] std::size_t max_depth() const { return max_depth_; }
@@ -134,6 +139,7 @@ class Limits {
   }
   /// Looks at the deadline and the cancellation flag once in a few calls.
   [[nodiscard]] bool poll() { return --polls_left_ > 0 || poll_now(); }
+  /// Looks at the deadline and the cancellation flag at once.
   [[nodiscard, gnu::noinline]] bool poll_now() {
     for (const detail::Interrupts* each = interrupts_; each != nullptr; each = each->outer) {
       if (each->cancel != nullptr && each->cancel->load(std::memory_order_relaxed)) {
@@ -146,14 +152,16 @@ class Limits {
     return !stopped();
   }
 
+  /// Whether the run has stopped.
   [[nodiscard]] bool stopped() const { return (alerts_ & stopped_alert) != 0; }
   /// Why the run stopped; null while it has not.
   [[nodiscard]] const std::shared_ptr<const Stop>& why_stopped() const { return stop_; }
-  /// Stops the run, naming the rules of the last `steps` steps. The first stop stands.
+  /// Stops the run, naming the rules of the last `steps` steps. Only the first stop counts.
   [[gnu::cold, gnu::noinline]] void stop(StopReason reason, std::string_view detail = {},
                                          std::uint64_t steps = 64) {
     if (!stopped()) stop(Stop{reason, recent_rules(steps), std::string(detail)});
   }
+  /// The same, for a stop that the caller has filled in.
   [[gnu::cold, gnu::noinline]] void stop(Stop why) {
     if (stopped()) return;
     stop_ = std::make_shared<const Stop>(std::move(why));
@@ -182,13 +190,16 @@ class Limits {
   [[nodiscard]] bool stack_is_shallow() const { return detail::stack_position() > stack_.recursion_floor; }
 
  protected:
+  /// The bit of `alerts` that says that the run has stopped.
   static constexpr unsigned stopped_alert = 1;
+  /// The bit of `alerts` that says that an observer wants misses.
   static constexpr unsigned misses_alert = 2;
 
   Limits() = default;
 
   /// Whatever a failing rule must attend to, in one word so that it costs one test.
   [[nodiscard]] unsigned alerts() const { return alerts_; }
+  /// Sets or clears `misses_alert`.
   void want_misses(bool wanted) { alerts_ = (alerts_ & ~misses_alert) | (wanted ? misses_alert : 0); }
   /// Adds a rule to those that the stop names. Those of a cycle are exact already.
   [[gnu::cold, gnu::noinline]] void add_to_stop(Name rule) {
@@ -242,6 +253,7 @@ class Limits {
 /// own, with some room (64 KiB or more) left below the floor.
 class StackLimit {
  public:
+  /// Sets the floor of `limits`, until the destructor restores it.
   StackLimit(Limits& limits, const void* floor)
       : limits_(limits),
         outer_(std::exchange(limits.stack_,

@@ -13,14 +13,18 @@ namespace hoist {
 class Name {
  public:
   Name() = default;
+  /// The name with this text.
   explicit Name(std::string_view text) : entry_(text.empty() ? nullptr : intern(text)) {}
 
+  /// Its text, which is valid for the life of the process.
   [[nodiscard]] std::string_view text() const {
     return entry_ != nullptr ? std::string_view(entry_->text) : std::string_view();
   }
+  /// Whether its text is empty.
   [[nodiscard]] bool empty() const { return entry_ == nullptr; }
   /// The same for equal names, and different for others: a key for tables.
   [[nodiscard]] const void* key() const { return entry_; }
+  /// Whether they have the same text. Compares one pointer.
   friend bool operator==(Name, Name) = default;
 
  private:

@@ -29,11 +29,16 @@ struct Level {
 class Path {
  public:
   Path() = default;
+  /// A view of the run's own record of where it is. Get one from `Context::path`.
   explicit Path(std::span<const detail::Level> levels) : levels_(levels) {}
 
+  /// The number of indices, which is the depth of the node.
   [[nodiscard]] std::size_t size() const { return levels_.size(); }
+  /// Whether the node is the root.
   [[nodiscard]] bool empty() const { return levels_.empty(); }
+  /// Which child was taken at `level`, where 0 is the root.
   std::size_t operator[](std::size_t level) const { return levels_[level].index; }
+  /// A copy of the indices, which may be kept.
   [[nodiscard]] std::vector<std::size_t> indices() const {
     std::vector<std::size_t> all;
     all.reserve(size());
@@ -58,9 +63,13 @@ class Path {
 /// The subterm at `path` was `before`, and is now `after`.
 template <class P>
 struct Step {
+  /// The rule that fired. It is empty for a reuse.
   Name rule;
+  /// Where the subterm is.
   Path path;
+  /// The subterm before the step.
   const P& before;
+  /// The subterm after the step.
   const P& after;
 };
 
@@ -69,16 +78,18 @@ class ObserverBase {
  public:
   virtual ~ObserverBase() = default;
 
-  /// A named strategy starts, and ends. The calls nest; an exception leaves with `stopped`.
+  /// A named strategy starts. Calls of this and of `on_leave` nest.
   virtual void on_enter(Name /*strategy*/, Path /*path*/) {}
+  /// A named strategy ends. If an exception leaves it, the status is `stopped`.
   virtual void on_leave(Name /*strategy*/, Status /*status*/) {}
-  /// The last `count` steps and reuses that still stood are taken back.
+  /// The last `count` steps and reuses that had not been undone yet are taken back.
   virtual void on_undo(std::uint64_t /*count*/) {}
   /// An exception is leaving the run, in place of `on_finish`. Must not throw.
   virtual void on_abandon() {}
   /// Asked once, as the run starts: whether to call `on_miss`, which slows the run.
   [[nodiscard]] virtual bool wants_misses() const { return false; }
 
+  /// Identifies the type of the programs that it observes.
   [[nodiscard]] const void* program_type() const { return program_type_; }
 
  private:
@@ -89,14 +100,22 @@ class ObserverBase {
   const void* program_type_;
 };
 
-/// Hears what a run does to a program of type `P`. Applying the steps and reuses to the input, less those
-/// undone, gives the result. To end the run from here, call `Context::current()->stop(...)`.
+/// Is told what a run does to a program of type `P`. Derive from it, override the events that you need, and
+/// list it in `RunOptions::observers`.
+///
+/// \snippet reference/main.cpp Observer
+///
+/// Applying the steps and reuses to the input, less those that are undone, gives the result. To end the run
+/// from here, call `Context::current()->stop(...)`.
 template <class P>
 class Observer : public ObserverBase {
  public:
+  /// An observer that ignores every event.
   Observer() : ObserverBase(&detail::type_tag<P>) {}
 
+  /// The run begins, on this input and with the strategy of this text.
   virtual void on_start(const P& /*input*/, std::string_view /*strategy*/) {}
+  /// The run ends, with a success, a failure or a stop.
   virtual void on_finish(const RewriteResult<P>& /*result*/) {}
   /// A rule fired. A change that a plain callable made without a rule is a step of the rule "<callable>".
   virtual void on_step(const Step<P>& /*step*/) {}
@@ -117,7 +136,9 @@ class Observers {
   /// The list must outlive this.
   explicit Observers(std::span<ObserverBase* const> list) : list_(list) {}
 
+  /// Whether there is no observer.
   [[nodiscard]] bool empty() const { return list_.empty(); }
+  /// Whether any observer wants `on_miss` called.
   [[nodiscard]] bool want_misses() const {
     for (const ObserverBase* observer : list_) {
       if (observer->wants_misses()) return true;
@@ -125,38 +146,47 @@ class Observers {
     return false;
   }
 
+  /// Calls `Observer::on_start`.
   template <class P>
   void start(const P& input, std::string_view strategy) const {
     tell<P>([&](Observer<P>& observer) { observer.on_start(input, strategy); });
   }
+  /// Calls `Observer::on_finish`.
   template <class P>
   void finish(const RewriteResult<P>& result) const {
     tell<P>([&](Observer<P>& observer) { observer.on_finish(result); });
   }
+  /// Calls `ObserverBase::on_abandon`.
   void abandon() const {
     for (ObserverBase* observer : list_) observer->on_abandon();
   }
+  /// Calls `ObserverBase::on_enter`.
   void enter(Name strategy, Path path = {}) const {
     for (ObserverBase* observer : list_) observer->on_enter(strategy, path);
   }
+  /// Calls `ObserverBase::on_leave`.
   void leave(Name strategy, Status status) const {
     for (ObserverBase* observer : list_) observer->on_leave(strategy, status);
   }
 
+  /// Counts a step, and calls `Observer::on_step`.
   template <class P>
   void step(Name rule, const P& before, const P& after, Path path = {}) {
     ++standing_;
     tell<P>([&](Observer<P>& observer) { observer.on_step({rule, path, before, after}); });
   }
+  /// Counts a reuse, and calls `Observer::on_reuse`.
   template <class P>
   void reuse(const P& before, const P& after, Path path = {}) {
     ++standing_;
     tell<P>([&](Observer<P>& observer) { observer.on_reuse({Name(), path, before, after}); });
   }
+  /// Calls `Observer::on_aside`.
   template <class P>
   void aside(Name rule, const P& before, const P& after) const {
     tell<P>([&](Observer<P>& observer) { observer.on_aside(rule, before, after); });
   }
+  /// Calls `Observer::on_miss`, of those observers that want it.
   template <class P>
   void miss(Name rule, const P& node, Path path = {}) const {
     tell<P>([&](Observer<P>& observer) {
@@ -164,8 +194,9 @@ class Observers {
     });
   }
 
-  /// The number of steps and reuses that stand: a point to `undo` to.
+  /// The number of steps and reuses that have not been undone: a point to `undo` to.
   [[nodiscard]] std::uint64_t mark() const { return standing_; }
+  /// Takes back the steps and reuses since `mark`, and calls `ObserverBase::on_undo` if there are any.
   [[gnu::noinline]] void undo(std::uint64_t mark) {
     const std::uint64_t count = std::exchange(standing_, mark) - mark;
     if (count == 0) return;

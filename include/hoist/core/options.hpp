@@ -11,13 +11,15 @@
 
 namespace hoist {
 
-/// The limits and the company of one run. What it points to must outlive the run.
+/// The limits, the observers and the state of one run. What it points to must outlive the run.
 struct RunOptions {
   /// How many rule applications and recursive strategy calls the run may make.
   std::uint64_t fuel = unlimited;
+  /// The run stops soon after this time.
   std::optional<std::chrono::steady_clock::time_point> deadline{};
   /// The run stops soon after another thread sets this.
   const std::atomic<bool>* cancel = nullptr;
+  /// Those who are told of each step, such as a `trace::Recorder`.
   std::vector<ObserverBase*> observers{};
   /// Objects for `Context::state`; also a `Traversal` that holds state, and the scope at the root.
   std::vector<StateRef> state{};

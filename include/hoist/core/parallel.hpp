@@ -17,6 +17,7 @@
 
 namespace hoist {
 
+/// The options of `parallel_all`.
 struct ParallelOptions {
   /// The most threads at work in all parallel traversals at once, the caller's included. 0: one a core.
   unsigned threads = 0;

@@ -15,6 +15,7 @@ namespace hoist {
 /// How many levels of a term decide whether a strategy fails on it, the root included: 1 for `f(?x)`,
 /// 2 for `add(?x, 0)`. 0 says that it fails on every node with this head.
 using Depth = std::uint32_t;
+/// The depth of a strategy that may look at any number of levels.
 inline constexpr Depth unbounded = ~Depth{0};
 
 /// What a strategy promises. The defaults promise nothing, and are always correct.
@@ -30,6 +31,7 @@ struct Properties {
   friend constexpr Properties operator|(Properties a, Properties b) {
     return {a.pure && b.pure, a.reads_context || b.reads_context, a.depth > b.depth ? a.depth : b.depth};
   }
+  /// The same promises, without the bound on depth.
   [[nodiscard]] constexpr Properties at_any_depth() const { return {pure, reads_context, unbounded}; }
 };
 
@@ -41,6 +43,9 @@ enum class Known : std::uint8_t { nothing, local, reads_context };
 }  // namespace detail
 
 /// The base of a strategy that works inside the run, such as a set of rules or a new combinator.
+///
+/// \snippet reference/main.cpp StrategyBase
+///
 /// `P` is the type that it rewrites, or void for any. `Derived` has these const members:
 ///
 ///     Outcome<P> apply(const P&, Context&);  // reports by Context::step, miss and explain
@@ -52,10 +57,14 @@ enum class Known : std::uint8_t { nothing, local, reads_context };
 /// set no bound on depth, `depth_at` may look past the head, at as many levels as it answers.
 template <class Derived, class P = void>
 struct StrategyBase {
+  /// The type that the strategy rewrites, or void for any.
   using Program = P;
+  /// Marks the type as a `NativeStrategy`.
   using IsStrategy = detail::StrategyTag;
+  /// What combinators may assume of the strategy at compile time. By default, that is nothing.
   static constexpr detail::Known known_statically = detail::Known::nothing;
 
+  /// How many levels decide whether the strategy fails on a node. By default, the depth of its properties.
   template <class Node>
   [[nodiscard]] Depth depth_at(const Node& /*node*/) const {
     return static_cast<const Derived&>(*this).properties().depth;
@@ -84,6 +93,7 @@ template <class S, class P>
 concept StrategyFor = std::is_invocable_r_v < RewriteResult<P>,
 const S&, const P& > ;
 
+/// How many levels of `node` decide whether `strategy` fails on it.
 template <NativeStrategy S, class P>
 [[nodiscard]] Depth depth_at(const S& strategy, const P& node) {
   return strategy.depth_at(node);
@@ -98,6 +108,7 @@ template <NativeStrategy S>
   return text;
 }
 
+/// Prints `to_string(strategy)`.
 template <class Traits, NativeStrategy S>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const S& strategy) {
   return out << hoist::to_string(strategy);

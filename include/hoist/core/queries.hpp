@@ -1,7 +1,8 @@
 #pragma once
 
-// Questions about a tree, as lazy range-v3 views. None recurses. Each takes the `Traversal` last if it holds
-// state, and holds on to the root.
+/// \file
+/// Questions about a tree, as lazy range-v3 views. None recurses. Each takes the `Traversal` last if it holds
+/// state, and holds on to the root.
 
 #include <cstddef>
 #include <cstdint>

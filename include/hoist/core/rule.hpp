@@ -97,13 +97,19 @@ struct NeverApplies {
 
 }  // namespace detail
 
-/// A named rewrite of one node. Made by `hoist::rule`.
+/// A named rewrite of one node, written in C++. Make one with `hoist::rule`. It promises nothing until you
+/// call `pure`, `on` or `depth`, each of which lets traversals do less work.
+///
+/// \snippet reference/main.cpp Rule
 template <class P, class Function, class Accepts = detail::AnyHead>
 struct Rule : StrategyBase<Rule<P, Function, Accepts>, P>, detail::RuleFacts {
+  /// Tells combinators at compile time whether the function takes the context.
   static constexpr detail::Known known_statically =
       detail::TakesNode<Function, P> ? detail::Known::local : detail::Known::reads_context;
 
+  /// The function that rewrites a node.
   Function function_;
+  /// The test that a node must pass before the function is called.
   Accepts accepts_;
 
   /// The same rule, declared to have no effects and to depend only on its node (and its context, if it
@@ -128,6 +134,7 @@ struct Rule : StrategyBase<Rule<P, Function, Accepts>, P>, detail::RuleFacts {
     }
   }
 
+  /// Tries the rule on `node`, inside a run. To apply it yourself, use the call operator.
   HOIST_INLINE Outcome<P> apply(const P& node, Context& context) const {
     if constexpr (!std::is_same_v<Accepts, detail::AnyHead>) {
       if (!accepts_(node)) return context.miss(name_, node);
@@ -144,6 +151,7 @@ struct Rule : StrategyBase<Rule<P, Function, Accepts>, P>, detail::RuleFacts {
     if (attempt.needs_nothing(context)) return Status::failed;
     return attempt.conclude(name_, node, context);
   }
+  /// The declared depth, or 0 if the rule is not for this node's head.
   [[nodiscard]] Depth depth_at(const P& node) const { return accepts_(node) ? properties_.depth : 0; }
 };
 
@@ -171,6 +179,7 @@ template <class P, class Function>
 template <class P, class Test>
 class Predicate : public StrategyBase<Predicate<P, Test>, P> {
  public:
+  /// A predicate that prints as `name`.
   Predicate(Name name, Test test) : name_(name), test_(std::move(test)) {}
 
   /// As `Rule::pure`.
@@ -180,6 +189,7 @@ class Predicate : public StrategyBase<Predicate<P, Test>, P> {
     return copy;
   }
 
+  /// Runs the test on `node`, inside a run.
   Outcome<P> apply(const P& node, Context& context) const {
     bool holds = false;
     if constexpr (detail::TakesNode<Test, P>) {
@@ -190,7 +200,9 @@ class Predicate : public StrategyBase<Predicate<P, Test>, P> {
     if (context.stopped()) return Status::stopped;
     return holds ? Status::unchanged : Status::failed;
   }
+  /// Whether it is pure, and whether it reads the context.
   [[nodiscard]] Properties properties() const { return {pure_, !detail::TakesNode<Test, P>, unbounded}; }
+  /// Prints its name.
   void describe(Description& out) const { out << name_.text(); }
 
  private:

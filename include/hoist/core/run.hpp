@@ -33,9 +33,9 @@ RewriteResult<P> run_erased(const Callee<P>& callee, const P& input, const RunOp
 ///
 ///     auto result = hoist::run(simplify, program, {.fuel = 1000, .observers = {&trace}});
 ///
-/// The run is ambient in its thread, so strategies that user code calls meanwhile are part of it.
-/// A run inside another spends the outer's fuel too. Its own limits stop it alone, and its own observers,
-/// if it has any, listen in place of the outer's.
+/// A strategy that your own code calls in the same thread meanwhile is part of the run. A run inside another
+/// spends the outer's fuel too. Its own limits stop it alone, and its own observers, if it has any, are told
+/// of its steps in place of the outer's.
 template <class S, class Input>
 auto run(const S& strategy, const Input& input, const RunOptions& options = {}) {
   if constexpr (NativeStrategy<S>) {

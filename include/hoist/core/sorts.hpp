@@ -16,19 +16,21 @@ namespace hoist {
 template <class... Handles>
 class Sorts {
  public:
+  /// Holds a node of any of the sorts.
   template <class Handle>
   requires(std::is_convertible_v<Handle, Handles> || ...) Sorts(Handle handle) : handle_(std::move(handle)) {}
 
-  /// Null if the node is of another sort.
+  /// The node's handle, or null if the node is of another sort.
   template <class Handle>
   [[nodiscard]] const Handle* get_if() const {
     return std::get_if<Handle>(&handle_);
   }
-  /// Requires a node of that sort.
+  /// The node's handle. Requires a node of that sort.
   template <class Handle>
   [[nodiscard]] const Handle& get() const {
     return std::get<Handle>(handle_);
   }
+  /// Calls `visitor` with the node's handle.
   template <class Visit>
   decltype(auto) visit(const Visit& visitor) const {
     return std::visit(visitor, handle_);

@@ -9,14 +9,18 @@
 
 namespace hoist {
 
-/// Any strategy for `P`, without its static type. Immutable, cheap to copy, and safe to share between
-/// threads. It keeps the strategy's properties and its text, and costs one indirect call.
+/// Any strategy for `P`, without its static type. Use it to store a strategy, or to pass one between files.
+/// It is immutable, cheap to copy, and safe to share between threads. It keeps the strategy's properties and
+/// its text, and costs one indirect call.
+///
+/// \snippet reference/main.cpp Strategy
 template <class P>
 class Strategy : public StrategyBase<Strategy<P>, P> {
  public:
-  /// `fail`.
+  /// The strategy `fail`.
   Strategy() : Strategy(Unset{}) {}
 
+  /// Holds a rule, a combinator, or any callable from `const P&` to `RewriteResult<P>`.
   template <class S>
   requires(!std::is_same_v<S, Strategy> && (NativeStrategy<S> || std::is_invocable_v<S&, const P&>))
       Strategy(S strategy) {
@@ -30,10 +34,15 @@ class Strategy : public StrategyBase<Strategy<P>, P> {
     }
   }
 
+  /// Runs the strategy on `node`, inside a run. To apply it yourself, use the call operator.
   Outcome<P> apply(const P& node, Context& context) const { return held_->apply(node, context); }
+  /// What the strategy inside promises.
   [[nodiscard]] Properties properties() const { return held_->properties; }
+  /// How many levels of `node` decide whether the strategy fails on it.
   [[nodiscard]] Depth depth_at(const P& node) const { return held_->depth_at(node); }
+  /// Prints the strategy inside.
   void describe(Description& out) const { held_->describe(out); }
+  /// For `Failure`: names the part of the strategy that has failed.
   void blame(detail::Blame& blame) const { held_->blame(blame); }
 
   /// The strategy inside if it is an `S`, or null.

@@ -9,7 +9,12 @@
 
 namespace hoist {
 
-/// Specialise this to let strategies walk a tree of `P`, a cheap handle. Three members are required:
+/// Specialise this to let strategies walk a tree of `P`, a cheap handle to a node. `Adapt` writes one for the
+/// usual kinds of tree. This whole program writes one by hand:
+///
+/// \include ast/main.cpp
+///
+/// Three members are required:
 ///
 ///     static std::size_t arity(const P&);
 ///     static P child(const P&, std::size_t i);            // better: const P&
@@ -38,6 +43,7 @@ namespace hoist {
 template <class P>
 struct Traversal {};
 
+/// `Traversal<P>` has the three required members.
 template <class P>
 concept Traversable = requires(Traversal<P>& traversal, const P& node, std::span<P> children) {
   { traversal.arity(node) } -> std::convertible_to<std::size_t>;
@@ -45,34 +51,42 @@ concept Traversable = requires(Traversal<P>& traversal, const P& node, std::span
   { traversal.rebuild(node, children) } -> std::convertible_to<P>;
 };
 
+/// `Traversal<P>` has `identity`.
 template <class P>
 concept HasIdentity = requires(Traversal<P>& traversal, const P& node) {
   traversal.identity(node);
 };
+/// `Traversal<P>` has `is_shared`.
 template <class P>
 concept HasSharingTest = requires(Traversal<P>& traversal, const P& node) {
   traversal.is_shared(node);
 };
+/// `Traversal<P>` has `equal`.
 template <class P>
 concept HasEquality = requires(Traversal<P>& traversal, const P& node) {
   traversal.equal(node, node);
 };
+/// `Traversal<P>` has `hash`.
 template <class P>
 concept HasHash = requires(Traversal<P>& traversal, const P& node) {
   traversal.hash(node);
 };
+/// `Traversal<P>` has `head`.
 template <class P>
 concept HasHead = requires(Traversal<P>& traversal, const P& node) {
   traversal.head(node);
 };
+/// `Traversal<P>` has `print`.
 template <class P>
 concept HasPrinter = requires(Traversal<P>& traversal, const P& node) {
   traversal.print(node);
 };
+/// `Traversal<P>` has `size`.
 template <class P>
 concept HasSize = requires(Traversal<P>& traversal, const P& node) {
   traversal.size(node);
 };
+/// `Traversal<P>` has a type `Scope`.
 template <class P>
 concept HasScope = requires {
   typename Traversal<P>::Scope;

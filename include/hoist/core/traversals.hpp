@@ -1,7 +1,8 @@
 #pragma once
 
-// The traversals of a whole tree. None uses stack in proportion to the depth of the term. With identity
-// and a pure strategy, each rewrites a shared subterm once, and keeps it shared.
+/// \file
+/// The traversals of a whole tree. None uses stack in proportion to the depth of the term. With identity
+/// and a pure strategy, each rewrites a shared subterm once, and keeps it shared.
 
 #include <string_view>
 #include <utility>

@@ -1,15 +1,16 @@
 #pragma once
 
-// Trees whose nodes own their children by `std::unique_ptr`. The program type is `const Node*`:
-//
-//     template <> struct hoist::Traversal<const Node*> : hoist::UniqueTree<Node> {
-//       static std::size_t arity(const Node* node);
-//       static std::unique_ptr<Node>& slot(Node& node, std::size_t i);
-//       static std::unique_ptr<Node> shell(const Node& node);  // a copy whose slots are empty
-//     };
-//
-// During a run the input is only read. A new node's slots point to nodes that they do not own, and are
-// released before it is freed. Ownership is settled once, after a success.
+/// \file
+/// Trees whose nodes own their children by `std::unique_ptr`. The program type is `const Node*`:
+///
+///     template <> struct hoist::Traversal<const Node*> : hoist::UniqueTree<Node> {
+///       static std::size_t arity(const Node* node);
+///       static std::unique_ptr<Node>& slot(Node& node, std::size_t i);
+///       static std::unique_ptr<Node> shell(const Node& node);  // a copy whose slots are empty
+///     };
+///
+/// During a run the input is only read. A new node's slots point to nodes that they do not own, and are
+/// released before it is freed. Ownership is settled once, after a success.
 
 #include <cstddef>
 #include <initializer_list>
@@ -30,6 +31,11 @@ template <class S, class Node>
 RewriteResult<const Node*> rewrite_in_place(const S& strategy, std::unique_ptr<Node>& root,
                                             RunOptions options = {});
 
+/// The base of a `Traversal<const Node*>`, for a tree whose nodes own their children by `std::unique_ptr`.
+/// The derived class gives `arity(node)`, `slot(node, i)`, and `shell(node)`, which is a copy whose slots are
+/// empty. Run strategies with `rewrite_in_place`.
+///
+/// \snippet reference/main.cpp UniqueTree
 template <class Node>
 class UniqueTree {
  public:
@@ -38,8 +44,11 @@ class UniqueTree {
   UniqueTree& operator=(const UniqueTree&) = delete;
   ~UniqueTree() { free_linked(); }
 
+  /// The node in slot `index`.
   static const Node* child(const Node* node, std::size_t index) { return slot_of(node, index).get(); }
+  /// The node's address.
   static const void* identity(const Node* node) { return node; }
+  /// A copy of `node` over other children. The traversal owns it until the run ends.
   const Node* rebuild(const Node* node, std::span<const Node* const> children) {
     return link(Shape::shell(*node), children);
   }

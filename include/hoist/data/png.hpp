@@ -11,7 +11,8 @@ namespace hoist::lower {
 /// Throws `support::InputError`, which names `name`.
 [[nodiscard]] Tensor parse_png(const std::string& name, std::string_view bytes, bool in_colour);
 
-/// Of a tensor of either shape, with `pixel` applied to its values. Throws `support::InputError`.
+/// The bytes of a PNG image of a tensor of either shape, with `pixel` applied to its values. Throws
+/// `support::InputError`.
 [[nodiscard]] std::string format_png(const std::string& name, const Tensor& tensor);
 
 }  // namespace hoist::lower

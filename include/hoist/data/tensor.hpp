@@ -1,6 +1,7 @@
 #pragma once
 
-// The data that a compiled program takes and gives, and its file formats.
+/// \file
+/// The data that a compiled program takes and gives, and its file formats.
 
 #include <cstddef>
 #include <cstdint>
@@ -14,9 +15,11 @@
 
 namespace hoist::lower {
 
+/// A rectangular array of numbers, or one number.
 struct Tensor {
+  /// The length of each dimension, outermost first. It is empty for a scalar.
   std::vector<std::int64_t> shape;
-  /// Row-major.
+  /// The elements, in row-major order.
   std::vector<double> values;
   /// Empty, or the same values once more. It is filled if all are integers, since a double rounds those
   /// beyond 2^53. Those from 2^63 on are negative here, with the bits of a `uint64_t`.
@@ -43,7 +46,7 @@ struct Tensor {
 
 /// A grey image, binary (P5) or plain (P2). The values are those in the file, not scaled.
 [[nodiscard]] Tensor parse_pgm(const std::string& name, std::string_view bytes);
-/// Of a matrix, with `pixel` applied to its values.
+/// The bytes of a PGM image of a matrix, with `pixel` applied to its values.
 [[nodiscard]] std::string format_pgm(const Tensor& tensor);
 /// The nearest whole number from 0 to 255.
 [[nodiscard]] unsigned char pixel(double value);
@@ -53,11 +56,13 @@ struct Tensor {
 /// The position of the first value that `scalar` does not hold, if it is a type of integers.
 [[nodiscard]] std::optional<std::size_t> first_misfit(const Tensor& tensor, array::Scalar scalar);
 
-/// The values as C holds them in an array of `scalar`, and back. A value must fit the type.
+/// The values as C holds them in an array of `scalar`. A value must fit the type.
 [[nodiscard]] std::string to_bytes(const std::vector<double>& values, array::Scalar scalar);
+/// The values of such an array.
 [[nodiscard]] std::vector<double> from_bytes(std::string_view bytes, array::Scalar scalar);
-/// The same for a tensor, whose integers stay exact.
+/// As `to_bytes`, for a tensor. Its integers stay exact.
 [[nodiscard]] std::string tensor_bytes(const Tensor& tensor, array::Scalar scalar);
+/// As `from_bytes`, giving a tensor of this shape. Its integers stay exact.
 [[nodiscard]] Tensor tensor_from_bytes(std::vector<std::int64_t> shape, std::string_view bytes,
                                        array::Scalar scalar);
 

@@ -35,7 +35,7 @@ struct Options {
   bool shared = false;
   /// The number of nodes, if it is empty.
   Cost cost = {};
-  /// If it is set, the result must fit this pattern, in which `contains(p)` may stand.
+  /// If it is set, the result must fit this pattern, which may use `contains(p)`.
   Term sketch = {};
   /// Where the sketch was written.
   support::Place place = {};
@@ -77,9 +77,9 @@ inline constexpr char backwards_mark = '~';
 
 /// What a saturation has found.
 struct Result {
-  /// Null if no term fits the sketch, or the run has stopped.
+  /// The cheapest term. It is null if no term fits the sketch, or the run has stopped.
   Term term;
-  /// Empty unless the run is observed.
+  /// The moves that lead from the input to that term. It is empty unless the run is observed.
   std::vector<Move> explanation = {};
 };
 
@@ -97,14 +97,13 @@ struct Host {
 /// limit of its options. The run's own limits stop it; each application that adds something costs one fuel.
 /// If the rules make two different constants equal, it stops the run, with the steps that did so.
 ///
-///     const egraph::Saturation saturation(library.rules_in("rules"), {.iterations = 8});
-///     const RewriteResult<Term> result = hoist::run(egraph::saturate(saturation), term);
+/// \snippet reference/main.cpp Saturation
 ///
 /// Copies share their state, and threads may share them.
 class Saturation {
  public:
-  /// Throws `support::InputError` for a rule that is impure or reads its position, and for an ill-formed
-  /// sketch.
+  /// Compiles the rules. Throws `support::InputError` for a rule that is impure or reads its position, and
+  /// for an ill-formed sketch.
   explicit Saturation(std::span<const std::shared_ptr<const pack::Rule>> rules, Options options = {});
 
   /// Gives `input` itself unless another term is cheaper, or `input` does not fit the sketch. Records no

@@ -11,8 +11,8 @@
 
 namespace hoist::egraph {
 
-/// A saturation as a strategy. It fails only if no term fits its sketch. Observers hear of the ordinary steps
-/// that lead from its input to its result; finding those costs nothing in a run that has none.
+/// A saturation as a strategy. It fails only if no term fits its sketch. Observers are told of the ordinary
+/// steps that lead from its input to its result; finding those costs nothing in a run that has no observer.
 [[nodiscard]] Strategy<Term> saturate(Saturation saturation);
 
 /// Tells observers of the steps of an explanation, which start at `root`. `program_of` makes a `P` of a term,

@@ -1,6 +1,7 @@
 #pragma once
 
-// What an SSA or dataflow IR tells hoist, so that rules can rewrite it in place.
+/// \file
+/// What an SSA or dataflow IR tells hoist, so that rules can rewrite it in place.
 
 #include <concepts>
 #include <cstddef>
@@ -19,31 +20,43 @@ namespace graph {
 /// An address, or a number from 1 whose top bit is clear. Null by default.
 template <class Tag>
 struct Handle {
+  /// The address or the number, which is 0 for the null handle.
   std::uintptr_t id = 0;
 
   Handle() = default;
+  /// The handle with this number.
   explicit Handle(std::uintptr_t number) : id(number) {}
+  /// The handle for an object of the IR.
   template <class T>
   Handle(T* address) : id(reinterpret_cast<std::uintptr_t>(address)) {}
 
+  /// The object whose address it holds, which must be a `T`.
   template <class T>
   [[nodiscard]] T* as() const {
     return reinterpret_cast<T*>(id);  // NOLINT(*-int-to-ptr)
   }
+  /// False for the null handle.
   explicit operator bool() const { return id != 0; }
+  /// Whether they refer to the same thing.
   friend bool operator==(Handle, Handle) = default;
 };
 
+/// A result of an operation, an argument, or a constant.
 using Value = Handle<struct ValueTag>;
+/// An operation.
 using Op = Handle<struct OpTag>;
 
+/// One place where a value is an operand.
 struct Use {
+  /// The operation that uses the value.
   Op user;
+  /// Which of its operands the value is.
   std::size_t index = 0;
 };
 
+/// What an operation does beside computing its results, and so what a rule may do with it.
 enum class Effects : std::uint8_t {
-  none,
+  none,   ///< it may be moved, copied and erased
   reads,  ///< it is never moved or copied, but is erased if nothing uses it
   writes  ///< it is never moved, copied or erased: a store, a call, a branch or an output
 };
@@ -52,6 +65,7 @@ enum class Effects : std::uint8_t {
 struct Draft {
   /// A literal, a list of literals or a symbol, with the attributes that the rule wrote, less `type`.
   Term label;
+  /// The operands of the new operation, in order.
   std::span<const Value> operands;
   /// The type that was written, or else the one that its place suggests. Null if neither is known.
   Term type;
@@ -67,28 +81,36 @@ class Ir {
 
   /// All operations, those in regions too, with definitions before their uses wherever no cycle forbids it.
   [[nodiscard]] virtual std::vector<Op> operations() = 0;
-  /// Null for an argument, and for a constant that is no operation.
+  /// The operation that gives a value. It is null for an argument, and for a constant that is no operation.
   [[nodiscard]] virtual Op definition(Value value) = 0;
+  /// The symbol by which packs name the operation.
   [[nodiscard]] virtual term::Symbol name(Op op) = 0;
+  /// The number of its operands.
   [[nodiscard]] virtual std::size_t operand_count(Op op) = 0;
+  /// One of its operands, counting from 0.
   [[nodiscard]] virtual Value operand(Op op, std::size_t index) = 0;
   /// Appends the uses of a value. It may stop after `most`.
   virtual void uses(Value value, std::vector<Use>& out, std::size_t most) = 0;
+  /// What the operation does beside computing its results.
   [[nodiscard]] virtual Effects effects(Op op) = 0;
 
   /// Makes the draft just before `place`, at its source location, and gives its first result. Gives null
   /// for what would have effects. Throws `support::InputError` if it would be ill-formed.
   [[nodiscard]] virtual Value create(const Draft& draft, Op place) = 0;
+  /// Makes `value` the operand at `use`.
   virtual void set_operand(Use use, Value value) = 0;
-  /// Nothing uses it, except operations of a dead cycle, which are erased next.
+  /// Erases an operation. Nothing uses it, except operations of a dead cycle, which are erased next.
   virtual void erase(Op op) = 0;
 
   // The rest have defaults, which suit one block of untyped operations with one result each.
 
+  /// The number of its results.
   [[nodiscard]] virtual std::size_t result_count(Op /*op*/) { return 1; }
+  /// One of its results, counting from 0.
   [[nodiscard]] virtual Value result(Op op, std::size_t /*index*/) { return Value(op.id); }
   /// What a constant matches as: a literal, or a symbol such as `poison`. Null for any other value.
   [[nodiscard]] virtual Term literal(Value /*value*/) { return {}; }
+  /// The type of a value, or null if it has none.
   [[nodiscard]] virtual Term type(Value /*value*/) { return {}; }
   /// All that `create` needs to make the operation again, each as the call `name(value)`.
   [[nodiscard]] virtual std::vector<Term> attributes(Op /*op*/) { return {}; }
@@ -117,6 +139,7 @@ class Ir {
 
   /// One line in the IR's own syntax, for traces. A value's name must not change during a run.
   [[nodiscard]] virtual std::string print(Op op);
+  /// The name of a value, or a constant, in the IR's own syntax.
   [[nodiscard]] virtual std::string print(Value value);
   /// A line to list before the operation, such as its block's label; or nothing.
   [[nodiscard]] virtual std::string heading(Op /*op*/) { return {}; }
@@ -132,12 +155,15 @@ class Ir {
 template <class G>
 struct Graph;
 
+/// `Graph<G>` is specialised as an adapter.
 template <class G>
 concept AdaptedGraph = std::derived_from<Graph<G>, graph::Ir> && std::constructible_from<Graph<G>, G&>;
 
 }  // namespace hoist
 
+/// Lets a handle be the key of a hash table.
 template <class Tag>
 struct std::hash<hoist::graph::Handle<Tag>> {
+  /// The handle's id.
   std::size_t operator()(hoist::graph::Handle<Tag> handle) const noexcept { return handle.id; }
 };

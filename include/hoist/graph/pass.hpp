@@ -18,37 +18,39 @@ class Registry;
 
 namespace hoist::graph {
 
-/// What an `Observer<Change>` hears of a step, as both its `before` and its `after`. At the start and the
+/// What an `Observer<Change>` is told of a step, as both its `before` and its `after`. At the start and the
 /// end of a run, only `ir` is set.
 struct Change {
+  /// The graph that is being rewritten.
   Ir* ir = nullptr;
-  /// The operation at which the rule applied, and the value that took its place: null if it was dead.
+  /// The operation at which the rule applied.
   Op root = {};
+  /// The value that took the root's place. It is null if the root was dead.
   Value replacement = {};
+  /// The operations that the step made.
   std::span<const Op> created = {};
-  /// Those that have other operands now.
+  /// The operations that have other operands now.
   std::span<const Op> modified = {};
-  /// These may have been freed.
+  /// The operations that the step erased. They may have been freed.
   std::span<const Op> erased = {};
 };
 
-/// A strategy of a library's packs, for graphs. It is cheap to copy, and threads may share it.
+/// A strategy of a library's packs, for graphs. It is cheap to copy, and threads may share it. This whole
+/// program adapts a small IR of its own, and runs a pass on it:
 ///
-///     pack::Library library(graph::registry());
-///     library.load("peepholes.hoist");
-///     const graph::Pass pass(library, "greedy(rules)");
-///     const auto result = pass.run(function, {.fuel = 100'000});
+/// \include own_graph/main.cpp
 ///
 /// A failure leaves the graph as it was. A limit or an exception leaves it as the last whole step did.
 class Pass {
  public:
-  /// Throws `support::InputError` for a strategy that has no meaning on a graph.
+  /// Prepares a strategy expression. Throws `support::InputError` for one that has no meaning on a graph.
   Pass(const pack::Library& library, std::string_view expression);
 
-  /// Throws `support::InputError`, with the rule and its place, for an operation or an attribute that the
-  /// IR does not know, and for a right side that is ill-typed.
+  /// Rewrites the graph in place. Throws `support::InputError`, with the rule and its place, for an operation
+  /// or an attribute that the IR does not know, and for a right side that is ill-typed.
   RewriteResult<Change> run(Ir& ir, const RunOptions& options = {}) const;
 
+  /// The same, for a program whose `Graph` is specialised.
   template <AdaptedGraph G>
   RewriteResult<Change> run(G& program, const RunOptions& options = {}) const {
     Graph<G> adapter(program);

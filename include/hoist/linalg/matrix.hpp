@@ -15,9 +15,11 @@ struct Node;
 struct Access;
 }  // namespace detail
 
-/// A matrix of doubles, or an expression for one. Operations only build a graph; reading an element,
-/// printing and comparing evaluate it, and the value is kept. Copying is O(1), and no operation changes
-/// a matrix that exists.
+/// A matrix of doubles, or an expression for one. Operations only build a graph; reading an element, printing
+/// and comparing evaluate it, and the value is kept. Copying is O(1), and no operation changes a matrix that
+/// exists.
+///
+/// \include lazy_matrices/main.cpp
 ///
 /// Threads may share a matrix that was made from numbers or by `evaluated()`. Any other expression belongs
 /// to one thread at a time.
@@ -25,14 +27,16 @@ class Matrix {
  public:
   /// From its rows: `Matrix{{1, 2}, {3, 4}}`.
   Matrix(std::initializer_list<std::initializer_list<double>> rows);
-  /// From a copy of `rows * columns` numbers, row after row or column after column.
+  /// From a copy of `rows * columns` numbers, row after row.
   [[nodiscard]] static Matrix from_rows(std::size_t rows, std::size_t columns,
                                         std::span<const double> elements);
+  /// From a copy of `rows * columns` numbers, column after column.
   [[nodiscard]] static Matrix from_columns(std::size_t rows, std::size_t columns,
                                            std::span<const double> elements);
 
-  /// Known without evaluating.
+  /// The number of rows, which is known without evaluating.
   [[nodiscard]] std::size_t rows() const;
+  /// The number of columns, which is known without evaluating.
   [[nodiscard]] std::size_t columns() const;
 
   /// An element, counting from 0. Evaluates the whole matrix.
@@ -59,6 +63,7 @@ class Matrix {
 /// A matrix whose value comes later, and may be replaced.
 class Placeholder : public Matrix {
  public:
+  /// A placeholder of this shape that has no value yet. Plans and errors call it `name`.
   Placeholder(std::string name, std::size_t rows, std::size_t columns);
 
   /// Takes the value that `value` has now, so `w.bind(w - step)` is an update. Expressions over this
@@ -79,8 +84,10 @@ struct Work {
   std::uint64_t optimisations = 0;
   /// Lines of plans that were carried out. Each makes one matrix.
   std::uint64_t steps = 0;
+  /// The floating-point operations of those steps.
   double flops = 0;
 };
+/// The totals of the calling thread.
 [[nodiscard]] Work work_done();
 
 }  // namespace hoist::linalg

@@ -1,6 +1,7 @@
 #pragma once
 
-// Extending and tracing the optimiser, which is the strategy `planMatrices` of the pack `linalg`.
+/// \file
+/// Extending and tracing the optimiser, which is the strategy `planMatrices` of the pack `linalg`.
 
 #include <memory>
 

@@ -11,15 +11,19 @@
 
 namespace hoist::pack {
 
+/// One error or warning about a pack.
 struct Finding {
   /// Its kind, for tools: `failed-test`, `shadowed-rule`, … (docs/check.md lists them).
   std::string code;
+  /// Its message, its place and its fix.
   support::Diagnostic diagnostic;
 };
 
+/// The options of `check`.
 struct CheckOptions {
-  /// For each test.
+  /// The fuel of each test.
   std::uint64_t fuel = 1'000'000;
+  /// The check stops soon after another thread sets this.
   const std::atomic<bool>* cancel = nullptr;
   /// The codes of warnings to leave out, beside those that the pack's comments allow.
   std::vector<std::string> allowed = {};
@@ -27,10 +31,13 @@ struct CheckOptions {
   bool fast_path = false;
 };
 
+/// What `check` found.
 struct CheckReport {
-  /// In the order of the file. A failed test is an error; what the linter finds is a warning.
+  /// The findings, in the order of the file. A failed test is an error; what the linter finds is a warning.
   std::vector<Finding> findings;
+  /// The number of tests that held.
   std::size_t tests_passed = 0;
+  /// The number of tests that did not hold.
   std::size_t tests_failed = 0;
 };
 

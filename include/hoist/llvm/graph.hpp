@@ -52,13 +52,17 @@ class LlvmIr : public Ir {
 
 }  // namespace graph
 
+/// Lets a `graph::Pass` run on all the functions of an LLVM module.
 template <>
 struct Graph<llvm::Module> : graph::LlvmIr {
+  /// The adapter of `module`.
   explicit Graph(llvm::Module& module) : LlvmIr(module, nullptr) {}
 };
 
+/// Lets a `graph::Pass` run on one LLVM function.
 template <>
 struct Graph<llvm::Function> : graph::LlvmIr {
+  /// The adapter of `function`.
   explicit Graph(llvm::Function& function);
 };
 

@@ -14,12 +14,17 @@ namespace hoist::pack {
 class Library;
 }
 
+/// Lets strategies walk the loop IR.
 template <>
 struct hoist::Traversal<hoist::loops::Node> {
+  /// The program type.
   using Node = loops::Node;
 
+  /// The number of children.
   static std::size_t arity(const Node& node) { return node.children().size(); }
+  /// One child.
   static const Node& child(const Node& node, std::size_t index) { return node[index]; }
+  /// The same label over other children.
   static Node rebuild(const Node& node, std::span<Node> children) {
     return node.with_children({children.begin(), children.end()});
   }
@@ -28,8 +33,11 @@ struct hoist::Traversal<hoist::loops::Node> {
     const bool computes = node.op() != loops::Operator::none && !node.is(loops::Kind::assign);
     return computes ? static_cast<int>(node.op()) : -1 - static_cast<int>(node.kind());
   }
+  /// The same for copies of one node.
   static const void* identity(const Node& node) { return node.identity(); }
+  /// Whether they are equal trees.
   static bool equal(const Node& left, const Node& right) { return left == right; }
+  /// The node's C text.
   static std::string print(const Node& node) { return loops::emit_c(node); }
 };
 

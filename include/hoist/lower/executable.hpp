@@ -11,9 +11,11 @@
 
 namespace hoist::lower {
 
+/// The data for one parameter of a program.
 struct Input {
-  /// For errors: its file, as a rule.
+  /// What errors call it. That is usually its file.
   std::string name;
+  /// Its shape and its values.
   Tensor tensor;
 };
 
@@ -30,14 +32,17 @@ struct Input {
 
 /// When the C compiler, or a run, is stopped. That is an error.
 struct ProcessLimits {
-  /// 0 means never.
+  /// It is stopped after this many seconds; 0 means never.
   double seconds = 0;
+  /// It is stopped once this is true.
   const std::atomic<bool>* cancel = nullptr;
 };
 
+/// The result of a function, and how long it took.
 struct Measurement {
+  /// What the function computed.
   Tensor result;
-  /// Of the fastest call.
+  /// The time of the fastest call.
   double seconds = 0;
 };
 
@@ -45,19 +50,22 @@ struct Measurement {
 /// its own, so that a fault in it is only an error.
 class Executable {
  public:
-  /// Throws `support::InputError`, with the compiler's output, if it cannot be built.
+  /// Builds the function with these flags. Throws `support::InputError`, with the compiler's output, if it
+  /// cannot be built.
   explicit Executable(const Function& function,
                       const std::vector<std::string>& flags = {"-O3", "-march=native", "-fopenmp"});
+  /// The same, with limits on the compiler.
   Executable(const Function& function, const std::vector<std::string>& flags, const ProcessLimits& limits);
 
-  /// The scalars of a pair are one more dimension of the result. Throws `support::InputError`.
+  /// Calls the function once. The scalars of a pair are one more dimension of the result. Throws
+  /// `support::InputError`.
   [[nodiscard]] Tensor run(std::span<const Input> inputs) const;
 
   /// `run`, with the function called again and again until `seconds` have passed.
   [[nodiscard]] Measurement measure(std::span<const Input> inputs, double seconds,
                                     const ProcessLimits& limits = {}) const;
 
-  /// Those of `generate_c`.
+  /// The warnings that `generate_c` gave.
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:

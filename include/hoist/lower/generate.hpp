@@ -14,9 +14,11 @@ namespace hoist::lower {
 /// `void name(float* out, long size..., const float* input...)`, in a file of its own. Arrays are row-major,
 /// a pair is its first part and then its second, and `out` must not overlap an input.
 struct Function {
+  /// The type of the program that it computes.
   array::Signature signature;
   /// The type of the elements of `out`: a float or a sized integer; from `to_exact_loops`, also `integer`.
   array::Scalar output = array::Scalar::f32;
+  /// The file that defines it, before any pass.
   loops::Node file;
   /// The widest vectors that its C may use.
   int vector_bits = 512;
@@ -65,6 +67,7 @@ struct LayoutOptions {
 [[nodiscard]] std::string generate_c(const Function& function, const RunOptions& options,
                                      std::vector<std::string>& warnings);
 
+/// The C text of a program, as a function of this name.
 [[nodiscard]] inline std::string generate_c(const Term& program, const std::string& name) {
   return generate_c(to_loops(program, name));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// Rules as machine code. Results and limits are those of the interpreter.
+/// \file
+/// Rules as machine code. Results and limits are those of the interpreter.
 
 #include <memory>
 #include <string>
@@ -16,10 +17,13 @@ class NativeCode {
   [[nodiscard]] virtual const void* load(const std::string& definitions) = 0;
 };
 
+/// The options of `compile_natively`.
 struct CompilerOptions {
-  /// By default `$HOIST_CXX`, else the first of `c++`, `g++` and `clang++` on the path.
+  /// The C++ compiler. By default it is `$HOIST_CXX`, or else the first of `c++`, `g++` and `clang++` on the
+  /// path.
   std::string compiler = {};
-  /// By default `$HOIST_CACHE`, else `hoist` in `$XDG_CACHE_HOME` or `~/.cache`.
+  /// Where built rules are kept. By default it is `$HOIST_CACHE`, or else `hoist` in `$XDG_CACHE_HOME` or
+  /// `~/.cache`.
   std::string cache_directory = {};
 };
 

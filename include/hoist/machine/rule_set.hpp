@@ -19,18 +19,22 @@ class NativeCode;
 /// share them.
 class RuleSet {
  public:
+  /// One rule of the choice.
   struct Entry {
+    /// The rule.
     std::shared_ptr<const Rule> rule;
     /// The named strategies that were flattened away around the rule, outermost first. Traces show them.
     std::vector<std::string> strategies = {};
   };
 
+  /// How the rules are run.
   struct Options {
     /// Where machine code for the rules comes from (see native.hpp); null interprets them.
     std::shared_ptr<NativeCode> native;
   };
 
-  /// Cheap: the tree is built when it is first used, and no function of a rule is called before that.
+  /// The choice of these rules, in order. Making it is cheap: the tree is built when it is first used, and no
+  /// function of a rule is called before that.
   explicit RuleSet(std::vector<Entry> entries, Options options = {});
 
   /// The first rule that applies at the root.
@@ -48,9 +52,11 @@ class RuleSet {
   /// The rules that such a term is normalised with. Null if they would be all of them, or too few.
   [[nodiscard]] const RuleSet* first_order_part() const;
 
+  /// Which rule applied, and what it gave.
   struct Applied {
     /// The index of its entry.
     std::size_t rule;
+    /// The node that the rule's right side built.
     Subject::Node result;
   };
   /// The first rule that applies at a node of a program that is no `Term`. Spends no fuel and records no
@@ -59,14 +65,18 @@ class RuleSet {
   /// As `hoist::depth_at`, for such a node.
   [[nodiscard]] Depth depth_at(Subject& subject, Subject::Node node) const;
 
+  /// What `once()` promises.
   [[nodiscard]] Properties properties() const;
+  /// The names of the rules, in order.
   [[nodiscard]] std::span<const Name> names() const;
+  /// The rules, in order.
   [[nodiscard]] std::span<const Entry> entries() const;
 
   /// The same rules, without keeping them alive: for a function that their own conditions call.
   [[nodiscard]] RuleSet borrowed() const;
 
   struct Compiled;
+  /// The compiled form, for hoist's own back ends.
   [[nodiscard]] const Compiled& compiled() const { return *compiled_; }
 
  private:

@@ -15,8 +15,11 @@ namespace hoist::pack {
 /// clauses are tried in order, and the first that has a value wins. Threads may share it.
 class Clauses {
  public:
+  /// The declarations that define it.
   struct Rules {
+    /// Its `function` or `analysis` clauses, in order.
     std::vector<std::shared_ptr<const Rule>> clauses;
+    /// Its `merge` clauses, in order.
     std::vector<std::shared_ptr<const Rule>> merges;
   };
 
@@ -27,11 +30,15 @@ class Clauses {
   Clauses& operator=(const Clauses&) = delete;
   ~Clauses();
 
+  /// The name by which packs call it.
   [[nodiscard]] term::Symbol name() const { return name_; }
+  /// Whether it is an analysis, and not a function.
   [[nodiscard]] bool is_analysis() const { return is_analysis_; }
   /// Whether its value may be kept for each node.
   [[nodiscard]] bool is_fact() const { return is_analysis_ && pure_; }
+  /// Its clauses, in order.
   [[nodiscard]] std::span<const std::shared_ptr<const Rule>> rules() const;
+  /// Its `merge` clauses, in order.
   [[nodiscard]] std::span<const std::shared_ptr<const Rule>> merges() const;
 
   /// Its value, if it has one. An analysis keeps what it finds for the rest of the run.
@@ -42,6 +49,7 @@ class Clauses {
   [[nodiscard]] Term merge(const Term& first, const Term& second) const;
 
   struct Compiled;
+  /// The compiled form, for hoist's own back ends.
   [[nodiscard]] const Compiled& compiled() const;
 
  private:

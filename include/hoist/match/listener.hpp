@@ -11,15 +11,22 @@
 
 namespace hoist::pack {
 
-/// Hears what the rules of an observed run compute: each attempt, and the strategies, functions and analyses
-/// that it calls. They nest, and each ends with `on_return`. As an observer it hears the strategies that are
-/// called.
+/// Is told what the rules of an observed run compute: each attempt, and the strategies, functions and
+/// analyses that it calls. They nest, and each ends with `on_return`. As an observer, it is told of the steps
+/// of the strategies that are called.
 ///
 /// It listens to its thread for as long as it lives, in place of any that was there before.
 class CallListener : public Observer<Term> {
  public:
-  enum class Callee : std::uint8_t { strategy, function, analysis, host };
+  /// What a rule has called.
+  enum class Callee : std::uint8_t {
+    strategy,  ///< a rule or a strategy
+    function,  ///< a function of a pack
+    analysis,  ///< an analysis of a pack
+    host,      ///< a function that is written in C++
+  };
 
+  /// Becomes this thread's listener.
   CallListener() : outer_(std::exchange(current_, this)) {}
   CallListener(const CallListener&) = delete;
   CallListener& operator=(const CallListener&) = delete;
@@ -34,12 +41,15 @@ class CallListener : public Observer<Term> {
   /// How many attempts and calls are open.
   [[nodiscard]] std::size_t depth() const { return depth_; }
 
-  /// `subject` is null on a program that is no term. For a clause of a function, it is the call.
+  /// A rule is about to be tried. `subject` is null on a program that is no term. For a clause of a function,
+  /// it is the call.
   virtual void on_attempt(const Rule& rule, const Term& subject) = 0;
+  /// A rule is about to make this call.
   virtual void on_call(Callee callee, const Term& call) = 0;
-  /// `value` is null after a failure, and after an attempt on a program that is no term.
+  /// The latest attempt or call ends. `value` is null after a failure, and after an attempt on a program that
+  /// is no term.
   virtual void on_return(bool succeeded, const Term& value) = 0;
-  /// Why what is open is about to fail.
+  /// Gives the reason for which the latest attempt or call is about to fail.
   virtual void on_reason(const std::string& text) = 0;
   /// The call that failed last was meant to fail.
   virtual void on_negation() {}
@@ -52,10 +62,12 @@ class CallListener : public Observer<Term> {
   /// One attempt or call, from its making to its end. It has failed unless `succeed` is called.
   class Frame {
    public:
+    /// Opens an attempt of `rule`.
     Frame(CallListener& listener, const Rule& rule, const Term& subject) : listener_(listener) {
       listener.on_attempt(rule, subject);
       ++listener.depth_;
     }
+    /// Opens a call.
     Frame(CallListener& listener, Callee callee, const Term& call) : listener_(listener) {
       listener.on_call(callee, call);
       ++listener.depth_;
@@ -67,6 +79,7 @@ class CallListener : public Observer<Term> {
       listener_.on_return(succeeded_, value_);
     }
 
+    /// Notes that it has succeeded, with this value.
     void succeed(Term value) {
       succeeded_ = true;
       value_ = std::move(value);

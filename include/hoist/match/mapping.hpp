@@ -97,14 +97,13 @@ class NewNode {
   std::span<const P> children_;
 };
 
-/// Says what the nodes of your own tree are called in packs. Each entry names a `Traversal::head`.
-/// A node with no entry matches only a pattern variable; traversals still go into it. A node that fits
-/// several entries matches the patterns of each. `derive_mapping` (hoist/pack/derive.hpp) writes one for you.
+/// Says what the nodes of your own tree are called in packs, so that `embed` can run a pack on them.
+/// `derive_mapping` writes one for you if your nodes are structs in a variant. This one is written by hand:
 ///
-///     pack::Mapping<Expr> mapping;
-///     mapping.symbol("add", Kind::add, 2, [](std::span<Expr> c) { return make_add(c[0], c[1]); })
-///         .integers(Kind::number, [](const Expr& e) { return e->value; }, make_number)
-///         .attribute("type", [](const Expr& e) { return e->type; });
+/// \include pack_on_ast/main.cpp
+///
+/// Each entry names a `Traversal::head`. A node with no entry matches only a pattern variable; traversals
+/// still go into it. A node that fits several entries matches the patterns of each.
 ///
 /// All the functions must be pure. Only a predicate or an analysis may look at other nodes than its own.
 template <class P>
@@ -112,16 +111,18 @@ class Mapping {
   static_assert(HasHead<P> && HasEquality<P>, "hoist: a Mapping needs Traversal<P>::head and equal");
 
  public:
+  /// The type that `Traversal<P>::head` gives.
   using Head = std::remove_cvref_t<decltype(std::declval<Traversal<P>&>().head(std::declval<const P&>()))>;
-  /// Gives nothing for a node that is not of this kind after all.
+  /// Reads the datum of a leaf. It gives nothing for a node that is not of this kind after all.
   template <class Datum>
   using Get = std::function<std::optional<Datum>(const P&)>;
-  /// Gives nothing for a datum that the tree cannot hold; the rule then fails.
+  /// Makes a leaf of a datum. It gives nothing for a datum that the tree cannot hold; the rule then fails.
   template <class Datum>
   using Make = std::function<std::optional<P>(const Datum&)>;
   /// The same, for a maker that needs attributes, or the node that is replaced.
   template <class Datum>
   using MakeFor = std::function<std::optional<P>(const Datum&, const NewNode<P>&)>;
+  /// Says whether a node with an entry's head belongs to that entry.
   using Test = std::function<bool(const P&)>;
 
   /// The nodes with this head and arity (or `any_arity`) that pass `test`, if there is one. The maker is
@@ -131,6 +132,7 @@ class Mapping {
     const detail::Word word{term::Kind::call, term::Symbol(name), arity};
     return add(word, head, {std::move(test), {}, {}, std::move(make)});
   }
+  /// The same, for a maker that takes only the children, and always gives a node.
   Mapping& symbol(std::string_view name, Head head, std::size_t arity, std::function<P(std::span<P>)> make,
                   Test test = {}) {
     const auto build = [make = std::move(make)](std::span<P> children, const NewNode<P>&) {
@@ -139,6 +141,7 @@ class Mapping {
     return symbol(name, std::move(head), arity, build, std::move(test));
   }
 
+  /// Leaves that packs see as integer literals of up to 64 bits.
   template <detail::MakesFor<const std::int64_t&, NewNode<P>> Maker>
   Mapping& integers(Head head, Get<std::int64_t> get, Maker make) {
     return literals<std::int64_t>(term::Kind::integer, head, get, make);
@@ -155,10 +158,12 @@ class Mapping {
     }
     return *this;
   }
+  /// Leaves that packs see as floating-point literals.
   template <detail::MakesFor<const double&, NewNode<P>> Maker>
   Mapping& reals(Head head, Get<double> get, Maker make) {
     return literals<double>(term::Kind::real, head, get, make);
   }
+  /// Leaves that packs see as string literals.
   template <detail::MakesFor<const std::string&, NewNode<P>> Maker>
   Mapping& strings(Head head, Get<std::string> get, Maker make) {
     return literals<std::string>(term::Kind::string, head, get, make);
@@ -191,17 +196,23 @@ class Mapping {
     return add({term::Kind::call, {}, 0}, head, {{}, head_of, read, build});
   }
 
+  /// Integer literals, for a maker that takes only the datum.
   Mapping& integers(Head head, Get<std::int64_t> get, Make<std::int64_t> make) {
     return integers(head, get, widen(make));
   }
+  /// Integers of any size, for a maker that takes only the datum.
   Mapping& big_integers(Head head, Get<Term> get, Make<Term> make) {
     return big_integers(head, get, widen(make));
   }
+  /// Floating-point literals, for a maker that takes only the datum.
   Mapping& reals(Head head, Get<double> get, Make<double> make) { return reals(head, get, widen(make)); }
+  /// String literals, for a maker that takes only the datum.
   Mapping& strings(Head head, Get<std::string> get, Make<std::string> make) {
     return strings(head, get, widen(make));
   }
+  /// `true` and `false`, for a maker that takes only the datum.
   Mapping& truths(Head head, Get<bool> get, Make<bool> make) { return truths(head, get, widen(make)); }
+  /// Bare symbols, for a maker that takes only the datum.
   Mapping& names(Head head, Get<std::string> get, Make<std::string> make) {
     return names(head, get, widen(make));
   }
@@ -275,6 +286,7 @@ class Mapping {
     return *this;
   }
 
+  /// The names that the mapping gives to packs, for `embed`.
   [[nodiscard]] const detail::Vocabulary& vocabulary() const { return vocabulary_; }
 
  private:

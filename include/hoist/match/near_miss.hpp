@@ -15,6 +15,7 @@ namespace hoist::pack {
 struct Site {
   /// Child numbers from the root.
   std::vector<std::size_t> path;
+  /// The subterm at that path.
   Term subterm;
   /// The names of the binders above it, outermost first: pass them as `PrintOptions::scope`.
   std::vector<std::string> scope;
@@ -22,6 +23,7 @@ struct Site {
 
 /// A place where a rule does not apply, and the furthest that its matching came.
 struct NearMiss {
+  /// The kinds of thing that keep a rule from applying.
   enum class Reason : std::uint8_t {
     shape,      ///< a part of the pattern met another symbol, literal or number of arguments
     scope,      ///< a plain `?b` under a binder met a term that uses the binder's variable
@@ -30,7 +32,9 @@ struct NearMiss {
     limit,      ///< there were too many ways to match
   };
 
+  /// Where the rule was tried.
   Site site;
+  /// What kept it from applying.
   Reason reason = Reason::shape;
   /// The part of the pattern, or the condition, that failed.
   std::string expected;
@@ -46,16 +50,21 @@ struct NearMiss {
   std::vector<std::string> causes = {};
 };
 
+/// What `find_near_misses` found.
 struct NearMisses {
-  /// Where the rule applies, in preorder, and at how many places in all.
+  /// The first places where the rule applies, in preorder.
   std::vector<Site> matches;
+  /// The number of places where it applies, listed or not.
   std::size_t match_count = 0;
-  /// Best first. A place that has no symbol in common with the pattern is left out.
+  /// The nearest misses, best first. A place that has no symbol in common with the pattern is left out.
   std::vector<NearMiss> misses;
 };
 
+/// The options of `find_near_misses`.
 struct NearMissOptions {
+  /// The most misses to list.
   std::size_t max_misses = 5;
+  /// The most matches to list.
   std::size_t max_matches = 20;
 };
 

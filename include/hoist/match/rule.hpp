@@ -17,25 +17,31 @@ namespace hoist::pack {
 class Clauses;
 class RuleSet;
 
-/// `operator add: assoc comm unit(0)`.
+/// The laws of one operator, as in `operator add: assoc comm unit(0)`.
 struct Laws {
+  /// The operator.
   term::Symbol symbol;
+  /// Whether brackets do not count.
   bool associative = false;
+  /// Whether the order of operands does not count.
   bool commutative = false;
-  /// Null if there is none.
+  /// The operator's unit, or null if it has none.
   Term unit;
 };
 
 /// What a name in a condition calls: a standard or registered C++ function, or a strategy of the pack.
 struct Function {
+  /// The name by which conditions call it.
   term::Symbol name;
+  /// The fewest arguments that it takes.
   std::size_t min_arity = 1;
+  /// The most arguments that it takes.
   std::size_t max_arity = 1;
   /// The same arguments always give the same result, and nothing else happens.
   bool pure = true;
   /// It looks at the scope or the ancestors of the place where the rule is tried.
   bool reads_context = false;
-  /// No result makes the condition false. A predicate gives the symbol `true` or `false`.
+  /// Computes its value. No result makes the condition false. A predicate gives the symbol `true` or `false`.
   std::function<std::optional<Term>(std::span<const Term>)> call;
   /// Set for a strategy: the rules, if it is exactly `innermost` of a choice of rules, else null. A
   /// function, since those rules may be the very ones that call it.
@@ -60,7 +66,9 @@ struct Function {
 struct Condition {
   /// `pattern = value` matches and binds; with a null pattern, `value` must come to `true`.
   Term pattern;
+  /// The expression that is evaluated.
   Term value;
+  /// Where the condition was written.
   support::Place place;
   /// `!(pattern = value)`: it holds if that would not, and binds nothing.
   bool negated = false;
@@ -68,11 +76,15 @@ struct Condition {
 
 /// A rule as loaded, its parameters filled in. Its terms are marked with `Term::share`.
 struct Rule {
-  /// As traces and messages give it: `mapFusion`, `splitJoin(4)`.
+  /// Its name, as traces and messages give it: `mapFusion`, `splitJoin(4)`.
   std::string name;
+  /// Where it was defined.
   support::Place place;
+  /// The pattern that a term must match.
   Term left;
+  /// What takes the place of that term.
   Term right;
+  /// The clauses of its `where`, in order.
   std::vector<Condition> conditions;
   /// The laws of the file that the rule is in.
   std::vector<Laws> laws;
@@ -88,6 +100,7 @@ struct Rule {
   /// It is a clause of a function: its left side is a call, and its right side may call the pack's functions.
   bool is_clause = false;
 
+  /// The laws of an operator, or null if it has none.
   [[nodiscard]] const Laws* laws_of(term::Symbol symbol) const {
     for (const Laws& candidate : laws) {
       if (candidate.symbol == symbol) return &candidate;
@@ -95,7 +108,8 @@ struct Rule {
     return nullptr;
   }
 
-  /// If so, a node below the root may stand beside a unit, whatever the pattern has there.
+  /// Whether some operator has a unit. If so, a node below the root may stand beside a unit, whatever the
+  /// pattern has there.
   [[nodiscard]] bool has_units() const {
     for (const Laws& candidate : laws) {
       if (candidate.unit) return true;

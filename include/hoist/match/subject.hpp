@@ -20,8 +20,9 @@ class Subject {
   /// Whatever finds a node, such as its address. It need only last while one rule is tried.
   using Node = std::uintptr_t;
 
-  /// What `head` gives for a node that has no name, and for one that has more than one.
+  /// What `head` gives for a node that has no name.
   static constexpr std::uint32_t nameless = term::Symbol().id();
+  /// What `head` gives for a node that has more than one name.
   static constexpr std::uint32_t several_names = ~std::uint32_t{0};
 
   /// What packs call the node: a bare symbol or a literal. A node with a null label matches only a variable.
@@ -36,8 +37,11 @@ class Subject {
   /// All of them, each as the call `name(value)`.
   [[nodiscard]] virtual std::vector<Term> attributes(Node /*node*/) { return {}; }
 
+  /// The number of the node's children.
   [[nodiscard]] virtual std::size_t arity(Node node) = 0;
+  /// One child, counting from 0.
   [[nodiscard]] virtual Node child(Node node, std::size_t index) = 0;
+  /// Whether a repeated variable may match both nodes.
   [[nodiscard]] virtual bool equal(Node left, Node right) = 0;
   /// The same for all ways of reaching one node.
   [[nodiscard]] virtual std::uint64_t identity(Node node) { return node; }

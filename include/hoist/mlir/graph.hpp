@@ -15,9 +15,12 @@ namespace hoist {
 /// `Value` is the opaque pointer of an `mlir::Value`.
 template <>
 struct Graph<mlir::Operation> final : graph::Ir {
+  /// An `mlir::Operation*`.
   using Op = graph::Op;
+  /// The opaque pointer of an `mlir::Value`.
   using Value = graph::Value;
 
+  /// The adapter of all that lies in the regions of `root`.
   explicit Graph(mlir::Operation& root);
   ~Graph() override;
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Makes strategies for any program type from plans, out of the core's combinators.
+/// \file
+/// Makes strategies for any program type from plans, out of the core's combinators.
 
 #include <atomic>
 #include <cstddef>

@@ -1,6 +1,7 @@
 #pragma once
 
-// Derives a `Mapping` from the structs of a tree whose `Traversal` is an `Adapt` of `Variant`s.
+/// \file
+/// Derives a `Mapping` from the structs of a tree whose `Traversal` is an `Adapt` of `Variant`s.
 
 #include <algorithm>
 #include <cstddef>

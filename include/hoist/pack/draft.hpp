@@ -13,7 +13,7 @@ namespace hoist::pack {
 struct Draft {
   /// Owns the pack and its imports.
   Library library;
-  /// Null only if the file is missing or is not text.
+  /// The pack as far as it could be read. It is null only if the file is missing or is not text.
   const Pack* pack = nullptr;
   /// The errors of the pack and of its imports.
   std::vector<support::Diagnostic> diagnostics = {};

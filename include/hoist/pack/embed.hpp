@@ -1,6 +1,7 @@
 #pragma once
 
-// Applies the strategies of packs to your own tree, as it is.
+/// \file
+/// Applies the strategies of packs to your own tree, as it is.
 
 #include <cstddef>
 #include <cstdint>
@@ -237,9 +238,10 @@ template <class P>
   return keeping_alive(std::move(strategy), *plan, builder);
 }
 
-/// A strategy expression of the library's packs, for your own tree:
+/// Makes a strategy for your own tree from a strategy expression of the library's packs. This whole program
+/// derives its mapping; `Mapping` shows one that is written by hand.
 ///
-///     Strategy<Expr> simplify = pack::embed(library, "innermost(rules)", mapping);
+/// \include typed_ast/main.cpp
 ///
 /// Patterns are matched on your nodes, and right sides are built of them. Only a subtree that a condition's
 /// function reads is also seen as a term. A rule whose left side has a symbol that the mapping lacks never

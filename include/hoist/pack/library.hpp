@@ -20,14 +20,17 @@ class Workspace;
 
 /// A pack as a trace's header carries it.
 struct SavedPack {
+  /// A built-in pack's name, or the name that it was loaded under.
   std::string name;
-  /// Absent for a built-in pack.
+  /// The pack's text. It is absent for a built-in pack.
   std::optional<std::string> text;
   /// It was loaded by name, and not only imported.
   bool in_scope = true;
 };
 
+/// The options of a `Library`.
 struct LibraryOptions {
+  /// How its choices of rules are run.
   RuleSet::Options rules = {};
   /// Keep the built-in packs in scope, behind the loaded ones.
   bool keep_builtins = false;
@@ -35,11 +38,10 @@ struct LibraryOptions {
   std::vector<std::string> without = {};
 };
 
-/// Loaded packs, and the strategies that they define.
+/// Loads packs, and makes strategies of the names that they define. `strategy` makes one for a `Term`, and
+/// `embed` makes one for your own tree.
 ///
-///     pack::Library library(builtin::registry());
-///     library.load("simplify.hoist");
-///     Strategy<Term> simplify = library.strategy("norm(fold <+ addZero)");
+/// \include pack_library/main.cpp
 ///
 /// Until a pack is loaded, every built-in pack is in scope; each is parsed when first needed. `pack.name`
 /// reaches any built-in pack. Copies share their state. Strategies stay valid after the library is gone,
@@ -47,6 +49,7 @@ struct LibraryOptions {
 /// that has errors is not loaded.
 class Library {
  public:
+  /// A library that has loaded nothing, and whose packs may use what `registry` holds.
   explicit Library(Registry registry = {}, LibraryOptions options = {});
 
   /// Brings a built-in pack or a file into scope, with what it imports.
@@ -59,9 +62,12 @@ class Library {
   /// Loads what `save` gave. Reads no file.
   void restore(std::span<const SavedPack> packs);
 
-  /// `norm(beta <+ fusion.mapFusion)`. With `within`, names are read as in that pack's file.
+  /// The strategy for an expression, such as `norm(beta <+ fusion.mapFusion)`. With `within`, names are read
+  /// as in that pack's file.
   [[nodiscard]] Strategy<Term> strategy(std::string_view expression, const Pack* within = nullptr) const;
+  /// The same, for an expression that has been parsed.
   [[nodiscard]] Strategy<Term> strategy(const Expression& expression, const Pack& within) const;
+  /// The same, for a plan of this library.
   [[nodiscard]] Strategy<Term> strategy(const Plan& plan) const;
 
   /// The rule, native or not, that a step of a trace names: `splitJoin(4)`. Refuses a strategy.
@@ -76,6 +82,7 @@ class Library {
   /// An expression with its names resolved, for building a strategy over another type (see plan.hpp).
   [[nodiscard]] std::shared_ptr<const Plan> plan(std::string_view expression,
                                                  const Pack* within = nullptr) const;
+  /// The same, for an expression that has been parsed.
   [[nodiscard]] std::shared_ptr<const Plan> plan(const Expression& expression, const Pack& within) const;
   /// Every choice of rules in an expression, those that conditions run included. They may be run only while
   /// the library lives.
@@ -94,8 +101,10 @@ class Library {
   [[nodiscard]] std::vector<const Pack*> packs() const;
   /// The names that an expression may use, combinators included.
   [[nodiscard]] std::vector<std::string> names() const;
+  /// The registry that it was made with.
   [[nodiscard]] const Registry& registry() const;
 
+  /// Its state, for hoist's own tools.
   [[nodiscard]] detail::Workspace& workspace() const { return *workspace_; }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
-// A pack's machine code, written ahead of time.
+/// \file
+/// A pack's machine code, written ahead of time.
 
 #include <memory>
 #include <span>

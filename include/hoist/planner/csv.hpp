@@ -11,8 +11,10 @@ namespace hoist::loops::planner {
 /// A placement problem as a table with the columns `id`, `lower`, `upper`, `size` and, if wanted,
 /// `alignment`.
 struct Table {
+  /// The id of each buffer.
   std::vector<std::string> ids;
   std::vector<Buffer> buffers;  ///< Each with one interval.
+  /// Whether the table has the column `alignment`.
   bool has_alignment = false;
 };
 

@@ -9,6 +9,7 @@
 
 namespace hoist::pack {
 
+/// The options of `prove`.
 struct ProveOptions {
   /// The processor time for each rule.
   double seconds = 10;
@@ -20,10 +21,18 @@ struct ProveOptions {
   bool suggests = true;
 };
 
+/// The verdict on one rule, or on one clause of an analysis.
 struct Proof {
-  enum class Status : std::uint8_t { proved, refuted, unknown };
+  /// The possible verdicts.
+  enum class Status : std::uint8_t {
+    proved,   ///< it holds on every instance
+    refuted,  ///< the evaluator has run a counterexample
+    unknown,  ///< it has no translation, or was not decided in time
+  };
 
+  /// The rule or the clause.
   Statement statement;
+  /// The verdict.
   Status status = Status::unknown;
   /// If unknown, why. If proved, what it is limited to, such as "for ?w in [8, 16]"; often empty.
   std::string reason = {};

@@ -1,6 +1,7 @@
 #pragma once
 
-// The format of the Rewrite Engines Competition: sorted first-order rules, and terms to normalise.
+/// \file
+/// The format of the Rewrite Engines Competition: sorted first-order rules, and terms to normalise.
 
 #include <functional>
 #include <optional>
@@ -13,10 +14,11 @@
 
 namespace hoist::pack::rec {
 
+/// The rules and the terms of a REC file.
 struct Specification {
-  /// Run them with `rules.innermost()`.
+  /// The rules. Run them with `rules.innermost()`.
   RuleSet rules;
-  /// Those of the `EVAL` sections.
+  /// The terms of the `EVAL` sections.
   std::vector<Term> terms;
 };
 

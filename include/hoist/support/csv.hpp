@@ -8,15 +8,17 @@
 
 namespace hoist::support {
 
+/// One cell of a CSV file.
 struct CsvCell {
-  /// Without its quotes, and without the spaces outside them.
+  /// Its text, without its quotes and without the spaces outside them.
   std::string text;
   /// Where it starts in the file.
   std::size_t offset = 0;
 };
 
+/// One row of a CSV file.
 struct CsvRow {
-  /// At least one.
+  /// Its cells, of which there is at least one.
   std::vector<CsvCell> cells;
   /// Where the next row starts.
   std::size_t next = 0;
@@ -30,7 +32,7 @@ struct CsvRow {
 /// `text` as a cell between commas, in quotes if it needs them.
 [[nodiscard]] std::string csv_cell_text(std::string_view text);
 
-/// Without the spaces, tabs and no-break spaces around it.
+/// `text` without the spaces, tabs and no-break spaces around it.
 [[nodiscard]] std::string_view trim_spaces(std::string_view text);
 
 }  // namespace hoist::support

@@ -6,6 +6,7 @@
 
 namespace hoist::support {
 
+/// The most bytes that `read_bytes` takes by default: 2 GiB.
 inline constexpr std::size_t default_file_limit = std::size_t{1} << 31;
 
 /// The bytes of a file, or of standard input for `-`. Throws `InputError`.
@@ -19,11 +20,13 @@ void write_file_whole(const std::string& path, std::string_view bytes);
 /// A new private folder, removed with all that it holds when this object is destroyed.
 class TemporaryDirectory {
  public:
+  /// Makes the folder.
   TemporaryDirectory();
   TemporaryDirectory(const TemporaryDirectory&) = delete;
   TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
   ~TemporaryDirectory();
 
+  /// The folder's path.
   [[nodiscard]] const std::string& path() const { return path_; }
   /// The path of `name` in the folder.
   [[nodiscard]] std::string file(std::string_view name) const;

@@ -1,8 +1,9 @@
 #pragma once
 
-// Keeps a program from writing over a file that it has read. `read_bytes`, `read_source`, `write_file_whole`
-// and the trace's reader and recorder all take part, so only code that opens a file in another way needs
-// `note_input` and `refuse_to_replace_input`.
+/// \file
+/// Keeps a program from writing over a file that it has read. `read_bytes`, `read_source`, `write_file_whole`
+/// and the trace's reader and recorder all take part, so only code that opens a file in another way needs
+/// `note_input` and `refuse_to_replace_input`.
 
 #include <string>
 

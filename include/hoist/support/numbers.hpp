@@ -1,6 +1,7 @@
 #pragma once
 
-// Floating-point numbers as text, the same in every locale and with every standard library.
+/// \file
+/// Floating-point numbers as text, the same in every locale and with every standard library.
 
 #include <string>
 #include <string_view>
@@ -10,10 +11,12 @@ namespace hoist::support {
 
 /// The shortest text that reads back as `value`: `0.1`, `2`, `1e+100`, `inf`.
 [[nodiscard]] std::string shortest_text(double value);
+/// The same, for a `float`.
 [[nodiscard]] std::string shortest_text(float value);
 
-/// The same, but never one that reads back as an integer: `2.0`. Every NaN is `nan`.
+/// Like `shortest_text`, but never a text that reads back as an integer: `2.0`. Every NaN is `nan`.
 [[nodiscard]] std::string real_text(double value);
+/// The same, for a `float`.
 [[nodiscard]] std::string real_text(float value);
 
 /// Reads all of `text` as a decimal number, in the syntax of `std::from_chars`. Gives `invalid_argument` if

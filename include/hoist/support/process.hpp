@@ -8,6 +8,7 @@
 
 namespace hoist::support {
 
+/// The options of `run_process`.
 struct ProcessOptions {
   /// The whole of its standard input.
   std::string input = {};
@@ -21,14 +22,18 @@ struct ProcessOptions {
   const std::atomic<bool>* cancel = nullptr;
 };
 
+/// How a process ended, and what it printed.
 struct ProcessResult {
   /// The exit status, or 128 plus the signal that ended it.
   int status = 0;
+  /// All that it wrote to standard output.
   std::string out;
+  /// All that it wrote to standard error.
   std::string err;
   /// Whether the timeout or the cancel flag ended it.
   bool stopped = false;
 
+  /// Whether it ended by itself, with status 0.
   [[nodiscard]] bool succeeded() const { return status == 0 && !stopped; }
 };
 

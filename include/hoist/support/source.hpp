@@ -9,21 +9,27 @@ namespace hoist::support {
 
 /// A named text: UTF-8, with `\n` line ends.
 struct Source {
+  /// What messages call it. That is usually its path.
   std::string name;
+  /// The whole text.
   std::string text;
 };
 
+/// A source, shared by all the places in it.
 using SourcePtr = std::shared_ptr<const Source>;
 
 /// A range of bytes in a source, or nowhere if `source` is null.
 struct Place {
+  /// The text that it is in.
   SourcePtr source;
+  /// The number of bytes before it.
   std::size_t offset = 0;
+  /// The number of bytes in it.
   std::size_t length = 0;
 
-  /// From 1. Costs a scan of the text before the place.
+  /// Its line, from 1. Costs a scan of the text before the place.
   [[nodiscard]] std::size_t line() const;
-  /// From 1, in code points.
+  /// Its column, from 1 and in code points.
   [[nodiscard]] std::size_t column() const;
   /// `name:line:column`.
   [[nodiscard]] std::string to_string() const;
@@ -31,6 +37,7 @@ struct Place {
   [[nodiscard]] std::string_view text() const;
 };
 
+/// The most bytes that `read_source` takes by default: 1 GiB.
 inline constexpr std::size_t default_source_limit = std::size_t{1} << 30;
 
 /// Wraps `text` as it is.

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the system and the environment say about this process.
+/// \file
+/// What the system and the environment say about this process.
 
 #include <cstddef>
 #include <optional>

@@ -1,15 +1,16 @@
 #pragma once
 
-// Substitution that cannot capture. Bound variables are de Bruijn indices; a subterm under a binder has
-// *loose* ones. Everything here keeps sharing, skips closed subterms where it can, and uses no recursion.
-// Variables in the values of attributes count like any others. Where a variable has attributes itself, they
-// are laid over those of the term that takes its place.
-//
-// To build or take apart binders without counting indices, use locals:
-//
-//     Term x = Term::fresh_local(Symbol("x"));
-//     Term twice = term::close_lambda(x, Term::apply(f, {Term::apply(f, {x})}));  // f may be loose
-//     Term body = term::instantiate(twice[0], x);
+/// \file
+/// Substitution that cannot capture. Bound variables are de Bruijn indices; a subterm under a binder has
+/// *loose* ones. Everything here keeps sharing, skips closed subterms where it can, and uses no recursion.
+/// Variables in the values of attributes count like any others. Where a variable has attributes itself, they
+/// are laid over those of the term that takes its place.
+///
+/// To build or take apart binders without counting indices, use locals:
+///
+///     Term x = Term::fresh_local(Symbol("x"));
+///     Term twice = term::close_lambda(x, Term::apply(f, {Term::apply(f, {x})}));  // f may be loose
+///     Term body = term::instantiate(twice[0], x);
 
 #include <cstdint>
 #include <functional>
@@ -30,8 +31,9 @@ namespace hoist::term {
 
 /// The inverse of `instantiate`: the body of a new binder whose variable replaces `target`, a closed term.
 [[nodiscard]] Term abstract(const Term& term, const Term& target);
-/// `fun local => body` and `let local = value in body`.
+/// `fun local => body`.
 [[nodiscard]] Term close_lambda(const Term& local, const Term& body, Term type = {});
+/// `let local = value in body`.
 [[nodiscard]] Term close_let(const Term& local, Term value, const Term& body);
 /// `fun name => make_body(name)`.
 [[nodiscard]] Term make_lambda(std::string_view name, const std::function<Term(const Term&)>& make_body);
@@ -54,10 +56,11 @@ namespace hoist::term {
 /// whether to go on into the children.
 void for_each_subterm(const Term& term, const std::function<bool(const Term&, std::uint32_t)>& visit);
 
-/// Like `replace` and `for_each_subterm`, but these also enter the values of attributes and the types of
-/// parameters, before a node's children.
+/// Like `replace`, but it also enters the values of attributes and the types of parameters, before a node's
+/// children.
 [[nodiscard]] Term replace_parts(const Term& term,
                                  const std::function<Term(const Term&, std::uint32_t)>& replacement);
+/// Like `for_each_subterm`, but it enters what `replace_parts` does.
 void for_each_part(const Term& term, const std::function<bool(const Term&, std::uint32_t)>& visit);
 
 }  // namespace hoist::term

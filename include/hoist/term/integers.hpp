@@ -1,6 +1,7 @@
 #pragma once
 
-// Integers of any size, to and from text.
+/// \file
+/// Integers of any size, to and from text.
 
 #include <string>
 #include <string_view>

@@ -17,7 +17,9 @@ namespace hoist::term {
 /// Where each parsed node was written. The parser shares no nodes, so each has one place.
 class SourceMap {
  public:
+  /// Notes where a node was written.
   void record(const Term& term, support::Place place);
+  /// Where this very node was written, if that was recorded.
   [[nodiscard]] std::optional<support::Place> find(const Term& term) const;
 
  private:
@@ -25,10 +27,11 @@ class SourceMap {
   std::unordered_map<const void*, std::pair<Term, support::Place>> places_;
 };
 
+/// The options of `parse`.
 struct ParseOptions {
   /// Accept `?x`, `?xs...`, `?b[x]`, `?` and every `Form`.
   bool patterns = false;
-  /// Filled in, if given.
+  /// If it is given, it is told where each node was written.
   SourceMap* places = nullptr;
   /// The names of the binders around the text, outermost first.
   std::span<const std::string> scope = {};
@@ -46,6 +49,7 @@ struct ParseOptions {
 
 /// Reads a text that is exactly one term.
 [[nodiscard]] Term parse(std::shared_ptr<const support::Source> source, const ParseOptions& options = {});
+/// The same, for a text that has no name.
 [[nodiscard]] Term parse(std::string_view text, const ParseOptions& options = {});
 
 /// `parse`, with pattern variables allowed.

@@ -9,6 +9,7 @@
 
 namespace hoist::term {
 
+/// The options of `print`.
 struct PrintOptions {
   /// The names of the binders around the term, outermost first. Other loose variables print as `$0`.
   std::span<const std::string> scope = {};
@@ -30,5 +31,6 @@ struct PrintOptions {
 }  // namespace hoist::term
 
 namespace hoist {
+/// Writes `term::print(term)`.
 std::ostream& operator<<(std::ostream& stream, const Term& term);
 }  // namespace hoist

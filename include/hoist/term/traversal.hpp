@@ -12,25 +12,40 @@
 #include "hoist/term/printer.hpp"
 #include "hoist/term/term.hpp"
 
+/// Lets strategies walk a `Term`. They do not enter its attributes.
 template <>
 struct hoist::Traversal<hoist::Term> {
+  /// The number of children.
   static std::size_t arity(const Term& term) { return term.arity(); }
+  /// One child.
   static const Term& child(const Term& term, std::size_t index) { return term[index]; }
+  /// The same node over other children.
   static Term rebuild(const Term& term, std::span<Term> children) { return term.rebuild(children); }
+  /// The node's address.
   static const void* identity(const Term& term) { return term.identity(); }
+  /// Whether anything else holds the node.
   static bool is_shared(const Term& term) { return term.is_shared(); }
+  /// Equality up to bound names.
   static bool equal(const Term& left, const Term& right) { return left == right; }
+  /// A hash that is equal for equal terms.
   static std::size_t hash(const Term& term) { return term.hash(); }
+  /// A call's symbol id, or else the kind.
   static std::uint32_t head(const Term& term) { return term.head(); }
+  /// Whether a new child can change the node's shape, as a new head of an application can.
   static bool may_reshape(const Term& term, std::size_t index) {
     return index == 0 && term.is(term::Kind::apply);
   }
+  /// Whether this new child does: an application of a bare symbol becomes a call.
   static bool may_reshape(const Term& term, std::size_t index, const Term& child) {
     return may_reshape(term, index) && child.is_symbol();
   }
+  /// Whether the child lies under the node's binder.
   static bool opens_scope(const Term& term, std::size_t index) { return term.binds(index); }
+  /// The term's text.
   static std::string print(const Term& term) { return term::print(term); }
+  /// The number of nodes when unfolded to a tree.
   static std::size_t size(const Term& term) { return term.size(); }
+  /// Lets other threads hold the term's nodes.
   static void share(const Term& term) { term.share(); }
 };
 

@@ -8,10 +8,12 @@
 
 namespace hoist::trace {
 
+/// What `bisect` found.
 struct Bisection {
   /// The step after which the test fails, having passed before it; 0 if the input fails already. Nothing
   /// if the last program passes.
   std::optional<std::size_t> step;
+  /// How often the test was run.
   std::size_t runs = 0;
 };
 

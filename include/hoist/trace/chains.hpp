@@ -8,19 +8,24 @@
 
 namespace hoist::trace {
 
+/// Names one sequence in a `Chains`.
 using ChainId = std::uint32_t;
 
 /// Sequences of numbers that share their prefixes: paths, or stacks of strategies. Equal sequences have the
 /// same id, and a prefix's id is the lower.
 class Chains {
  public:
+  /// The sequence with no values.
   static constexpr ChainId empty = 0;
 
   /// `chain` with `value` added at its end.
   ChainId extend(ChainId chain, std::uint32_t value);
 
+  /// The number of distinct sequences.
   [[nodiscard]] std::size_t count() const { return links_.size(); }
+  /// The number of values in `chain`.
   [[nodiscard]] std::uint32_t length(ChainId chain) const { return links_[chain].length; }
+  /// The last value of `chain`, which must not be empty.
   [[nodiscard]] std::uint32_t last(ChainId chain) const { return links_[chain].value; }
   /// `chain` without its last value.
   [[nodiscard]] ChainId parent(ChainId chain) const { return links_[chain].parent; }

@@ -20,6 +20,8 @@
 namespace hoist::trace {
 
 /// Specialise this to say how a trace holds one node of a `P`; its children are those of `Traversal<P>`.
+/// `MappedCodec` is one for any tree that packs can see, and `Trace` has an example of one that is written by
+/// hand.
 ///
 ///     static constexpr std::string_view name = "expr";
 ///     static Form describe(const P&);
@@ -30,6 +32,7 @@ namespace hoist::trace {
 template <class P>
 struct Codec {};
 
+/// `Codec<P>` is specialised.
 template <class P>
 concept HasCodec = requires {
   Codec<P>::name;
@@ -50,13 +53,15 @@ class Encoder {
                 "hoist: to trace a P, write Traversal<P>::print, or specialise hoist::trace::Codec<P>");
 
  public:
-  /// Without identity, a cycle shows only as a program that is deeper than `max_depth`.
+  /// An encoder that adds to `nodes`. Without identity, a cycle shows only as a program that is deeper than
+  /// `max_depth`.
   Encoder(Nodes& nodes, Traversal<P>& traversal, std::size_t max_depth = default_max_depth)
       : nodes_(nodes), traversal_(traversal), max_depth_(max_depth) {}
 
   /// Why a program could not be encoded, or empty. A leaf that says so then stands for it.
   [[nodiscard]] std::string_view problem() const { return problem_; }
 
+  /// Adds a program, and gives the id of its root.
   NodeId encode(const P& root) {
     frames_.clear();
     finished_.clear();
@@ -83,6 +88,7 @@ class Encoder {
     return finished_.back();
   }
 
+  /// Adds the form of one node, and gives its id.
   FormId form_of(const P& node) { return nodes_.add_form(describe(node)); }
 
  private:
@@ -145,10 +151,12 @@ class Encoder {
 template <HasCodec P>
 class Decoder {
  public:
+  /// A decoder of `nodes`, for a traversal that holds state. Both must outlive it.
   Decoder(const Nodes& nodes, Traversal<P>& traversal) : nodes_(nodes), traversal_(traversal) {}
+  /// The same, for a traversal that holds no state.
   explicit Decoder(const Nodes& nodes) : Decoder(nodes, stateless()) {}
 
-  /// Valid as long as the decoder.
+  /// The program whose root has this id. It is valid as long as the decoder.
   const P& decode(NodeId root) {
     built_.resize(nodes_.count());
     std::vector<NodeId> pending = {root};

@@ -24,18 +24,22 @@ struct Form {
     /// The name is bound in this child and those after it.
     std::uint32_t from_child = 0;
 
+    /// Whether all their members are equal.
     friend bool operator==(const Binder&, const Binder&) = default;
   };
 
+  /// The node's symbol, or the text of a literal.
   std::string label;
   /// For the codec alone: whatever else it needs to build the node.
   std::string data = {};
   /// The text before each child, then the text after the last. The last but one repeats for further
   /// children, so `{"[", ", ", "]"}` suits any list. A single piece stands in for the label.
   std::vector<std::string> text = {};
+  /// How tightly the node binds its operands.
   std::uint32_t precedence = tightest;
   /// Child `i` goes in parentheses if its precedence is below `operands[i]`.
   std::vector<std::uint32_t> operands = {};
+  /// Set for a node that binds a name.
   std::optional<Binder> binder = {};
   /// Set for a bound variable: 0 is the nearest binder.
   std::optional<std::uint32_t> variable = {};
@@ -45,6 +49,7 @@ struct Form {
   /// `-a`.
   [[nodiscard]] static Form prefix(std::string label, std::string_view sign, std::uint32_t precedence);
 
+  /// Whether all their members are equal.
   friend bool operator==(const Form&, const Form&) = default;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// What a trace says about its run as a whole: its first line, and its last.
+/// \file
+/// What a trace says about its run as a whole: its first line, and its last.
 
 #include <cstdint>
 #include <map>
@@ -14,10 +15,11 @@ namespace hoist::trace {
 /// The latest version. This release reads all up to it, and writes the earliest that can hold a run.
 inline constexpr std::uint32_t format_version = 2;
 
+/// A pack as a trace carries it.
 struct PackText {
   /// A built-in name or a path.
   std::string name;
-  /// Absent for a built-in pack.
+  /// The pack's text. It is absent for a built-in pack.
   std::optional<std::string> text = {};
   /// It was loaded by name, and not only imported.
   bool in_scope = true;
@@ -25,13 +27,17 @@ struct PackText {
 
 /// A function that the traced program gave to its packs. The trace holds its answers, not its code.
 struct HostFunction {
+  /// The name by which packs call it.
   std::string name;
+  /// The fewest arguments that it takes.
   std::uint32_t min_arity = 1;
+  /// The most arguments that it takes.
   std::uint32_t max_arity = 1;
 };
 
+/// What the first line of a trace says about its run.
 struct Header {
-  /// As it was written.
+  /// The strategy, as it was written.
   std::string strategy;
   /// The start of the input, for people.
   std::string input = {};
@@ -43,17 +49,20 @@ struct Header {
   bool timed = false;
   /// Whether the calls that rules make are recorded, which needs version 2.
   bool has_calls = false;
+  /// The C++ functions that the traced program gave to its packs.
   std::vector<HostFunction> functions = {};
 };
 
+/// How a traced run ended.
 enum class RunOutcome : std::uint8_t {
-  success,
-  failure,
+  success,    ///< the strategy gave a program
+  failure,    ///< the strategy did not apply
   stopped,    ///< by a limit, a cycle or cancellation
   abandoned,  ///< by an exception
   incomplete  ///< the trace has no end record
 };
 
+/// The outcome as one word.
 [[nodiscard]] std::string_view to_string(RunOutcome outcome);
 
 /// What one rule has added to an e-graph.
@@ -78,14 +87,17 @@ struct SaturationGrowth {
   std::vector<IterationGrowth> iterations = {};  ///< in order
 };
 
+/// What the last line of a trace says about its run.
 struct Ending {
+  /// How the run ended.
   RunOutcome outcome = RunOutcome::incomplete;
   /// Why the run did not succeed.
   std::string message = {};
   /// How often each rule was tried.
   std::map<std::string, std::uint64_t> tried = {};
-  /// How often rules called each strategy or function, and how often it gave nothing.
+  /// How often rules called each strategy or function.
   std::map<std::string, std::uint64_t> called = {};
+  /// How often each of those gave nothing.
   std::map<std::string, std::uint64_t> failed = {};
   /// The run's largest saturations, in order.
   std::vector<SaturationGrowth> saturations = {};

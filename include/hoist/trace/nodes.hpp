@@ -13,12 +13,15 @@
 
 namespace hoist::trace {
 
+/// Names one form in a `Nodes`.
 using FormId = std::uint32_t;
+/// Names one node, and so one subterm, in a `Nodes`.
 using NodeId = std::uint32_t;
 
 /// Sizes stop here, the largest whole number that every JSON reader keeps exactly.
 inline constexpr std::uint64_t max_size = (std::uint64_t{1} << 53U) - 1;
 
+/// The options of `Nodes::print`.
 struct PrintOptions {
   /// The binders around the node, outermost first.
   std::span<const FormId> scope = {};
@@ -30,15 +33,20 @@ struct PrintOptions {
 /// is below its parent's.
 class Nodes {
  public:
+  /// The id of a form, which is added if it is new.
   FormId add_form(Form form);
-  /// `children` must not be a span that this object gave.
+  /// The id of a node, which is added if it is new. `children` must not be a span that this object gave.
   NodeId add(FormId form, std::span<const NodeId> children);
 
+  /// The number of distinct nodes.
   [[nodiscard]] std::size_t count() const { return nodes_.size(); }
+  /// All the forms, by their ids.
   [[nodiscard]] const std::deque<Form>& forms() const { return forms_; }
+  /// The id of a node's form.
   [[nodiscard]] FormId form_id(NodeId node) const { return nodes_[node].form; }
+  /// A node's form.
   [[nodiscard]] const Form& form(NodeId node) const { return forms_[form_id(node)]; }
-  /// Valid until the next `add`.
+  /// A node's children. The span is valid until the next `add`.
   [[nodiscard]] std::span<const NodeId> children(NodeId node) const {
     return std::span(children_).subspan(nodes_[node].first_child, nodes_[node].arity);
   }

@@ -10,19 +10,22 @@ namespace hoist::trace {
 
 /// Where a subterm came from.
 struct Origin {
+  /// What a step did to the subterm.
   enum class Role : std::uint8_t {
     made,     ///< the step built it, or the subterm that the later steps made it of
     changed,  ///< the step rewrote a part of it
     moved     ///< the step took it over from what it rewrote
   };
 
+  /// One step that had a part in the subterm.
   struct Link {
     /// The moment after a step or a reuse.
     Moment moment = 0;
+    /// What the step did to it.
     Role role = Role::made;
   };
 
-  /// The latest first.
+  /// The steps that had a part in it, the latest first.
   std::vector<Link> links;
   /// The subterm of the input that they lead back to.
   std::vector<std::uint32_t> input_path;

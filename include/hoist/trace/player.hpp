@@ -7,17 +7,21 @@
 
 namespace hoist::trace {
 
-/// The program at any moment of a trace, undone branches included. Going from one moment to another costs
-/// the events between them. The programs are added to the trace's nodes.
+/// Gives the program at any moment of a trace, undone branches included. Going from one moment to another
+/// costs the events between them. The programs are added to the trace's nodes.
+///
+/// \snippet reference/main.cpp Player
 class Player {
  public:
   /// Starts at the input. Throws `InputError` if the trace has none.
   explicit Player(Trace& trace);
 
-  /// Throws `InputError` at an event that does not fit the program.
+  /// Goes to a moment. Throws `InputError` at an event that does not fit the program.
   void go_to(Moment moment);
+  /// The moment that it is at.
   [[nodiscard]] Moment moment() const { return moment_; }
 
+  /// The whole program at that moment.
   [[nodiscard]] NodeId program();
   /// Goes to the program that `event` changed, and tells whether the event's `before` is at its path.
   [[nodiscard]] bool fits(const Event& event);

@@ -17,6 +17,7 @@
 
 namespace hoist::trace {
 
+/// What a `Recorder` writes beside the steps, and how.
 struct RecordOptions {
   /// The strategy's text for the header; by default, as the strategy prints.
   std::string strategy = {};
@@ -31,15 +32,16 @@ struct RecordOptions {
   /// Makes what records the calls of rules, which is kept for as long as the run. `builtin::record_options`
   /// sets this and the next.
   std::function<std::shared_ptr<void>(detail::Writer&)> record_calls = {};
+  /// The C++ functions whose answers are recorded.
   std::vector<HostFunction> functions = {};
   /// Is asked as the run ends. `builtin::record_options` sets it.
   std::function<std::vector<SaturationGrowth>(Context&)> saturations = {};
 };
 
-/// An observer that writes one run to a file as it goes.
+/// An observer that writes one run to a file as it goes, for `hoist trace` and `trace::read`. `trace::record`
+/// makes one and runs a strategy in one call.
 ///
-///     trace::Recorder<Expr> recorder("run.jsonl");
-///     auto result = hoist::run(simplify, program, {.observers = {&recorder}});
+/// \snippet reference/main.cpp Recorder
 ///
 /// If the file cannot be written, the run stops, and `hoist::run` throws `support::InputError`.
 template <class P>

@@ -17,6 +17,7 @@
 
 namespace hoist::trace {
 
+/// What `verify` found.
 struct Verdict {
   /// The events that were found right, undone ones included.
   std::size_t checked = 0;
@@ -25,6 +26,7 @@ struct Verdict {
   /// The steps among those checked whose rule was not at hand, so that only their place was checked.
   std::size_t without_rule = 0;
 
+  /// Whether nothing is wrong.
   explicit operator bool() const { return problem.empty(); }
 };
 

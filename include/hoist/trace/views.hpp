@@ -1,6 +1,7 @@
 #pragma once
 
-// Lazy views of a trace's steps. Needs range-v3, so <hoist/trace.hpp> leaves it out.
+/// \file
+/// Lazy views of a trace's steps. Needs range-v3, so <hoist/trace.hpp> leaves it out.
 
 #include <range/v3/view/filter.hpp>
 #include <range/v3/view/transform.hpp>

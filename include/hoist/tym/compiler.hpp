@@ -18,21 +18,30 @@
 namespace hoist::tym {
 
 /// Which functions Octave can call.
-enum class Export { main_function, all_functions };
+enum class Export {
+  main_function,  ///< only the main function
+  all_functions,  ///< every function of the file
+};
 
+/// A file of typed Matlab that has been parsed and checked.
 struct Program {
+  /// Its text.
   support::SourcePtr source;
   /// The main function: the one that is named like the file, or else the first.
   std::string name;
+  /// The names of the functions that Octave can call.
   std::set<std::string> exported;
+  /// Its typed tree, which strategies rewrite.
   Tree tree;
+  /// What is doubtful in it, but no error.
   std::vector<support::Diagnostic> warnings;
 };
 
 /// Parses a file and checks its types. Throws `support::InputError` at the first mistake.
 [[nodiscard]] Program read_program(const support::SourcePtr& source, Export exports = Export::main_function);
 
-/// Never fails, and changes no result. Apply it once, to the tree that `read_program` gave.
+/// The strategy that optimises a program. It never fails, and changes no result. Apply it once, to the tree
+/// that `read_program` gave.
 [[nodiscard]] Strategy<Tree> optimiser();
 
 /// One self-contained file for `mkoctfile`.

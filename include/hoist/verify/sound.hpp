@@ -17,7 +17,9 @@ struct Clause;
 struct Definition;
 struct Pack;
 
+/// The options of `check_soundness`.
 struct SoundOptions {
+  /// The seed of the random terms.
   std::uint64_t seed = 1;
   /// How many instances of each rule to compare.
   std::size_t trials = 400;
@@ -30,28 +32,41 @@ struct Statement {
   /// For a clause, a stand-in that is named `low#2` or `merge low#1`, and whose left side is the term
   /// analysed.
   const Definition* rule = nullptr;
+  /// The clause of an analysis that is checked, or null for a rule.
   const Clause* clause = nullptr;
   /// Which of the analysis's clauses, or of its merges, it is.
   std::size_t index = 0;
+  /// Owns `rule`, where that is a stand-in.
   std::shared_ptr<const Definition> stand_in = {};
 
+  /// Whether it is a `merge` clause.
   [[nodiscard]] bool is_merge() const;
   /// "rule `mulOne`", or "clause 2 of `low`".
   [[nodiscard]] std::string title() const;
 };
 
+/// What random testing found of one rule, or of one clause of an analysis.
 struct RuleVerdict {
-  enum class Status : std::uint8_t { passed, refuted, untested };
+  /// The possible verdicts.
+  enum class Status : std::uint8_t {
+    passed,    ///< every instance kept its value
+    refuted,   ///< an instance changed its value, or lost it
+    untested,  ///< too few instances could be compared
+  };
 
+  /// The rule that was tested.
   const Definition* rule = nullptr;
+  /// The verdict.
   Status status = Status::untested;
   /// The instances on which the rule fired and the left side had a value.
   std::size_t instances = 0;
-  /// If refuted: a shrunk closed instance, what the rule made of it, and the value of each. For a clause,
-  /// `after` is the fact.
+  /// If refuted: a closed instance, which has been shrunk.
   Term before;
+  /// If refuted: what the rule made of that instance. For a clause, it is the fact.
   Term after;
+  /// If refuted: the value of `before`.
   std::string value_before;
+  /// If refuted: the value of `after`.
   std::string value_after;
   /// If untested, why.
   std::string reason;
@@ -59,7 +74,7 @@ struct RuleVerdict {
   bool rewrites_syntax = false;
   /// What to do about it, if that is known.
   std::string fix;
-  /// `rule` is this one's.
+  /// What was checked. `rule` is that of this statement.
   Statement statement = {};
   /// How many instances were beyond the check, as by an overflow.
   std::size_t left_out = 0;
