@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <functional>
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 // One copy of each loop for each vector width, chosen when the program is loaded.
@@ -55,6 +56,32 @@ template <class Function>
   }
 }
 
+template <class Function>
+[[gnu::always_inline]] inline void each_in_strip(const double* xs, const double* ys, double* out,
+                                                 Function function) {
+  constexpr std::int64_t widest_vector = 8;
+#pragma GCC unroll 8
+  for (std::int64_t first = 0; first < strip_elements; first += widest_vector) {
+#pragma omp simd
+    for (std::int64_t i = 0; i < widest_vector; ++i) out[first + i] = function(xs[first + i], ys[first + i]);
+  }
+}
+
+/// The processor's own prefetching starts afresh at each page.
+[[gnu::always_inline]] inline void fetch_later_strip(const double* strip) {
+  constexpr std::uintptr_t strip_bytes = strip_elements * sizeof(double);
+  constexpr std::uintptr_t line_bytes = 64;
+  // A number, since it may lie past the end.
+  const std::uintptr_t later = reinterpret_cast<std::uintptr_t>(strip) + 4 * strip_bytes;
+#pragma GCC unroll 8
+  for (std::uintptr_t offset = 0; offset < strip_bytes; offset += line_bytes)
+    __builtin_prefetch(reinterpret_cast<const void*>(later + offset));  // NOLINT(performance-no-int-to-ptr)
+}
+
+// A NaN on either side is passed on.
+constexpr auto greater_of = [](double x, double y) { return x < y || std::isnan(y) ? y : x; };
+constexpr auto lesser_of = [](double x, double y) { return y < x || std::isnan(y) ? y : x; };
+
 using Two = double __attribute__((vector_size(2 * sizeof(double))));
 
 Two two_at(const double* first) {
@@ -94,11 +121,31 @@ HOIST_EACH_WIDTH void apply_binary(Operation operation, Lane left, Lane right, d
     case Operation::div: return each_pair(left, right, out, count, [](double x, double y) { return x / y; });
     case Operation::pow:
       return each_pair(left, right, out, count, [](double x, double y) { return std::pow(x, y); });
-    // A NaN on either side is passed on.
-    case Operation::max:
-      return each_pair(left, right, out, count, [](double x, double y) { return x < y || std::isnan(y) ? y : x; });
-    default:
-      return each_pair(left, right, out, count, [](double x, double y) { return y < x || std::isnan(y) ? y : x; });
+    case Operation::max: return each_pair(left, right, out, count, greater_of);
+    default: return each_pair(left, right, out, count, lesser_of);
+  }
+}
+
+HOIST_EACH_WIDTH void run_strips(std::span<const StripStep> steps, std::int64_t first, std::int64_t count, double* out) {
+  for (std::int64_t done = 0; done < count; done += strip_elements) {
+    for (const StripStep& step : steps) {
+      const double* xs = step.left.data + ((first + done) & step.left.moves);
+      const double* ys = step.right.data + ((first + done) & step.right.moves);
+      double* to = step.scratch != nullptr ? step.scratch : out + done;
+      if (step.left.moves != 0) fetch_later_strip(xs);
+      if (step.right.moves != 0) fetch_later_strip(ys);
+      if (step.scratch == nullptr) fetch_later_strip(to);
+      switch (step.operation) {
+        case Operation::neg: each_in_strip(xs, xs, to, [](double x, double) { return -x; }); break;
+        case Operation::abs: each_in_strip(xs, xs, to, [](double x, double) { return std::abs(x); }); break;
+        case Operation::add: each_in_strip(xs, ys, to, std::plus()); break;
+        case Operation::sub: each_in_strip(xs, ys, to, std::minus()); break;
+        case Operation::mul: each_in_strip(xs, ys, to, std::multiplies()); break;
+        case Operation::div: each_in_strip(xs, ys, to, std::divides()); break;
+        case Operation::max: each_in_strip(xs, ys, to, greater_of); break;
+        default: each_in_strip(xs, ys, to, lesser_of);
+      }
+    }
   }
 }
 // clang-format on

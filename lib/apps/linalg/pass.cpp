@@ -1,6 +1,7 @@
 #include "pass.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "kernels.hpp"
 
@@ -29,6 +30,7 @@ class PassRunner {
     if (std::ranges::all_of(operands, [](const View& v) { return v.is_uniform() || v.is_contiguous(); })) {
       shape_ = {shape.size(), 1};
       for (View& operand : operands_) operand.row_stride = operand.is_uniform() ? 0 : 1;
+      if (shape.size() >= block_elements) plan_strips();
     }
     // Squarish tiles use all of each cache line of an operand that is read across its columns.
     constexpr std::int64_t tile_columns = 16;
@@ -76,6 +78,39 @@ class PassRunner {
     }
   }
 
+  /// Needs operands that are uniform, or lie in one run.
+  void plan_strips() {
+    const std::vector<Instruction>& instructions = formula_.instructions;
+    const auto suits = [](const Instruction& one) {
+      return one.operation == Operation::matrix || suits_strips(one.operation);
+    };
+    if (instructions.back().operation == Operation::matrix || !std::ranges::all_of(instructions, suits))
+      return;
+    double* scratch =
+        strip_scratch_
+            .emplace(Shape{strip_elements, static_cast<std::int64_t>(formula_.blocks + operands_.size())})
+            .data();
+    const auto strip_at = [scratch](std::size_t index) {
+      return scratch + static_cast<std::int64_t>(index) * strip_elements;
+    };
+    std::vector<Strip> results;
+    results.reserve(instructions.size());
+    for (const Instruction& instruction : instructions) {
+      if (instruction.operation != Operation::matrix) {
+        strips_.push_back({instruction.operation, results[instruction.left], results[instruction.right],
+                           strip_at(instruction.block)});
+        results.push_back({strips_.back().scratch});
+      } else if (const View& operand = operands_[instruction.left]; operand.is_uniform()) {
+        double* repeated = strip_at(formula_.blocks + instruction.left);
+        std::fill_n(repeated, strip_elements, *operand.data);
+        results.push_back({repeated});
+      } else {
+        results.push_back({operand.data, -1});
+      }
+    }
+    strips_.back().scratch = nullptr;
+  }
+
   static Lane load(const View& operand, const Tile& tile, double* block) {
     if (operand.is_uniform()) return {operand.data, true};
     const View part{&operand.at(tile.top, tile.left), tile.shape, operand.row_stride, operand.column_stride};
@@ -86,6 +121,11 @@ class PassRunner {
 
   /// The last instruction writes to `destination`, if there is one.
   Lane compute(const Tile& tile, double* destination) {
+    if (!strips_.empty() && tile.shape.rows % strip_elements == 0) {
+      double* out = destination != nullptr ? destination : scratch_.data();
+      run_strips(strips_, tile.top, tile.shape.rows, out);
+      return {out};
+    }
     for (std::size_t i = 0; i < lanes_.size(); ++i) {
       const Instruction& instruction = formula_.instructions[i];
       double* block = scratch_.data() + static_cast<std::int64_t>(instruction.block) * block_size_;
@@ -114,6 +154,9 @@ class PassRunner {
   std::int64_t block_size_;
   Dense scratch_;
   std::vector<Lane> lanes_;
+  /// Empty unless the formula runs in strips.
+  std::vector<StripStep> strips_;
+  std::optional<Dense> strip_scratch_;
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include <doctest/doctest.h>
 
+#include <functional>
 #include <limits>
+#include <random>
 #include <sstream>
 #include <thread>
 
@@ -286,3 +288,38 @@ TEST_CASE("the command has the pack, and does not load OpenBLAS") {
   CHECK(!hoist::test::contains(hoist::support::read_bytes(hoist::test::command_path()), "libopenblas"));
 }
 #endif
+
+TEST_CASE("a chain of cheap operations on long operands gives each element") {
+  using Element = std::function<double(std::size_t)>;
+  std::mt19937 random(1);
+  for (int round = 0; round < 40; ++round) {
+    const std::size_t rows = 500 + random() % 900;
+    std::vector<std::pair<Matrix, Element>> made;
+    for (unsigned seed = 0; seed < 3; ++seed) {
+      const Matrix operand = la::random(rows, 1, seed).evaluated();
+      made.emplace_back(operand, [operand](std::size_t i) { return operand(i, 0); });
+    }
+    auto [lazy, plain] = made[0];
+    for (unsigned left = 1 + random() % 6; left > 0; --left) {
+      const Matrix other = made[1 + left % 2].first;
+      const Element y = made[1 + left % 2].second;
+      const Element x = plain;
+      const std::array<std::pair<Matrix, Element>, 7> choices{{
+          {lazy + other, [=](std::size_t i) { return x(i) + y(i); }},
+          {other - lazy, [=](std::size_t i) { return y(i) - x(i); }},
+          {lazy * other, [=](std::size_t i) { return x(i) * y(i); }},
+          {lazy / (other + 1), [=](std::size_t i) { return x(i) / (y(i) + 1); }},
+          {la::abs(0.5 - lazy), [=](std::size_t i) { return std::abs(0.5 - x(i)); }},
+          {la::max(-lazy, other), [=](std::size_t i) { return std::max(-x(i), y(i)); }},
+          {la::min(lazy, other), [=](std::size_t i) { return std::min(x(i), y(i)); }},
+      }};
+      std::tie(lazy, plain) = choices[random() % choices.size()];
+    }
+    double total = 0;
+    for (std::size_t i = 0; i < rows; ++i) total += plain(i);
+    CHECK(la::sum(lazy)(0, 0) == doctest::Approx(total));
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < rows; ++i) wrong += std::abs(lazy(i, 0) - plain(i)) <= 1e-14 ? 0 : 1;
+    CHECK(wrong == 0);
+  }
+}
