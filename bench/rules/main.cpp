@@ -1,4 +1,5 @@
 // The time of one step of a pack's rules under `norm` and `innermost`, as the number of redexes grows.
+// The peer of `norm` is core's traversal of the same name, for any tree, over the same rules.
 
 #include <algorithm>
 #include <chrono>
@@ -67,20 +68,23 @@ hoist::pack::Library load_rules(bool native) {
 int main() {
   const std::array libraries{load_rules(false), load_rules(true)};
   std::puts(
-      "| ns a step | steps | norm | norm, native | innermost | innermost, native "
-      "|\n|---|--:|--:|--:|--:|--:|");
+      "| ns a step | steps | general norm | norm | norm, native | innermost | innermost, native "
+      "|\n|---|--:|--:|--:|--:|--:|--:|");
   for (const int steps : {10'000, 100'000, 1'000'000}) {
     for (const Problem& problem : problems(steps)) {
       std::printf("| %s | %d |", problem.name, steps);
+      std::vector<hoist::Strategy<Term>> strategies{hoist::norm(libraries[0].strategy(problem.rules))};
       for (const std::string traversal : {"norm(", "innermost("}) {
-        for (const hoist::pack::Library& library : libraries) {
-          const double seconds = seconds_for(library.strategy(traversal + problem.rules + ")"), problem);
-          if (seconds < 0) {
-            std::puts(" wrong result");
-            return 1;
-          }
-          std::printf(" %.0f |", seconds * 1e9 / steps);
+        for (const hoist::pack::Library& library : libraries)
+          strategies.push_back(library.strategy(traversal + problem.rules + ")"));
+      }
+      for (const hoist::Strategy<Term>& strategy : strategies) {
+        const double seconds = seconds_for(strategy, problem);
+        if (seconds < 0) {
+          std::puts(" wrong result");
+          return 1;
         }
+        std::printf(" %.0f |", seconds * 1e9 / steps);
       }
       std::puts("");
     }

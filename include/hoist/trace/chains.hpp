@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <hoist/trace/detail/flat_array.hpp>
 #include <hoist/trace/detail/id_table.hpp>
 
 namespace hoist::trace {
@@ -43,8 +44,15 @@ class Chains {
     std::uint32_t length = 0;
   };
 
-  std::vector<Link> links_ = {Link{}};
+  ChainId find_or_add(ChainId chain, std::uint32_t value);
+
+  detail::FlatArray<Link> links_{1, Link{}};
+  /// The prefixes of the sequence that sorts last. A run from left to right needs no more than these to know
+  /// that a path is new.
+  detail::FlatArray<ChainId> greatest_{1, empty};
+  /// Has the chains below `indexed_`, and catches up when it is needed.
   detail::IdTable table_;
+  ChainId indexed_ = 1;
 };
 
 }  // namespace hoist::trace

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,8 +15,10 @@
 #include <utility>
 #include <vector>
 
+#include <hoist/core/detail/inline.hpp>
 #include <hoist/core/limits.hpp>
 #include <hoist/core/traversal.hpp>
+#include <hoist/trace/detail/known_nodes.hpp>
 #include <hoist/trace/form.hpp>
 #include <hoist/trace/nodes.hpp>
 
@@ -43,6 +48,21 @@ namespace detail {
 /// The form that gives `text` around the texts of the children.
 Form infer_form(std::string_view text, std::span<const std::string> children);
 
+/// Two numbers that decide a node's form.
+struct FormKey {
+  std::uint32_t head;
+  std::uint64_t detail;
+
+  friend bool operator==(FormKey, FormKey) = default;
+};
+
+/// A codec with `static std::optional<FormKey> key(const P&)` makes a node cheaper to encode again than to
+/// remember. Its nodes must own their children, can form no cycle, and must keep no reference to a form.
+template <class P>
+concept HasFormKey = HasIdentity<P> && HasSharingTest<P> && HasSize<P> && requires(const P& node) {
+  { Codec<P>::key(node) } -> std::same_as<std::optional<FormKey>>;
+};
+
 }  // namespace detail
 
 /// Adds programs to a table of nodes. With `Traversal::identity`, a node that was seen before costs one
@@ -62,48 +82,104 @@ class Encoder {
   [[nodiscard]] std::string_view problem() const { return problem_; }
 
   /// Adds a program, and gives the id of its root.
-  NodeId encode(const P& root) {
+  NodeId encode(const P& root) { return encode_like(root, none); }
+
+  /// The same, but faster where the program is as the node `expected` has it.
+  NodeId encode_like(const P& root, NodeId expected) {
     frames_.clear();
-    finished_.clear();
-    visit(root);
+    finished_.resize(0);
+    nodes_added_ = 0;
+    visit(root, expected);
     while (!frames_.empty()) {
-      if (is_endless()) return nodes_.add(nodes_.add_form({.label = "<" + std::string(problem_) + ">"}), {});
+      if (!has_keys && is_endless())
+        return nodes_.add(nodes_.add_form({.label = "<" + std::string(problem_) + ">"}), {});
       Frame& frame = frames_.back();
       const std::size_t done = finished_.size() - frame.first_child;
       if (done < frame.arity) {
-        visit(P(traversal_.child(frame.node, done)));
+        const NodeId like = frame.expected != none ? nodes_.children(frame.expected)[done] : none;
+        if constexpr (has_keys) {
+          visit(traversal_.child(frame.node, done), like);
+        } else {
+          visit(P(traversal_.child(frame.node, done)), like);
+        }
         continue;
       }
-      const NodeId id = nodes_.add(form_of(frame.node), std::span(finished_).last(done));
+      const FormId form = form_of(frame.node);
+      const std::span<const NodeId> children = finished_.all().last(done);
+      const bool is_as_expected = frame.expected != none && nodes_.is(frame.expected, form, children);
+      const NodeId id = is_as_expected ? frame.expected : nodes_.add(form, children);
       finished_.resize(frame.first_child);
       finished_.push_back(id);
-      if constexpr (HasIdentity<P>) {
-        const std::uint64_t hash = detail::mix(0, identity_of(traversal_, frame.node));
-        known_table_.intern(hash, static_cast<std::uint32_t>(known_.size()),
-                            [](std::uint32_t) { return false; });
-        known_.emplace_back(std::move(frame.node), id);
-      }
+      remember(root, frame, id);
       frames_.pop_back();
     }
     return finished_.back();
   }
 
   /// Adds the form of one node, and gives its id.
-  FormId form_of(const P& node) { return nodes_.add_form(describe(node)); }
+  FormId form_of(const P& node) {
+    if constexpr (has_keys) {
+      if (const std::optional<detail::FormKey> key = Codec<P>::key(node)) return cached(*key, node).form;
+      work_ += work_of_describing;
+    }
+    return nodes_.add_form(describe(node));
+  }
 
  private:
+  static constexpr NodeId none = detail::IdTable::vacant;
+  static constexpr bool has_keys = detail::HasFormKey<P>;
+  /// In visits. With keys, a node is kept only if encoding it again would take this much.
+  static constexpr std::uint32_t work_worth_keeping = 64;
+  static constexpr std::uint32_t work_of_describing = 16;
+  static constexpr std::size_t cached_forms = 4096;
+
   struct Frame {
-    P node;
-    std::size_t arity;
-    std::size_t first_child;
+    std::conditional_t<has_keys, std::reference_wrapper<const P>, P> node;
+    std::uint32_t first_child;
+    std::uint32_t arity;
+    /// It has the same arity, unless it is `none`.
+    NodeId expected;
+    std::uint32_t work_before;
   };
+  struct CachedForm {
+    detail::FormKey key{};
+    FormId form = none;
+    NodeId leaf = none;
+  };
+
+  HOIST_INLINE CachedForm& cached(detail::FormKey key, const P& node) {
+    CachedForm& entry = forms_[(key.head + detail::mix(0, key.detail)) % cached_forms];
+    if (entry.form == none || entry.key != key) [[unlikely]]
+      entry = {key, add_form_of(node)};
+    return entry;
+  }
+  [[gnu::noinline]] FormId add_form_of(const P& node) { return nodes_.add_form(describe(node)); }
+
+  void remember([[maybe_unused]] const P& root, [[maybe_unused]] const Frame& frame,
+                [[maybe_unused]] NodeId id) {
+    if constexpr (has_keys) {
+      ++nodes_added_;
+      if (work_ - frame.work_before < work_worth_keeping || is_small(frame.node)) {
+        if (may_be_recent(frame.node))
+          recent_.add(traversal_, root, identity_of<P>(traversal_, frame.node), id);
+        return;
+      }
+      work_ = frame.work_before + 1;
+    }
+    if constexpr (HasIdentity<P>) kept_.add(traversal_, frame.node, id);
+  }
+  bool is_small(const P& node) { return traversal_.size(node) < work_worth_keeping; }
+  /// The nodes of a large new program would only push each other out.
+  bool may_be_recent(const P& node) {
+    return nodes_added_ < detail::RecentNodes<P>::capacity || traversal_.is_shared(node);
+  }
 
   /// A walk that has entered a cycle goes round it for ever, so it comes to the node halfway along its path.
   bool is_endless() {
     if constexpr (HasIdentity<P>) {
       if (frames_.size() < 2) return false;
       const P& halfway = frames_[frames_.size() / 2 - 1].node;
-      if (identity_of(traversal_, halfway) != identity_of(traversal_, frames_.back().node)) return false;
+      if (identity_of(traversal_, halfway) != identity_of<P>(traversal_, frames_.back().node)) return false;
       problem_ = hoist::detail::program_has_a_cycle;
     } else {
       if (frames_.size() - 1 <= max_depth_) return false;
@@ -112,15 +188,31 @@ class Encoder {
     return true;
   }
 
-  void visit(const P& node) {
-    if constexpr (HasIdentity<P>) {
-      const std::uint64_t identity = identity_of(traversal_, node);
-      const std::uint32_t found = known_table_.find(detail::mix(0, identity), [&](std::uint32_t index) {
-        return identity_of(traversal_, known_[index].first) == identity;
-      });
-      if (found != detail::IdTable::vacant) return finished_.push_back(known_[found].second);
+  HOIST_INLINE void visit(const P& node, NodeId expected) {
+    const std::uint32_t work_before = work_++;
+    if (const NodeId known = find(node); known != none) return finished_.push_back(known);
+    const auto arity = static_cast<std::uint32_t>(traversal_.arity(node));
+    if (expected != none && nodes_.children(expected).size() != arity) expected = none;
+    frames_.push_back({node, static_cast<std::uint32_t>(finished_.size()), arity, expected, work_before});
+  }
+
+  /// The id of a node that needs no walk, or `none`.
+  HOIST_INLINE NodeId find([[maybe_unused]] const P& node) {
+    if constexpr (has_keys) {
+      if (traversal_.arity(node) == 0) {
+        if (const std::optional<detail::FormKey> key = Codec<P>::key(node)) {
+          CachedForm& entry = cached(*key, node);
+          return entry.leaf != none ? entry.leaf : entry.leaf = nodes_.add(entry.form, {});
+        }
+      }
+      const NodeId recent = may_be_recent(node) ? recent_.find(identity_of(traversal_, node)) : none;
+      if (recent != none || !traversal_.is_shared(node) || is_small(node)) return recent;
     }
-    frames_.push_back({node, traversal_.arity(node), finished_.size()});
+    if constexpr (HasIdentity<P>) {
+      return kept_.find(traversal_, node);
+    } else {
+      return none;
+    }
   }
 
   Form describe(const P& node) {
@@ -141,10 +233,13 @@ class Encoder {
   Traversal<P>& traversal_;
   std::size_t max_depth_;
   std::string_view problem_;
-  std::deque<std::pair<P, NodeId>> known_;
-  detail::IdTable known_table_;
+  detail::KeptNodes<P> kept_;
+  detail::RecentNodes<P> recent_;
+  std::vector<CachedForm> forms_ = std::vector<CachedForm>(has_keys ? cached_forms : 0);
+  std::size_t nodes_added_ = 0;
+  std::uint32_t work_ = 0;
   std::vector<Frame> frames_;
-  std::vector<NodeId> finished_;
+  detail::FlatArray<NodeId> finished_;
 };
 
 /// Builds programs from a table of nodes by `Codec<P>::build`, each node once.
@@ -156,23 +251,37 @@ class Decoder {
   /// The same, for a traversal that holds no state.
   explicit Decoder(const Nodes& nodes) : Decoder(nodes, stateless()) {}
 
-  /// The program whose root has this id. It is valid as long as the decoder.
+  /// The program whose root has this id. It is valid as long as the decoder, or until `trim`.
   const P& decode(NodeId root) {
-    built_.resize(nodes_.count());
-    std::vector<NodeId> pending = {root};
-    while (!pending.empty()) {
-      const NodeId node = pending.back();
-      const std::size_t waiting = pending.size();
-      if (built_[node] == nullptr) {
+    const std::size_t known = programs_.size();
+    for (pending_.assign(1, root); !pending_.empty();) {
+      const NodeId node = pending_.back();
+      const std::size_t waiting = pending_.size();
+      if (number_of(node) == 0) {
         for (const NodeId child : nodes_.children(node)) {
-          if (built_[child] == nullptr) pending.push_back(child);
+          if (number_of(child) == 0) pending_.push_back(child);
         }
-        if (pending.size() > waiting) continue;
-        built_[node] = std::addressof(programs_.emplace_back(build(node)));
+        if (pending_.size() > waiting) continue;
+        programs_.push_back(build(node));
+        number_of(node) = static_cast<std::uint32_t>(programs_.size());
+        count_build(node);
       }
-      pending.pop_back();
+      pending_.pop_back();
     }
-    return *built_[root];
+    most_kept_ = std::max(most_kept_, 2 * (programs_.size() - known));
+    return programs_[number_of(root) - 1];
+  }
+
+  /// Lets go of the programs if there are very many, unless a good part of them have had to be built again
+  /// already.
+  void trim() {
+    if (programs_.size() <= most_kept_) return;
+    if (std::exchange(built_again_, 0) > most_kept_ / 4) {
+      most_kept_ = 2 * programs_.size();
+    } else {
+      programs_.clear();
+      pages_.clear();
+    }
   }
 
  private:
@@ -182,20 +291,48 @@ class Decoder {
     return traversal;
   }
 
+  static constexpr std::size_t page_size = 256;
+
+  /// The node's place in `programs_` plus one, or 0.
+  std::uint32_t& number_of(NodeId node) {
+    if (node / page_size >= pages_.size()) pages_.resize(nodes_.count() / page_size + 1);
+    std::vector<std::uint32_t>& page = pages_[node / page_size];
+    if (page.empty()) page.resize(page_size);
+    return page[node % page_size];
+  }
+
+  void count_build(NodeId node) {
+    if (node >= was_built_.size()) was_built_.resize(nodes_.count());
+    if (was_built_[node]) ++built_again_;
+    was_built_[node] = true;
+  }
+
+  const Form& form_of(NodeId node) {
+    if constexpr (!detail::HasFormKey<P>) return nodes_.form(node);
+    nodes_.copy_form(nodes_.form_id(node), form_);
+    return form_;
+  }
+
   P build(NodeId node) {
     std::vector<P> children;
-    for (const NodeId child : nodes_.children(node)) children.push_back(*built_[child]);
-    if constexpr (requires { Codec<P>::build(traversal_, nodes_.form(node), std::span(children)); }) {
-      return Codec<P>::build(traversal_, nodes_.form(node), std::span(children));
+    children.reserve(nodes_.children(node).size());
+    for (const NodeId child : nodes_.children(node)) children.push_back(programs_[number_of(child) - 1]);
+    if constexpr (requires { Codec<P>::build(traversal_, form_of(node), std::span(children)); }) {
+      return Codec<P>::build(traversal_, form_of(node), std::span(children));
     } else {
-      return Codec<P>::build(nodes_.form(node), std::span(children));
+      return Codec<P>::build(form_of(node), std::span(children));
     }
   }
 
   const Nodes& nodes_;
   Traversal<P>& traversal_;
   std::deque<P> programs_;
-  std::vector<const P*> built_;
+  std::vector<std::vector<std::uint32_t>> pages_;
+  std::vector<NodeId> pending_;
+  Form form_;
+  std::vector<bool> was_built_;
+  std::size_t built_again_ = 0;
+  std::size_t most_kept_ = std::size_t{1} << 15U;
 };
 
 }  // namespace hoist::trace

@@ -77,11 +77,11 @@ class Recorder final : public Observer<P> {
 
   void on_step(const Step<P>& step) override {
     writer_.pause_clock();
-    const NodeId before = encode(step.before);
+    const NodeId before = encode(step.before, writer_.go_to(step.path, reshaped(step.path)));
     const NodeId after = encode(step.after);
     const std::uint64_t fresh_names = run_state().audience.fresh_names_before;
     const bool took_names = !step.rule.empty() && fresh_names != run_state().fresh_names;
-    writer_.change(step.rule, step.path, before, after, took_names ? fresh_names : 0, reshaped(step.path));
+    writer_.change(step.rule, before, after, took_names ? fresh_names : 0);
     stop_on_error();
   }
   void on_reuse(const Step<P>& step) override { on_step(step); }
@@ -108,7 +108,7 @@ class Recorder final : public Observer<P> {
     call_recorder_.reset();
     if (options_.saturations) writer_.note_saturations(options_.saturations(*context_));
     if (result) {
-      writer_.finish(RunOutcome::success, "", encode(*result));
+      writer_.finish(RunOutcome::success, "", encode(*result, writer_.program()));
     } else {
       writer_.finish(result.failed() ? RunOutcome::failure : RunOutcome::stopped, result.failure().message(),
                      std::nullopt);
@@ -118,9 +118,9 @@ class Recorder final : public Observer<P> {
   }
 
  private:
-  NodeId encode(const P& program) {
+  NodeId encode(const P& program, NodeId expected = detail::IdTable::vacant) {
     Encoder<P>& encoder = *encoder_;  // NOLINT(bugprone-unchecked-optional-access): on_start comes first
-    const NodeId id = encoder.encode(program);
+    const NodeId id = encoder.encode_like(program, expected);
     if (!encoder.problem().empty()) context_->stop(StopReason::depth, encoder.problem());
     return id;
   }

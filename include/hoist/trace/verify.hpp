@@ -126,6 +126,8 @@ template <HasCodec P>
     }
   };
   const auto check = [&](const Event& event, Player& player) -> std::string {
+    // An arena would gain nothing, since it keeps its nodes.
+    if constexpr (std::is_empty_v<Traversal<P>>) decoder.trim();
     if (event.kind == EventKind::edit) {
       return is(decoder.decode(event.before), event.after) ? "" : "the program changed without a rule";
     }

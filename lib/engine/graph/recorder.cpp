@@ -60,7 +60,8 @@ class Recorder<Change>::State {
 
     std::vector<hoist::detail::Level> levels;
     for (const std::uint32_t index : root.path) levels.push_back({nullptr, nullptr, index, ++stamp_, 0});
-    writer.change(rule, Path(levels), root.node, after, 0, {});
+    writer.go_to(Path(levels), {});
+    writer.change(rule, root.node, after, 0);
     if (nodes.empty()) writer.edit(root.path, blank);
     for (const Op op : change.erased) update(op, blank, false);
     for (const Op op : change.modified) {

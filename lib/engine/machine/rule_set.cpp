@@ -175,8 +175,11 @@ class RulesOnce : public StrategyBase<RulesOnce, Term> {
   explicit RulesOnce(std::shared_ptr<const RuleSet::Compiled> rules) : rules_(std::move(rules)) {}
 
   Outcome<Term> apply(const Term& term, Context& context) const {
-    if (rules_->depth_for(term.head()) == 0 && !context.observed() && !context.stopped())
-      return Status::failed;
+    if (rules_->depth_for(term.head()) == 0 && !context.stopped()) {
+      if (!context.observed()) return Status::failed;
+      return detail::report_choice<Term>(rules_->written, rules_->written_names, rules_->written.size(), term,
+                                         nullptr, context);
+    }
     return with_position_table(*rules_, term, [&](const Term** children) {
       return RuleAttempt(*rules_, term, context, children).run();
     });

@@ -3,11 +3,30 @@
 namespace hoist::trace {
 
 ChainId Chains::extend(ChainId chain, std::uint32_t value) {
-  const auto fresh = static_cast<ChainId>(links_.size());
-  const ChainId id = table_.intern(detail::mix(detail::mix(1, chain), value), fresh, [&](ChainId known) {
-    return parent(known) == chain && last(known) == value;
-  });
-  if (id == fresh) links_.push_back({chain, value, length(chain) + 1});
+  const std::size_t depth = length(chain);
+  if (depth >= greatest_.size() || greatest_[depth] != chain) return find_or_add(chain, value);
+  if (depth + 1 < greatest_.size()) {
+    const ChainId sibling = greatest_[depth + 1];
+    if (value <= last(sibling)) return value == last(sibling) ? sibling : find_or_add(chain, value);
+  }
+  const auto fresh = static_cast<ChainId>(count());
+  links_.push_back({chain, value, length(chain) + 1});
+  greatest_.resize(depth + 1);
+  greatest_.push_back(fresh);
+  return fresh;
+}
+
+ChainId Chains::find_or_add(ChainId chain, std::uint32_t value) {
+  const auto intern = [this](ChainId start, std::uint32_t end, ChainId fresh) {
+    return table_.intern(detail::mix(detail::mix(1, start), end), fresh,
+                         [&](ChainId known) { return parent(known) == start && last(known) == end; });
+  };
+  for (; indexed_ < count(); ++indexed_) intern(parent(indexed_), last(indexed_), indexed_);
+  const ChainId id = intern(chain, value, indexed_);
+  if (id == indexed_) {
+    links_.push_back({chain, value, length(chain) + 1});
+    ++indexed_;
+  }
   return id;
 }
 

@@ -3,13 +3,14 @@
 namespace hoist::trace::detail {
 
 bool Cursor::move_to(ChainId path) {
+  if (path == path_) return true;
   const ChainId fork = paths_->common(path_, path);
   const std::size_t fork_depth = paths_->length(fork);
-  std::vector<ChainId> way_down;
-  for (ChainId at = path; at != fork; at = paths_->parent(at)) way_down.push_back(at);
+  way_down_.resize(0);
+  for (ChainId at = path; at != fork; at = paths_->parent(at)) way_down_.push_back(at);
 
   // The fork's frame stays open on the way to a sibling, or a walk along a wide node would be quadratic.
-  const bool to_sibling = !way_down.empty() && frames_.size() > fork_depth;
+  const bool to_sibling = !way_down_.empty() && frames_.size() > fork_depth;
   while (frames_.size() > fork_depth + (to_sibling ? 1 : 0)) {
     leave_child();
     close_frame();
@@ -17,13 +18,13 @@ bool Cursor::move_to(ChainId path) {
   if (to_sibling) leave_child();
   path_ = fork;
 
-  for (; !way_down.empty(); way_down.pop_back()) {
-    if (frames_.size() == paths_->length(path_)) frames_.push_back({focus_, 0, {}});
-    if (!enter_child(paths_->last(way_down.back()))) {
+  for (; !way_down_.empty(); way_down_.pop_back()) {
+    if (frames_.size() == paths_->length(path_)) frames_.push_back({focus_, 0, children_.size()});
+    if (!enter_child(paths_->last(way_down_.back()))) {
       close_frame();
       return false;
     }
-    path_ = way_down.back();
+    path_ = way_down_.back();
   }
   return true;
 }
@@ -36,7 +37,7 @@ std::optional<FormId> Cursor::form_at(ChainId path) {
 
 bool Cursor::enter_child(std::uint32_t index) {
   Frame& frame = frames_.back();
-  const auto children = frame.children.empty() ? nodes_->children(frame.node) : frame.children;
+  const auto children = changed_children().empty() ? nodes_->children(frame.node) : changed_children();
   if (index >= children.size()) return false;
   frame.index = index;
   focus_ = children[index];
@@ -47,18 +48,20 @@ bool Cursor::enter_child(std::uint32_t index) {
 void Cursor::leave_child() {
   Frame& frame = frames_.back();
   if (nodes_->binds(frame.node, frame.index)) scope_.pop_back();
-  if (frame.children.empty()) {
+  if (changed_children().empty()) {
     const auto children = nodes_->children(frame.node);
     if (children[frame.index] == focus_) return;
-    frame.children.assign(children.begin(), children.end());
+    children_.append(children);
   }
-  frame.children[frame.index] = focus_;
+  children_[frame.first_child + frame.index] = focus_;
 }
 
 void Cursor::close_frame() {
   const Frame& frame = frames_.back();
-  focus_ = frame.children.empty() ? frame.node : nodes_->add(nodes_->form_id(frame.node), frame.children);
+  focus_ =
+      changed_children().empty() ? frame.node : nodes_->add(nodes_->form_id(frame.node), changed_children());
   if (on_rebuild && focus_ != frame.node) on_rebuild(frame.node, focus_);
+  children_.resize(frame.first_child);
   frames_.pop_back();
 }
 

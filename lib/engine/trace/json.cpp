@@ -1,6 +1,7 @@
 #include "json.hpp"
 
 #include <array>
+#include <bit>
 #include <charconv>
 
 namespace hoist::trace::detail {
@@ -9,6 +10,26 @@ void append_number(std::string& out, std::uint64_t number) {
   std::array<char, 20> digits;
   const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr;
   out.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+}
+
+void append_number(TextBuffer& out, std::uint64_t number) {
+  constexpr std::size_t most_digits = 20;
+  char* start = out.room_for(most_digits);
+  if (std::endian::native != std::endian::little || number == 0 || number >= 100'000'000) {
+    out.size_ += static_cast<std::size_t>(std::to_chars(start, start + most_digits, number).ptr - start);
+    return;
+  }
+  // Most of a trace is short numbers. This splits one into eight digits side by side, without a branch: into
+  // halves, quarters and eighths, each time dividing by a multiplication and a shift.
+  const std::uint64_t halves = number / 10'000 | (number % 10'000) << 32U;
+  const std::uint64_t hundreds = (halves * 10'486 >> 20U) & 0x0000007F0000007FULL;
+  const std::uint64_t quarters = hundreds | (halves - 100 * hundreds) << 16U;
+  const std::uint64_t tens = (quarters * 103 >> 10U) & 0x000F000F000F000FULL;
+  const std::uint64_t digits = tens | (quarters - 10 * tens) << 8U;
+  const auto leading_zeros = static_cast<unsigned>(std::countr_zero(digits)) / 8;
+  const std::uint64_t text = (digits | 0x3030303030303030ULL) >> (8 * leading_zeros);
+  std::memcpy(start, &text, sizeof(text));
+  out.size_ += sizeof(text) - leading_zeros;
 }
 
 std::string json_form(const Form& form) {

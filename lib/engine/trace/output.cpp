@@ -41,7 +41,8 @@ void Output::fail() {
 
 void Output::flush() {
   if (error_.empty() && file_ != nullptr) {
-    if (std::fwrite(buffer_.data(), 1, buffer_.size(), file_) != buffer_.size() || std::fflush(file_) != 0)
+    if (std::fwrite(buffer_.text().data(), 1, buffer_.size(), file_) != buffer_.size() ||
+        std::fflush(file_) != 0)
       fail();
   }
   buffer_.clear();
@@ -78,7 +79,8 @@ void Output::header(const Header& header) {
 }
 
 std::uint32_t Output::number_of(NodeId root) {
-  form_numbers_.resize(nodes_.forms().size());
+  if (root < node_numbers_.size() && node_numbers_[root] != 0) return node_numbers_[root] - 1;
+  form_numbers_.resize(nodes_.form_count());
   node_numbers_.resize(nodes_.count());
   for (pending_.assign(1, root); !pending_.empty();) {
     const NodeId node = pending_.back();
@@ -99,9 +101,12 @@ void Output::add_node(NodeId node) {
   std::uint32_t& form = form_numbers_[nodes_.form_id(node)];
   if (form == 0) {
     form = ++forms_numbered_;
-    new_forms_ += (new_forms_.empty() ? "" : ",") + json_form(nodes_.form(node));
+    nodes_.copy_form(nodes_.form_id(node), form_);
+    if (!new_forms_.empty()) new_forms_ += ',';
+    new_forms_ += json_form(form_);
   }
-  append_number(new_nodes_ += new_nodes_.empty() ? "[" : ",[", form - 1);
+  if (!new_nodes_.empty()) new_nodes_ += ',';
+  append_number(new_nodes_ += '[', form - 1);
   for (const NodeId child : nodes_.children(node)) append_number(new_nodes_ += ',', node_numbers_[child] - 1);
   new_nodes_ += ']';
   node_numbers_[node] = ++nodes_numbered_;
@@ -113,8 +118,8 @@ void Output::write_nodes() {
   if (new_nodes_.empty()) return;
   buffer_ += R"({"event":"nodes")";
   member("first", std::exchange(nodes_written_, nodes_numbered_));
-  if (!new_forms_.empty()) buffer_.append(R"(,"forms":[)").append(new_forms_).append("]");
-  buffer_.append(R"(,"nodes":[)").append(new_nodes_).append("]}\n");
+  if (!new_forms_.empty()) ((buffer_ += R"(,"forms":[)") += new_forms_.text()) += ']';
+  ((buffer_ += R"(,"nodes":[)") += new_nodes_.text()) += "]}\n";
   new_forms_.clear();
   new_nodes_.clear();
   if (buffer_.size() >= write_block_bytes) flush();
@@ -122,11 +127,7 @@ void Output::write_nodes() {
 
 void Output::begin_record(std::string_view event) {
   write_nodes();
-  buffer_.append(R"({"event":")").append(event).append("\"");
-}
-
-void Output::member(std::string_view key, std::uint64_t value) {
-  append_number(buffer_.append(",\"").append(key).append("\":"), value);
+  ((buffer_ += R"({"event":")") += event) += '"';
 }
 
 void Output::end_record() {
@@ -144,7 +145,8 @@ void Output::start(std::uint32_t program, std::uint64_t size) {
 void Output::change(const ChangeRecord& record) {
   begin_record(to_string(record.kind));
   if (record.kind == EventKind::step || record.kind == EventKind::nested) {
-    buffer_.append(R"(,"rule":)").append(json_string(record.rule));
+    if (record.rule != rule_) quoted_rule_ = json_string(rule_ = record.rule);
+    (buffer_ += R"(,"rule":)") += quoted_rule_;
   }
   if (record.up > 0) member("up", record.up);
   if (!record.down.empty()) append_numbers(buffer_ += R"(,"down":)", record.down);
@@ -192,7 +194,9 @@ void Output::end(const Ending& ending, std::optional<std::uint32_t> result) {
   append_counts(buffer_ += R"(,"tried":)", ending.tried);
   if (!ending.called.empty()) append_counts(buffer_ += R"(,"called":)", ending.called);
   if (!ending.failed.empty()) append_counts(buffer_ += R"(,"failed":)", ending.failed);
-  append_saturations(buffer_, ending.saturations);
+  std::string saturations;
+  append_saturations(saturations, ending.saturations);
+  buffer_ += saturations;
   end_record();
   close();
 }

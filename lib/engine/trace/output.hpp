@@ -6,9 +6,11 @@
 #include <string>
 #include <vector>
 
+#include <hoist/core/detail/inline.hpp>
 #include <hoist/trace/header.hpp>
 #include <hoist/trace/nodes.hpp>
 
+#include "json.hpp"
 #include "records.hpp"
 
 namespace hoist::trace::detail {
@@ -38,7 +40,9 @@ class Output {
   void add_node(NodeId node);
   void write_nodes();
   void begin_record(std::string_view event);
-  void member(std::string_view key, std::uint64_t value);
+  HOIST_INLINE void member(std::string_view key, std::uint64_t value) {
+    append_number(((buffer_ += ",\"") += key) += "\":", value);
+  }
   void end_record();
   void flush();
   void close();
@@ -48,19 +52,23 @@ class Output {
   std::FILE* file_;
   bool unbuffered_;
   bool timed_ = false;
-  std::string buffer_;
+  TextBuffer buffer_;
+  /// The last rule that was written, and its JSON.
+  std::string rule_;
+  std::string quoted_rule_ = "\"\"";
   std::string error_;
   std::uint64_t records_ = 0;
 
   const Nodes& nodes_;
   /// For each id, its number in the file plus one; 0 if it is not there yet.
-  std::vector<std::uint32_t> form_numbers_;
-  std::vector<std::uint32_t> node_numbers_;
+  FlatArray<std::uint32_t> form_numbers_;
+  FlatArray<std::uint32_t> node_numbers_;
   std::uint32_t forms_numbered_ = 0;
   std::uint32_t nodes_numbered_ = 0;
   std::uint32_t nodes_written_ = 0;
-  std::string new_forms_;
-  std::string new_nodes_;
+  TextBuffer new_forms_;
+  TextBuffer new_nodes_;
+  Form form_;
   std::vector<NodeId> pending_;
 };
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include <hoist/trace/nodes.hpp>
@@ -48,7 +49,7 @@ class BoundNames {
 
  private:
   [[nodiscard]] std::string hint_of(FormId form) const {
-    const auto& binder = nodes_.forms()[form].binder;
+    const auto& binder = nodes_.unlabelled(form).binder;
     return binder ? binder->name : std::string();
   }
 
@@ -106,7 +107,7 @@ class NodePrinter {
   };
 
   void open(NodeId node, std::uint32_t needed_precedence) {
-    const Form& form = nodes_.form(node);
+    const Form& form = nodes_.unlabelled(nodes_.form_id(node));
     const bool leaf = nodes_.children(node).empty();
     if (!leaf && stack_.size() >= levels_) {
       out_ += "…";
@@ -118,7 +119,7 @@ class NodePrinter {
     if (form.variable) {
       out_ += names_.find(*form.variable);
     } else if (form.text.empty()) {
-      out_ += form.label;
+      out_ += nodes_.label(nodes_.form_id(node));
     } else if (leaf || form.text.size() == 1) {
       out_ += form.text.front();
     }
@@ -127,7 +128,7 @@ class NodePrinter {
 
   void advance() {
     Frame& frame = stack_.back();
-    const Form& form = nodes_.form(frame.node);
+    const Form& form = nodes_.unlabelled(nodes_.form_id(frame.node));
     const auto children = nodes_.children(frame.node);
     const std::size_t index = frame.next_child++;
     if (index < children.size()) {

@@ -16,6 +16,25 @@
 namespace hoist::trace {
 namespace {
 
+/// From the numbers in a file to ids. They differ only after the file has repeated a node.
+class Renumbering {
+ public:
+  void push_back(NodeId id) {
+    if (id == unchanged_ && rest_.empty()) {
+      ++unchanged_;
+    } else {
+      rest_.push_back(id);
+    }
+  }
+  NodeId operator[](std::uint32_t number) const {
+    return number < unchanged_ ? number : rest_[number - unchanged_];
+  }
+
+ private:
+  std::uint32_t unchanged_ = 0;
+  std::vector<NodeId> rest_;
+};
+
 class TraceLoader final : public detail::RecordSink {
  public:
   explicit TraceLoader(Trace& trace) : trace_(trace) {}
@@ -113,9 +132,8 @@ class TraceLoader final : public detail::RecordSink {
   }
 
   Trace& trace_;
-  /// From the file's numbers to ids.
-  std::vector<FormId> forms_;
-  std::vector<NodeId> nodes_;
+  Renumbering forms_;
+  Renumbering nodes_;
   std::vector<NodeId> children_;
   detail::IdTable name_table_;
   ChainId path_ = Chains::empty;
@@ -205,6 +223,7 @@ Trace read(std::istream& stream, const std::string& name) {
   trace.header = std::move(summary.header);
   trace.ending = std::move(summary.ending);
   trace.warning = std::move(summary.warning);
+  trace.steps.reserve(trace.events.size());
   Moment moment = 0;
   for (Event& event : trace.events) {
     ++moment;

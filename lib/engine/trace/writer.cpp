@@ -1,6 +1,7 @@
 #include <hoist/trace/detail/writer.hpp>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <unordered_map>
 #include <utility>
@@ -21,7 +22,6 @@ class Writer::State {
     NodeId before = 0;
     NodeId after = 0;
     std::uint64_t fresh_names = 0;
-    std::uint64_t size_before = 0;
   };
 
   State(const std::string& path, bool unbuffered) : output(path, unbuffered, nodes) {}
@@ -48,7 +48,7 @@ class Writer::State {
       elapsed_ = static_cast<std::uint64_t>(std::chrono::nanoseconds(Clock::now() - since_).count());
   }
 
-  void change(Change change, Path path, const Reshaped& reshaped) {
+  NodeId go_to(Path path, const Reshaped& reshaped) {
     ChainId at = paths_.prefix(heard_path_, path.kept_since(std::exchange(heard_stamp_, path.stamp())));
     for (std::size_t level = paths_.length(at); level < path.size(); ++level) {
       if (const std::optional<FormId> form = reshaped ? program_.form_at(at) : std::nullopt) {
@@ -56,8 +56,13 @@ class Writer::State {
       }
       at = paths_.extend(at, static_cast<std::uint32_t>(path[level]));
     }
-    change.path = heard_path_ = at;
-    if (!edit(at, change.before)) {
+    heard_path_ = at;
+    return program_.move_to(at) ? program_.focus() : IdTable::vacant;
+  }
+
+  void change(Change change) {
+    change.path = heard_path_;
+    if (!edit(change.path, change.before)) {
       // The path is not the program's. The end record's result makes up for the step.
       change.kind = EventKind::nested;
       change.path = written_path_;
@@ -86,7 +91,7 @@ class Writer::State {
   void undo(std::uint64_t count) {
     UndoRecord record;
     for (; count > 0 && !standing_.empty(); standing_.pop_back()) {
-      const Change& change = standing_.back();
+      const Standing& change = standing_.back();
       if (change.kind != EventKind::edit) --count;
       if (change.kind == EventKind::nested) continue;
       program_.move_to(change.path);
@@ -134,11 +139,22 @@ class Writer::State {
   Output output;
   std::vector<Name> strategies;
   std::unordered_map<const void*, std::pair<Name, std::uint64_t>> tried;
+  /// A cache of its entries, since each rule is counted at each node.
+  std::array<std::pair<Name, std::uint64_t>*, 256> last_tried{};
   std::unordered_map<const void*, CallCount> calls;
   std::vector<SaturationGrowth> saturations;
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  /// What it takes to undo a change.
+  struct Standing {
+    Name rule;
+    ChainId path;
+    NodeId before;
+    std::uint64_t size_before : 56;
+    EventKind kind : 8;
+  };
 
   void restart_clock() {
     if (timed_) since_ = Clock::now();
@@ -154,8 +170,8 @@ class Writer::State {
   }
 
   /// Requires the copy's focus to be at the change's path.
-  void apply(Change change) {
-    change.size_before = size_;
+  void apply(const Change& change) {
+    standing_.push_back({change.rule, change.path, change.before, size_, change.kind});
     if (change.kind != EventKind::nested) {
       program_.replace(change.after);
       // A size that has saturated is lost until the root is replaced.
@@ -163,7 +179,6 @@ class Writer::State {
         size_ = std::min(max_size, size_ - nodes.size(change.before) + nodes.size(change.after));
       }
     }
-    standing_.push_back(change);
     write(change);
   }
 
@@ -175,16 +190,20 @@ class Writer::State {
            strategies[kept] == written_strategies_[kept]) {
       ++kept;
     }
-    ChangeRecord record{.kind = change.kind,
-                        .rule = std::string(change.rule.text()),
-                        .up = paths_.length(written_path_) - fork,
-                        .down = paths_.values(change.path, fork),
-                        .leave = static_cast<std::uint32_t>(written_strategies_.size() - kept),
-                        .before = output.number_of(change.before),
-                        .after = output.number_of(change.after),
-                        .fresh_names = change.fresh_names,
-                        .size = size_,
-                        .nanoseconds = change.kind == EventKind::edit ? 0 : elapsed_};
+    ChangeRecord& record = record_;
+    record.kind = change.kind;
+    if (record.rule != change.rule.text()) record.rule = change.rule.text();
+    record.up = paths_.length(written_path_) - fork;
+    record.down.resize(paths_.length(change.path) - fork);
+    for (ChainId at = change.path; paths_.length(at) > fork; at = paths_.parent(at))
+      record.down[paths_.length(at) - fork - 1] = paths_.last(at);
+    record.leave = static_cast<std::uint32_t>(written_strategies_.size() - kept);
+    record.enter.clear();
+    record.before = output.number_of(change.before);
+    record.after = output.number_of(change.after);
+    record.fresh_names = change.fresh_names;
+    record.size = size_;
+    record.nanoseconds = change.kind == EventKind::edit ? 0 : elapsed_;
     written_strategies_.resize(kept);
     for (; kept < strategies.size(); ++kept) {
       written_strategies_.push_back(strategies[kept]);
@@ -198,7 +217,9 @@ class Writer::State {
   Chains paths_;
   Cursor program_{nodes, paths_, 0};
   std::uint64_t size_ = 0;
-  std::vector<Change> standing_;
+  FlatArray<Standing> standing_;
+  /// Used again for each change, with the memory that it has.
+  ChangeRecord record_;
   ChainId heard_path_ = Chains::empty;
   std::uint64_t heard_stamp_ = 0;
   ChainId written_path_ = Chains::empty;
@@ -227,18 +248,23 @@ void Writer::undo(std::uint64_t count) { state_->undo(count); }
 void Writer::nested(Name rule, NodeId before, NodeId after) { state_->nested(rule, before, after); }
 
 void Writer::tried(Name rule, std::uint64_t times) {
-  if (!rule.empty()) state_->tried.try_emplace(rule.key(), rule, 0).first->second.second += times;
+  if (rule.empty()) return;
+  auto*& entry = state_->last_tried[(mix(0, reinterpret_cast<std::uintptr_t>(rule.key())) >> 32U) %
+                                    state_->last_tried.size()];
+  if (entry == nullptr || entry->first != rule)
+    entry = &state_->tried.try_emplace(rule.key(), rule, 0).first->second;
+  entry->second += times;
 }
 
-void Writer::change(Name rule, Path path, NodeId before, NodeId after, std::uint64_t fresh_names,
-                    const Reshaped& reshaped) {
+NodeId Writer::go_to(Path path, const Reshaped& reshaped) { return state_->go_to(path, reshaped); }
+
+void Writer::change(Name rule, NodeId before, NodeId after, std::uint64_t fresh_names) {
   tried(rule, 1);
   state_->change({.kind = rule.empty() ? EventKind::reuse : EventKind::step,
                   .rule = rule,
                   .before = before,
                   .after = after,
-                  .fresh_names = fresh_names},
-                 path, reshaped);
+                  .fresh_names = fresh_names});
 }
 
 void Writer::begin_call(CallKind kind, Name name, std::optional<NodeId> input, std::optional<NodeId> scope) {

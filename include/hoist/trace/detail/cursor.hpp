@@ -33,10 +33,14 @@ class Cursor {
   struct Frame {
     NodeId node;
     std::uint32_t index;
-    /// Empty until a child has changed.
-    std::vector<NodeId> children;
+    /// Where its children start in `children_`. They are there once one of them has changed.
+    std::size_t first_child;
   };
 
+  /// Those of the innermost frame.
+  [[nodiscard]] std::span<const NodeId> changed_children() {
+    return children_.all().subspan(frames_.back().first_child);
+  }
   bool enter_child(std::uint32_t index);
   void leave_child();
   void close_frame();
@@ -45,7 +49,9 @@ class Cursor {
   const Chains* paths_;
   NodeId focus_;
   ChainId path_ = Chains::empty;
-  std::vector<Frame> frames_;
+  FlatArray<Frame> frames_;
+  FlatArray<NodeId> children_;
+  FlatArray<ChainId> way_down_;
   std::vector<FormId> scope_;
 };
 

@@ -18,7 +18,7 @@ class IdTable {
   /// The id for which `equals` holds; otherwise `fresh`, which is added.
   template <class Equals>
   std::uint32_t intern(std::uint64_t full_hash, std::uint32_t fresh, const Equals& equals) {
-    if (2 * used_ >= slots_.size()) grow();
+    if (4 * used_ >= 3 * slots_.size()) grow();
     const auto hash = static_cast<std::uint32_t>(full_hash);
     Slot& slot = slots_[probe(hash, equals)];
     if (slot.id != vacant) return slot.id;

@@ -37,11 +37,13 @@ class KeptNodes {
   IdTable table_;
 };
 
-/// The last few thousand nodes. It holds only the roots that they lie under, so they do not become shared.
+/// The last thousand nodes or so. It holds only the roots that they lie under, so they do not become shared.
 /// What it forgets does not depend on addresses, since the same run must give the same trace.
 template <class P>
 class RecentNodes {
  public:
+  static constexpr std::size_t capacity = 1024;
+
   /// `IdTable::vacant` if the node is not here.
   [[nodiscard]] NodeId find(std::uint64_t identity) const {
     return slots_.empty() ? IdTable::vacant : slots_[slot_of(identity)].id;
@@ -51,7 +53,7 @@ class RecentNodes {
     if (room_ == 0) {
       slots_.assign(slot_count, {});
       roots_.clear();
-      room_ = slot_count / 4;
+      room_ = capacity;
     }
     if (roots_.empty() || identity_of(traversal, roots_.back()) != identity_of(traversal, root))
       roots_.push_back(root);
@@ -62,6 +64,7 @@ class RecentNodes {
  private:
   static constexpr unsigned slot_bits = 12;
   static constexpr std::size_t slot_count = std::size_t{1} << slot_bits;
+  static_assert(slot_count >= 2 * capacity);
 
   struct Slot {
     std::uint64_t identity = 0;

@@ -35,9 +35,11 @@ class Writer {
   void tried(Name rule, std::uint64_t times);
   /// Ends the time that counts for the next event. Writing is not counted.
   void pause_clock();
-  /// A step, or a reuse if `rule` is empty. `reshaped` may be empty.
-  void change(Name rule, Path path, NodeId before, NodeId after, std::uint64_t fresh_names,
-              const Reshaped& reshaped);
+  /// Goes to the place of the next change, and gives the copy's node there, or `IdTable::vacant`. `reshaped`
+  /// may be empty.
+  NodeId go_to(Path path, const Reshaped& reshaped);
+  /// A step there, or a reuse if `rule` is empty.
+  void change(Name rule, NodeId before, NodeId after, std::uint64_t fresh_names);
   /// Puts another node at a path, with no rule. It is undone with the step before it.
   void edit(std::span<const std::uint32_t> path, NodeId node);
   [[nodiscard]] NodeId program();

@@ -5,6 +5,10 @@
 #include <fstream>
 #include <iostream>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include <hoist/support/diagnostic.hpp>
 #include <hoist/trace/player.hpp>
 
@@ -60,6 +64,10 @@ void warn_about_trace(const std::string& warning) {
 }
 
 trace::Trace open_trace(const std::string& path) {
+#ifdef __GLIBC__
+  // Left to itself, glibc raises this threshold as tables grow, and then keeps the ones that they outgrew.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
   return read_and_warn(path, [](auto&... source) { return trace::read(source...); });
 }
 
