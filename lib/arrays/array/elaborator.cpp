@@ -148,6 +148,8 @@ const Expr* Elaborator::fresh_variable(std::uint64_t scope_mask, Type type) {
 
 Typed Elaborator::number(const Term& literal) {
   if (literal.is(Term::Kind::integer)) return {make({.integer = literal.as_integer()})};
+  if (literal.is(Term::Kind::big_integer))
+    return {make({.type = Scalar::u64, .integer = static_cast<std::int64_t>(literal.limbs()[0])})};
   return {make({.type = Scalar::real, .real = literal.as_real()})};
 }
 

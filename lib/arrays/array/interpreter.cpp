@@ -35,6 +35,8 @@ class Interpreter final : public Runner<Value> {
   using Values = std::vector<Value>;
 
   Value number(const Term& literal) override {
+    if (literal.is(Term::Kind::big_integer))
+      return {.scalar = Scalar::u64, .integer = static_cast<std::int64_t>(literal.limbs()[0])};
     return literal.is(Term::Kind::integer) ? integer_value(literal.as_integer())
                                            : real_value(literal.as_real(), Scalar::real);
   }

@@ -86,6 +86,7 @@ class Runner {
   }
 
  protected:
+  /// A whole one from 2^63 on is a `u64`.
   virtual Value number(const Term& literal) = 0;
   virtual Value list(std::vector<Value> elements) = 0;
   /// `if`, with its branches not yet run.
@@ -168,7 +169,9 @@ class Runner {
       case Term::Kind::string:
         fail("the array language has no strings");
       case Term::Kind::big_integer:
-        fail("this number does not fit in a 64-bit integer");
+        if (term.is_negative() || term.limbs().size() > 1)
+          fail("this number does not fit in a 64-bit integer");
+        return number(term);
       default:
         fail("this variable is not bound");
     }

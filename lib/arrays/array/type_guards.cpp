@@ -124,7 +124,8 @@ struct NamesSizedIntegers {
 
   std::optional<bool> operator()(const Term& term, Facts<Term>& facts) const {
     const auto names = [&](const Term& part) { return facts.of(*this, part) == true; };
-    return is_sized_name(term) || (term.parameter_type() && names(term.parameter_type())) ||
+    return is_sized_name(term) || term.is(Term::Kind::big_integer) ||
+           (term.parameter_type() && names(term.parameter_type())) ||
            std::ranges::any_of(term.children(), names);
   }
 };
@@ -132,6 +133,7 @@ struct NamesSizedIntegers {
 /// Whether the numbers of a term are known to be sized integers of a type that passes `test`.
 bool has_sized_type(const Term& term, bool (*test)(Scalar)) {
   if (term.is(Term::Kind::integer) || term.is(Term::Kind::real)) return false;
+  if (term.is(Term::Kind::big_integer)) return test(Scalar::u64);
   if (is_sized_name(term) && term.arity() == 1)
     return test(scalar_named(term.name()).value_or(Scalar::integer));
   Context* context = Context::current();

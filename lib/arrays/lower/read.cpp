@@ -20,6 +20,8 @@ bool collect_constants(const Expr& expr, std::vector<const Expr*>& constants) {
 
 Node literal(const Expr& constant, const loops::Type& type) {
   if (is_floating(constant.type.scalar())) return loops::real(constant.real, type);
+  if (constant.type == array::Scalar::u64)
+    return Builder::convert(loops::literal(constant.integer, Number::u64), type);
   return constant.type.scalar() == array::Scalar::boolean
              ? loops::integer(constant.integer, type)
              : Builder::convert(loops::integer(constant.integer), type);

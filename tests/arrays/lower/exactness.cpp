@@ -85,7 +85,8 @@ TEST_CASE("exactness: derivatives at a base of zero, through layouts, and for a 
   CHECK(derived("derivative(fun e => pow(0.0, e), 1.0)") == "0.0");
   CHECK(derived("derivative(fun e => pow(0.0, e), 0.5)") == "0.0");
   CHECK(derived("derivative(fun x => pow(x, 0.0), 0.0)") == "0.0");
-  CHECK(derived("gradient(fun v => sum(map(fun x => f32(x) * x + x * u8(x), v)), [1.5, 2.0])") == "[4.0, 6.0]");
+  CHECK(derived("gradient(fun v => sum(map(fun x => f32(x) * x + x * u8(x), v)), [1.5, 2.0])") ==
+        "[4.0, 6.0]");
   CHECK(derived("gradient(fun v => sqrt(get(0, v)) + get(1, v), [0.0, 1.0])") == "[inf, 1.0]");
   CHECK(derived("gradient(fun v => sum(map(fun x => select(x > 1.0, x * x, x), v)), [1.0, 3.0])") ==
         "[1.0, 6.0]");

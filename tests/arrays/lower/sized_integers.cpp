@@ -67,7 +67,8 @@ class Comparison {
     hoist::lower::Function vectors = lowered("id", program("mapVec"));
     compare("the baseline's vectors", hoist::lower::Executable(vectors, {"-Wall", "-Wextra", "-Werror"}));
     // Each width has instructions of its own.
-    for (vectors.vector_bits = 256; vectors.vector_bits <= hoist::lower::native_vector_bits(); vectors.vector_bits *= 2)
+    for (vectors.vector_bits = 256; vectors.vector_bits <= hoist::lower::native_vector_bits();
+         vectors.vector_bits *= 2)
       compare("this machine's vectors", hoist::lower::Executable(vectors, {"-march=native"}));
   }
 
@@ -99,6 +100,8 @@ TEST_CASE("sized integers: the type where two numbers meet") {
   CHECK(type_of("u8(1) + i8(1)") == "i16");
   CHECK(type_of("u32(1) * i8(1)") == "i64");
   CHECK(type_of("u64(1) - i32(1)") == "u64");
+  CHECK(type_of("0xFFFFFFFFFFFFFFFF + 1") == "u64");
+  CHECK_THROWS_AS(type_of("0x10000000000000000"), hoist::support::InputError);
   CHECK(type_of("i64(1) * 0.5") == "real");
   CHECK(type_of("sqrt(u8(4))") == "real");
   CHECK(type_of("reduce(add, i32(0), map(u8, [1, 2]))") == "i32");
@@ -149,7 +152,8 @@ TEST_CASE("sized integers: C gives what the interpreter gives") {
   comparison.add("u16", "i32", {"i16(y) + u8(x)", "u8(f32(x) * 0.5)", "f64(y) - x", "x == i"});
   comparison.add(
       "u32", "i16",
-      {"x * y", "min(x, y)", "u16(x) + i8(y)", "x + u8(254.99999999)", "f64(f32(0.1)) * 1e17 + y"});
+      {"x * y", "min(x, y)", "u16(x) + i8(y)", "x + u8(254.99999999)", "i64(x * 0x9E3779B97F4A7C15 / 7)",
+       "get(i % 2, [0.5, 0xF000000000000000]) / 4", "f64(f32(0.1)) * 1e17 + y"});
   comparison.check();
 }
 
@@ -184,6 +188,7 @@ TEST_CASE("sized integers: hoist run reads and writes each type, and refuses wha
   CHECK(contains(run("i64", folder.file("a.npy"), "", "-"), "but the parameter 'a' has type [N]i64"));
   CHECK(contains(run("u8", "-", "1,256\n", "-"), "holds 256, but"));
   CHECK(contains(run("u64", "-", "-1\n", "-"), "holds -1, but"));
+  CHECK(contains(run("i64", "-", "-9223372036854775809\n", "-"), "has type [N]i64"));
   CHECK(contains(run("i8", "-", "0.5\n", "-"), "holds 0.5, but"));
 }
 
