@@ -92,6 +92,10 @@ struct Host {
   std::function<void(pack::Subject::Node)> replacing = {};
 };
 
+/// Gives the term that stands for `result`, which `rule` has made of `matched`, with all that the rule left
+/// unsaid, such as types. Null refuses it.
+using Completion = std::function<Term(const pack::Rule& rule, const Term& matched, const Term& result)>;
+
 /// Equality saturation: applies rules to a whole class of equal terms at once, never discarding a term, and
 /// then picks the cheapest. It ends when the rules have nothing to add, when a term fits the sketch, or at a
 /// limit of its options. The run's own limits stop it; each application that adds something costs one fuel.
@@ -115,6 +119,10 @@ class Saturation {
       pack::Subject& subject, pack::Subject::Node root, Context& context,
       std::function<void(pack::Subject::Node)> replacing = {}) const;
 
+  /// The same for a term whose every right side goes through `complete`. The result always has its
+  /// explanation.
+  [[nodiscard]] Result run_completing(const Term& input, Context& context, const Completion& complete) const;
+
   /// Those that it has as a strategy.
   [[nodiscard]] Properties properties() const;
   /// As they were given.
@@ -124,6 +132,8 @@ class Saturation {
   struct Setup;
 
  private:
+  Result search(const Term& input, Context& context, const Host* host, const Completion* complete) const;
+
   std::shared_ptr<const Setup> setup_;
 };
 

@@ -14,7 +14,7 @@ Applier::Applier(const PreparedRule& rule, Egraph& egraph, bool is_reference)
     : rule_(rule), egraph_(egraph), is_reference_(is_reference) {
   if (is_reference || !rule.is_plain) return;
   std::vector<std::uint32_t> watched;
-  if (rule.cut && !egraph.host) {
+  if (rule.cut && !egraph.host && egraph.complete == nullptr) {
     for (const Premise& premise : rule.cut->premises) {
       answers_.emplace_back(premise, egraph);
       watched.insert(watched.end(), premise.inputs.begin(), premise.inputs.end());
@@ -178,8 +178,10 @@ template <class Ground>
 bool Applier::apply_to_term(Id root, const Term& term, const Ground& ground) {
   Representatives& representatives = egraph_.representatives;
   bool goes_on = true;
-  matching::for_each_result(rule_.compiled, term, [&](const Term& result) {
-    if (has_misread(root)) return true;
+  matching::for_each_result(rule_.compiled, term, [&](const Term& written) {
+    const Term result =
+        egraph_.complete != nullptr ? (*egraph_.complete)(*rule_.source, term, written) : written;
+    if (!result || has_misread(root)) return true;
     const Id size_before = egraph_.graph.size();
     const Id made = egraph_.graph.import(result, egraph_.pulse,
                                          [&](const Term& part) { return representatives.class_of(part); });

@@ -22,9 +22,10 @@ class Applier {
   [[nodiscard]] bool needs_representatives() const {
     return !right_ || left_->reads_terms() || !answers_.empty();
   }
-  /// Binders need terms; so does a subject's function, if there is no subject to answer for it.
+  /// Binders and a completion need terms; so does a subject's function, if there is no subject to answer for
+  /// it.
   [[nodiscard]] bool applies_to_terms() const {
-    return rule_.outline || (rule_.asks_subject && !egraph_.host);
+    return rule_.outline || egraph_.complete != nullptr || (rule_.asks_subject && !egraph_.host);
   }
 
   /// Returns whether it has applied every match. It leaves off once the graph is full, or about `most`

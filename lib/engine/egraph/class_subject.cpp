@@ -223,7 +223,11 @@ auto ClassSubject::in_host(Node node) -> std::optional<Node> {
 }
 
 std::optional<Term> ClassSubject::call(term::Symbol name, Node node) {
-  const std::optional<Node> own = host_ != nullptr ? in_host(node) : std::nullopt;
+  if (host_ == nullptr) {
+    const Term written = attribute(node, name);
+    return written ? std::optional(written) : std::nullopt;
+  }
+  const std::optional<Node> own = in_host(node);
   return own ? host_->subject().call(name, *own) : std::nullopt;
 }
 

@@ -46,6 +46,8 @@ struct Egraph {
   std::optional<HostNodes> host;
   ClassSubject subject;
 
+  /// If it is set, every right side goes through it.
+  const Completion* complete = nullptr;
   std::size_t most_nodes = 0;
   bool is_full = false;
   /// The input has binders, whose variables the run's context knows nothing of.

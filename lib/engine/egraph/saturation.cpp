@@ -54,13 +54,16 @@ struct LoggedReport : Report {
 /// One saturation.
 class Runner {
  public:
-  Runner(const Saturation::Setup& setup, Context& context, bool explains, const Host* host, Report& report)
+  Runner(const Saturation::Setup& setup, Context& context, bool explains, const Host* host,
+         const Completion* complete, Report& report)
       : setup_(setup),
         options_(setup.options),
         egraph_(context, explains, host),
         graph_(egraph_.graph),
         backoffs_(setup.rules.size()),
-        report_(report = {Ending::stopped}) {}
+        report_(report = {Ending::stopped}) {
+    egraph_.complete = complete;
+  }
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
   ~Runner() { end(report_.ending); }
@@ -222,13 +225,23 @@ Saturation::Saturation(std::span<const std::shared_ptr<const pack::Rule>> rules,
   setup_ = std::move(setup);
 }
 
-Result Saturation::run(const Term& input, Context& context, const Host* host) const try {
-  const bool is_observed = context.observed();
+Result Saturation::run(const Term& input, Context& context, const Host* host) const {
+  return search(input, context, host, nullptr);
+}
+
+Result Saturation::run_completing(const Term& input, Context& context, const Completion& complete) const {
+  return search(input, context, nullptr, &complete);
+}
+
+Result Saturation::search(const Term& input, Context& context, const Host* host,
+                          const Completion* complete) const try {
+  const bool is_traced = context.observed();
+  const bool is_observed = is_traced || complete != nullptr;
   const Mute mute(context);
-  LoggedReport report(context, is_observed);
+  LoggedReport report(context, is_traced);
   // Only an explainer can say what led to a contradiction, and the same run meets the same one.
   for (bool explains = is_observed;; explains = true) {
-    Runner runner(*setup_, context, explains, host, report);
+    Runner runner(*setup_, context, explains, host, complete, report);
     runner.grow(input);
     if (const auto& constants = runner.contradiction()) {
       if (!explains) continue;
@@ -284,7 +297,7 @@ bool follows(std::shared_ptr<const pack::Rule> rule, const Term& from, const Ter
   Saturation::Setup setup{{.nodes = no_id, .backoff = false}, {}, {}};
   setup.rules.emplace_back(std::move(rule));
   Report report;
-  return Runner(setup, context, false, nullptr, report).equates(from, to, lemmas);
+  return Runner(setup, context, false, nullptr, nullptr, report).equates(from, to, lemmas);
 } catch (const Stopped&) {
   return false;
 } catch (const support::InputError&) {
