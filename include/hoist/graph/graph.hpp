@@ -17,12 +17,13 @@
 namespace hoist {
 namespace graph {
 
-/// An address, or a number from 1 whose top bit is clear. Null by default.
+/// An address, or a number from 1 whose top bit is clear.
 template <class Tag>
 struct Handle {
   /// The address or the number, which is 0 for the null handle.
   std::uintptr_t id = 0;
 
+  /// The null handle.
   Handle() = default;
   /// The handle with this number.
   explicit Handle(std::uintptr_t number) : id(number) {}
@@ -71,6 +72,12 @@ struct Draft {
   Term type;
 };
 
+/// What an operation on constants comes to. Both members are null if that is not known.
+struct Folded {
+  Value value = {};   ///< a value that is there already, or a constant that is no operation
+  Term literal = {};  ///< or else a number, which is made as a rule's would be
+};
+
 /// The members of an adapter. A type is any term, usually a symbol such as `i32`.
 class Ir {
  public:
@@ -110,6 +117,8 @@ class Ir {
   [[nodiscard]] virtual Value result(Op op, std::size_t /*index*/) { return Value(op.id); }
   /// What a constant matches as: a literal, or a symbol such as `poison`. Null for any other value.
   [[nodiscard]] virtual Term literal(Value /*value*/) { return {}; }
+  /// Whether two values are constants that can stand for each other. By default, equal numbers of one type.
+  [[nodiscard]] virtual bool are_equal_constants(Value left, Value right);
   /// The type of a value, or null if it has none.
   [[nodiscard]] virtual Term type(Value /*value*/) { return {}; }
   /// All that `create` needs to make the operation again, each as the call `name(value)`.
@@ -133,9 +142,8 @@ class Ir {
   virtual void nested(Op /*op*/, std::vector<Op>& /*out*/) {}
   /// Redirects all uses. Override it to carry over names and debug information.
   virtual void replace(Value from, Value to);
-  /// The constant that the value comes to, if the IR can work that out: the rule `foldConstants`. It must
-  /// add no operation.
-  [[nodiscard]] virtual Value fold(Value /*value*/) { return {}; }
+  /// The IR's own evaluation, for the rule `foldConstants`. It must add no operation.
+  [[nodiscard]] virtual Folded fold(Value /*value*/) { return {}; }
 
   /// One line in the IR's own syntax, for traces. A value's name must not change during a run.
   [[nodiscard]] virtual std::string print(Op op);

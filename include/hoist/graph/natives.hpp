@@ -4,7 +4,7 @@
 
 namespace hoist::graph {
 
-/// The strategy `greedy`, which on a term is `innermost`, and the rule `foldConstants`.
+/// The strategy `greedy`, which on a term is `innermost`, and the rules `foldConstants` and `shareEqual`.
 void register_natives(pack::Registry& registry);
 
 }  // namespace hoist::graph

@@ -60,6 +60,7 @@ class Pass {
   /// The operations that its rules name.
   [[nodiscard]] std::vector<term::Symbol> operations() const;
 
+  /// What the library keeps of a strategy.
   class Compiled;
 
  private:

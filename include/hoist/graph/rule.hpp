@@ -9,6 +9,7 @@
 #include <initializer_list>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "hoist/core/analysis.hpp"
 #include "hoist/graph/graph.hpp"
@@ -46,6 +47,8 @@ class Site {
   [[nodiscard]] virtual Value value() = 0;
   /// The number of uses that a value has now.
   [[nodiscard]] virtual std::size_t use_count(Value value) = 0;
+  /// Those uses. `ir().uses` may also list some that a step has done away with.
+  [[nodiscard]] virtual std::vector<Use> uses(Value value) = 0;
   /// Analyses, kept until a step could change them.
   [[nodiscard]] virtual Facts<Value>& facts() = 0;
   /// A literal or an operation, as on a right side. It is only for `draft` and for the rule's result: the
@@ -62,7 +65,7 @@ using RuleFunction = std::function<Value(Site& site)>;
 /// Lets strategies name a rule that is written in C++. On a term, it fails.
 void add_rule(pack::Registry& registry, std::string name, RuleFunction rule);
 
-/// `base`, with `greedy`, `foldConstants` and the function `useCount`.
+/// `base`, with `greedy`, `foldConstants`, `shareEqual` and the function `useCount`.
 [[nodiscard]] pack::Registry registry(pack::Registry base = {});
 
 }  // namespace hoist::graph

@@ -40,7 +40,7 @@ class LlvmIr : public Ir {
   bool is_phi(Op op) override;
   bool dominates(Value value, Op place) override;
   void replace(Value from, Value to) override;
-  Value fold(Value value) override;
+  Folded fold(Value value) override;
   std::string print(Op op) override;
   std::string print(Value value) override;
   std::string heading(Op op) override;

@@ -42,9 +42,11 @@ struct Graph<mlir::Operation> final : graph::Ir {
   Term attribute(Value value, term::Symbol name) override;
   Term operand_type(const graph::Draft& user, std::size_t index) override;
   bool knows(term::Symbol operation, term::Symbol attribute) override;
+  bool is_phi(Op op) override;
   bool dominates(Value value, Op place) override;
   void nested(Op op, std::vector<Op>& out) override;
   void replace(Value from, Value to) override;
+  graph::Folded fold(Value value) override;
   std::string print(Op op) override;
   std::string print(Value value) override;
 

@@ -10,6 +10,7 @@
 
 #include <unordered_set>
 
+#include "../nearby.hpp"
 #include "instructions.hpp"
 
 namespace hoist {
@@ -142,13 +143,17 @@ Effects LlvmIr::effects(Op op) {
   // A variable that only a debugger looks at must keep its storage.
   if (llvm::isa<llvm::AllocaInst>(instruction))
     return instruction.isUsedByMetadata() ? Effects::writes : Effects::reads;
-  return instruction.mayReadFromMemory() || llvm::isa<llvm::CallBase>(instruction) ? Effects::reads
-                                                                                   : Effects::none;
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  return instruction.mayReadFromMemory() || (call != nullptr && !is_pure_intrinsic(*call)) ? Effects::reads
+                                                                                           : Effects::none;
 }
 
 Term LlvmIr::attribute(Value value, term::Symbol name) {
   static const term::Symbol width("width");
-  if (name != width) return Ir::attribute(value, name);
+  if (name != width) {
+    const Op op = definition(value);
+    return op ? state_->terms.attribute(instruction_of(op), name) : Term();
+  }
   const llvm::Type* type = value_of(value)->getType();
   return type->isIntOrIntVectorTy() ? Term::integer(type->getScalarSizeInBits()) : Term();
 }
@@ -161,6 +166,7 @@ Term LlvmIr::operand_type(const Draft& user, std::size_t index) {
                       : Ir::operand_type({user.label, user.operands.subspan(1), user.type}, index);
   if (opcode == Instruction::GetElementPtr || opcode == Instruction::ExtractElement)
     return index == 0 ? Term() : Term::call(index == 1 ? "i64" : "i32");
+  if (opcode == Instruction::ExtractValue) return {};
   const bool changes_type =
       Instruction::isCast(opcode) || opcode == Instruction::ICmp || opcode == Instruction::FCmp;
   return Ir::operand_type({user.label, user.operands, changes_type ? Term() : user.type}, index);
@@ -179,6 +185,11 @@ bool LlvmIr::dominates(Value value, Op place) {
   if (source->getFunction() != user.getFunction()) return false;
   if (state_->unreachable.contains(user.getParent()))
     return source->getParent() == user.getParent() && source->comesBefore(&user);
+  // After an insertion, `comesBefore` numbers the whole block again.
+  if (source->getParent() == user.getParent() && !llvm::isa<llvm::PHINode>(user)) {
+    if (llvm::isa<llvm::PHINode>(source)) return true;
+    if (const std::optional<bool> near = precedes_nearby<llvm::Instruction>(*source, user)) return *near;
+  }
   return state_->dominators.try_emplace(user.getFunction(), *user.getFunction())
       .first->second.dominates(source, &user);
 }
@@ -221,11 +232,11 @@ void LlvmIr::erase(Op op) {
   instruction.eraseFromParent();
 }
 
-Value LlvmIr::fold(Value value) {
+Folded LlvmIr::fold(Value value) {
   const Op op = definition(value);
   if (effects(op) == Effects::writes) return {};
-  return static_cast<llvm::Value*>(
-      llvm::ConstantFoldInstruction(&instruction_of(op), state_->module.getDataLayout()));
+  return {static_cast<llvm::Value*>(
+      llvm::ConstantFoldInstruction(&instruction_of(op), state_->module.getDataLayout()))};
 }
 
 std::string LlvmIr::print(Op op) {

@@ -3,13 +3,16 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/Support/SourceMgr.h>
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "../numbers.hpp"
+#include "hoist/match/functions.hpp"
 #include "hoist/support/diagnostic.hpp"
 #include "hoist/term/printer.hpp"
 
@@ -20,6 +23,8 @@ using llvm::Instruction;
 using support::InputError;
 
 constexpr std::string_view fast_math = "fneg fadd fsub fmul fdiv frem fcmp select phi call";
+
+constexpr std::string_view intrinsic_prefix = "llvm.";
 
 struct Flag {
   const char* name;
@@ -55,9 +60,10 @@ const std::array flags{
     Flag{"volatile", "load store", [](const Instruction& at) { return at.isVolatile(); }, nullptr}};
 
 /// The attributes that are no flags, with the opcodes that have them.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 4> other_attributes{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> other_attributes{
     {{"predicate", "icmp fcmp"},
      {"callee", "call invoke"},
+     {"intrinsic", "call"},
      {"sourceType", "getelementptr"},
      {"indices", "extractvalue insertvalue"}}};
 
@@ -70,11 +76,37 @@ bool has_flag(const Instruction& instruction, const Flag& flag) {
                                    : is_listed(flag.opcodes, instruction.getOpcodeName());
 }
 
+const Flag* flag_named(std::string_view name) {
+  const auto* flag =
+      std::ranges::find(flags, name, [](const Flag& each) { return std::string_view(each.name); });
+  return flag != flags.end() ? flag : nullptr;
+}
+
+Term indices_of(const Instruction& instruction) {
+  const auto* extract = llvm::dyn_cast<llvm::ExtractValueInst>(&instruction);
+  const auto* insert = llvm::dyn_cast<llvm::InsertValueInst>(&instruction);
+  if (extract == nullptr && insert == nullptr) return {};
+  std::vector<Term> numbers;
+  for (const unsigned index : extract != nullptr ? extract->getIndices() : insert->getIndices())
+    numbers.push_back(Term::integer(index));
+  return Term::list(numbers);
+}
+
+/// Empty unless the label has a list of them.
+llvm::SmallVector<unsigned> written_indices(const Term& label) {
+  const Term& list = label.attribute(term::Symbol("indices"));
+  llvm::SmallVector<unsigned> indices;
+  for (const Term& index : list&& list.is(term::Kind::list) ? list.children() : std::span<const Term>()) {
+    if (!index.is(term::Kind::integer) || !std::in_range<unsigned>(index.as_integer())) return {};
+    indices.push_back(static_cast<unsigned>(index.as_integer()));
+  }
+  return indices;
+}
+
 void set_flags(Instruction& instruction, const Term& label) {
   for (const Term& entry : label.attributes()) {
-    const auto* flag =
-        std::ranges::find(flags, entry.name(), [](const Flag& each) { return std::string_view(each.name); });
-    if (flag == flags.end()) continue;
+    const Flag* flag = flag_named(entry.name());
+    if (flag == nullptr) continue;
     const std::optional<llvm::APInt> bit = integer_bits(entry[0], 1);
     if (!bit || (bit->isOne() && !has_flag(instruction, *flag)))
       throw InputError(std::string(label.name()) + " cannot have " + flag->name + ": " +
@@ -101,6 +133,17 @@ bool has_effects(unsigned opcode) {
 }
 
 }  // namespace
+
+bool is_pure_intrinsic(const llvm::CallBase& call) {
+  return llvm::isa<llvm::IntrinsicInst>(call) && call.hasFnAttr(llvm::Attribute::Speculatable) &&
+         call.doesNotAccessMemory() && !call.hasOperandBundles();
+}
+
+LlvmTerms::~LlvmTerms() {
+  for (llvm::Function* declaration : declarations_) {
+    if (declaration->use_empty()) declaration->eraseFromParent();
+  }
+}
 
 LlvmTerms::LlvmTerms(llvm::Module& module) : module_(module), names_(1) {
   for (unsigned opcode = 1; opcode < Instruction::OtherOpsEnd; ++opcode)
@@ -157,28 +200,37 @@ Term LlvmTerms::literal(const llvm::Value* value) {
   return llvm::isa<llvm::ConstantPointerNull>(value) ? Term::call("null") : Term();
 }
 
+Term LlvmTerms::attribute(const Instruction& instruction, term::Symbol name) {
+  const std::string_view wanted = name.name();
+  if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&instruction);
+      compare != nullptr && wanted == "predicate")
+    return Term::call(std::string_view(llvm::CmpInst::getPredicateName(compare->getPredicate())));
+  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      call != nullptr && call->getCalledFunction() != nullptr) {
+    if (wanted == "callee") return Term::call(std::string_view(call->getCalledFunction()->getName()));
+    if (wanted == "intrinsic" && call->getIntrinsicID() != llvm::Intrinsic::not_intrinsic)
+      return Term::call(std::string_view(llvm::Intrinsic::getBaseName(call->getIntrinsicID()))
+                            .substr(intrinsic_prefix.size()));
+  }
+  if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
+      address != nullptr && wanted == "sourceType")
+    return type_term(address->getSourceElementType());
+  if (wanted == "indices") return indices_of(instruction);
+  const Flag* flag = flag_named(wanted);
+  return flag != nullptr && has_flag(instruction, *flag) ? pack::truth(flag->get(instruction)) : Term();
+}
+
 std::vector<Term> LlvmTerms::attributes(const Instruction& instruction) {
   std::vector<Term> all;
-  const auto add = [&](const char* name, const Term& value) { all.push_back(Term::call(name, {value})); };
   for (const Flag& flag : flags) {
-    if (has_flag(instruction, flag)) add(flag.name, Term::call(flag.get(instruction) ? "true" : "false"));
+    if (has_flag(instruction, flag))
+      all.push_back(Term::call(flag.name, {pack::truth(flag.get(instruction))}));
   }
-  const auto add_indices = [&](llvm::ArrayRef<unsigned> indices) {
-    std::vector<Term> numbers;
-    for (const unsigned index : indices) numbers.push_back(Term::integer(index));
-    add("indices", Term::list(numbers));
-  };
-  if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&instruction))
-    add("predicate", Term::call(std::string_view(llvm::CmpInst::getPredicateName(compare->getPredicate()))));
-  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      call != nullptr && call->getCalledFunction() != nullptr)
-    add("callee", Term::call(std::string_view(call->getCalledFunction()->getName())));
-  if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction))
-    add("sourceType", type_term(address->getSourceElementType()));
-  if (const auto* extract = llvm::dyn_cast<llvm::ExtractValueInst>(&instruction))
-    add_indices(extract->getIndices());
-  if (const auto* insert = llvm::dyn_cast<llvm::InsertValueInst>(&instruction))
-    add_indices(insert->getIndices());
+  for (const auto& [name, opcodes] : other_attributes) {
+    if (!is_listed(opcodes, instruction.getOpcodeName())) continue;
+    if (const Term value = attribute(instruction, term::Symbol(name)))
+      all.push_back(Term::call(name, {value}));
+  }
   return all;
 }
 
@@ -196,6 +248,36 @@ llvm::Constant* LlvmTerms::make_constant(const Draft& draft) {
   if (label.is_symbol() && label.name() == "null" && type->isPointerTy())
     return llvm::Constant::getNullValue(type);
   throw InputError(term::print(label) + " is no constant of type " + term::print(draft.type));
+}
+
+/// Null if the operands do not suit it.
+Instruction* LlvmTerms::make_intrinsic(const Draft& draft, llvm::ArrayRef<llvm::Value*> operands) {
+  const Term& name = draft.label.attribute(term::Symbol("intrinsic"));
+  const llvm::Intrinsic::ID id =
+      llvm::Function::lookupIntrinsicID(std::string(intrinsic_prefix) + std::string(name.name()));
+  if (id == llvm::Intrinsic::not_intrinsic) throw InputError("LLVM has no intrinsic " + term::print(name));
+  llvm::SmallVector<llvm::Type*> types;
+  for (const llvm::Value* operand : operands) types.push_back(operand->getType());
+  // The last is the result of arithmetic with an overflow bit.
+  llvm::SmallVector<llvm::Type*> results{
+      types.front(), llvm::StructType::get(types.front(), llvm::CmpInst::makeCmpResultType(types.front()))};
+  if (draft.type) results.insert(results.begin(), parse_type(draft.type, draft.label));
+  for (llvm::Type* result : results) {
+    llvm::SmallVector<llvm::Type*> overloads;
+    if (!llvm::Intrinsic::getIntrinsicSignature(id, llvm::FunctionType::get(result, types, false), overloads))
+      continue;
+    const llvm::Function* last = &module_.getFunctionList().back();
+    llvm::Function* callee = llvm::Intrinsic::getDeclaration(&module_, id, overloads);
+    if (last != &module_.getFunctionList().back()) declarations_.push_back(callee);
+    for (const llvm::Argument& parameter : callee->args()) {
+      if (parameter.hasAttribute(llvm::Attribute::ImmArg) &&
+          !llvm::isa<llvm::ConstantInt, llvm::ConstantFP>(operands[parameter.getArgNo()]))
+        throw InputError("operand " + std::to_string(parameter.getArgNo()) + " of " + term::print(name) +
+                         " must be a literal");
+    }
+    return llvm::CallInst::Create(callee, operands);
+  }
+  return nullptr;
 }
 
 /// Null if the operands do not suit the opcode.
@@ -240,6 +322,23 @@ Instruction* LlvmTerms::make_instruction(unsigned opcode, const Draft& draft) {
       if (operands.size() != 2 || !llvm::ExtractElementInst::isValidOperands(first, operands[1]))
         return nullptr;
       return llvm::ExtractElementInst::Create(first, operands[1]);
+    case Instruction::InsertElement:
+      if (operands.size() != 3 || !llvm::InsertElementInst::isValidOperands(first, operands[1], operands[2]))
+        return nullptr;
+      return llvm::InsertElementInst::Create(first, operands[1], operands[2]);
+    case Instruction::ExtractValue:
+    case Instruction::InsertValue: {
+      const llvm::SmallVector<unsigned> indices = written_indices(draft.label);
+      const llvm::Type* part =
+          indices.empty() ? nullptr : llvm::ExtractValueInst::getIndexedType(type, indices);
+      if (part == nullptr) return nullptr;
+      if (opcode == Instruction::ExtractValue)
+        return is_unary ? llvm::ExtractValueInst::Create(first, indices) : nullptr;
+      if (operands.size() != 2 || operands[1]->getType() != part) return nullptr;
+      return llvm::InsertValueInst::Create(first, operands[1], indices);
+    }
+    case Instruction::Call:
+      return make_intrinsic(draft, operands);
     case Instruction::GetElementPtr: {
       llvm::Type* source =
           parse_type(draft.label.attribute(term::Symbol("sourceType")), Term::call("sourceType"));
@@ -257,7 +356,8 @@ Instruction* LlvmTerms::make_instruction(unsigned opcode, const Draft& draft) {
 
 llvm::Value* LlvmTerms::make(const Draft& draft) {
   const unsigned opcode = draft.label.is(term::Kind::call) ? opcode_of(draft.label.symbol()) : 0;
-  if (opcode != 0 && has_effects(opcode)) return nullptr;
+  const bool is_intrinsic = opcode == Instruction::Call && draft.label.attribute(term::Symbol("intrinsic"));
+  if (opcode != 0 && has_effects(opcode) && (!is_intrinsic || draft.operands.empty())) return nullptr;
   if (draft.operands.empty()) return make_constant(draft);
   std::unique_ptr<Instruction, llvm::ValueDeleter> made(opcode != 0 ? make_instruction(opcode, draft)
                                                                     : nullptr);

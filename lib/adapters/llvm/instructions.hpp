@@ -11,9 +11,16 @@
 
 namespace hoist::graph {
 
+/// Such as `llvm.smax`: it may run anywhere, and touches no memory.
+[[nodiscard]] bool is_pure_intrinsic(const llvm::CallBase& call);
+
 class LlvmTerms {
  public:
   explicit LlvmTerms(llvm::Module& module);
+  LlvmTerms(const LlvmTerms&) = delete;
+  LlvmTerms& operator=(const LlvmTerms&) = delete;
+  /// Erases the declarations that it has added, if nothing calls them.
+  ~LlvmTerms();
 
   [[nodiscard]] term::Symbol name_of(unsigned opcode) const { return names_[opcode]; }
   /// 0 if there is none.
@@ -24,6 +31,7 @@ class LlvmTerms {
   [[nodiscard]] const Term& type_term(llvm::Type* type);
   [[nodiscard]] static Term literal(const llvm::Value* value);
   [[nodiscard]] std::vector<Term> attributes(const llvm::Instruction& instruction);
+  [[nodiscard]] Term attribute(const llvm::Instruction& instruction, term::Symbol name);
 
   /// A constant, or an instruction that is in no block yet. Null for one that has effects.
   [[nodiscard]] llvm::Value* make(const Draft& draft);
@@ -32,8 +40,10 @@ class LlvmTerms {
   llvm::Type* parse_type(const Term& type, const Term& label);
   llvm::Constant* make_constant(const Draft& draft);
   llvm::Instruction* make_instruction(unsigned opcode, const Draft& draft);
+  llvm::Instruction* make_intrinsic(const Draft& draft, llvm::ArrayRef<llvm::Value*> operands);
 
   llvm::Module& module_;
+  std::vector<llvm::Function*> declarations_;
   std::vector<term::Symbol> names_;
   std::unordered_map<llvm::Type*, Term> type_terms_;
   std::unordered_map<Term, llvm::Type*> types_;

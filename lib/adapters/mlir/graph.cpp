@@ -3,9 +3,12 @@
 #include <mlir/IR/AsmState.h>
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/Dominance.h>
+#include <mlir/IR/Matchers.h>
+#include <mlir/IR/RegionKindInterface.h>
 #include <mlir/IR/TypeUtilities.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 
+#include "../nearby.hpp"
 #include "operations.hpp"
 
 namespace hoist {
@@ -15,6 +18,13 @@ using MlirGraph = Graph<mlir::Operation>;
 using graph::mlir_value;
 
 mlir::Operation& operation_of(graph::Op op) { return *op.as<mlir::Operation>(); }
+
+/// For two of one block. After a few insertions at one place, `isBeforeInBlock` numbers the whole block
+/// again.
+bool precedes(mlir::Operation& first, mlir::Operation& second) {
+  const std::optional<bool> near = graph::precedes_nearby(first, second);
+  return near ? *near : first.isBeforeInBlock(&second);
+}
 
 /// Prints operations under names that last: MLIR numbers values afresh each time that it prints.
 class MlirLines {
@@ -90,9 +100,27 @@ class MlirLines {
 struct MlirGraph::State {
   explicit State(mlir::Operation& op) : root(op), terms(op) {}
 
+  void list(mlir::Operation& parent, std::vector<Op>& out) {
+    for (mlir::Region& region : parent.getRegions()) {
+      const bool is_ordered = mlir::mayHaveSSADominance(region);
+      for (mlir::Block& block : region) {
+        const bool may_have_cycles =
+            !is_ordered || (!block.isEntryBlock() && !dominance.isReachableFromEntry(&block));
+        for (mlir::Operation& inner : block) {
+          out.emplace_back(&inner);
+          if (may_have_cycles && inner.getNumOperands() != 0) unordered.insert(&block);
+          if (inner.getNumRegions() != 0) list(inner, out);
+        }
+      }
+    }
+  }
+
   mlir::Operation& root;
   graph::MlirTerms terms;
   mlir::DominanceInfo dominance;
+  /// The blocks in which a value may be used before it is defined: those of graph regions, and unreachable
+  /// ones.
+  llvm::DenseSet<mlir::Block*> unordered;
   std::optional<MlirLines> lines;
 };
 
@@ -106,14 +134,18 @@ std::vector<graph::Op> MlirGraph::operations() {
 }
 
 void MlirGraph::nested(Op op, std::vector<Op>& out) {
-  for (mlir::Region& region : operation_of(op).getRegions()) {
-    for (mlir::Block& block : region) {
-      for (mlir::Operation& inner : block) {
-        out.emplace_back(&inner);
-        if (inner.getNumRegions() != 0) nested(&inner, out);
-      }
-    }
-  }
+  if (operation_of(op).getNumRegions() != 0) state_->list(operation_of(op), out);
+}
+
+/// Every cycle has an operation that uses a value from further down.
+bool MlirGraph::is_phi(Op op) {
+  mlir::Operation& user = operation_of(op);
+  if (state_->unordered.empty() || !state_->unordered.contains(user.getBlock())) return false;
+  return llvm::any_of(user.getOperands(), [&](mlir::Value operand) {
+    mlir::Operation* source = operand.getDefiningOp();
+    if (source == nullptr || !state_->unordered.contains(source->getBlock())) return false;
+    return source->getBlock() != user.getBlock() || !precedes(*source, user);
+  });
 }
 
 graph::Op MlirGraph::definition(Value value) {
@@ -190,8 +222,32 @@ Term MlirGraph::operand_type(const graph::Draft& user, std::size_t index) {
 }
 
 bool MlirGraph::dominates(Value value, Op place) {
-  return definition(value) != place &&
-         state_->dominance.properlyDominates(mlir_value(value), &operation_of(place));
+  mlir::Operation& user = operation_of(place);
+  mlir::Operation* source = mlir_value(value).getDefiningOp();
+  if (source != nullptr && source->getBlock() == user.getBlock() &&
+      mlir::mayHaveSSADominance(*user.getParentRegion()))
+    return precedes(*source, user);
+  return source != &user && state_->dominance.properlyDominates(mlir_value(value), &user);
+}
+
+graph::Folded MlirGraph::fold(Value value) {
+  const auto result = llvm::cast<mlir::OpResult>(mlir_value(value));
+  mlir::Operation& op = *result.getOwner();
+  if (op.getNumOperands() == 0 || !result.getType().isSignlessIntOrIndexOrFloat()) return {};
+  llvm::SmallVector<mlir::Attribute> constants;
+  for (const mlir::Value operand : op.getOperands()) {
+    if (!mlir::matchPattern(operand, mlir::m_Constant(&constants.emplace_back()))) return {};
+  }
+  if (effects(&op) != graph::Effects::none) return {};
+  // A folder may change its operation.
+  const mlir::OwningOpRef<mlir::Operation*> copy = op.clone();
+  op.getBlock()->getOperations().insert(op.getIterator(), copy.get());
+  llvm::SmallVector<mlir::OpFoldResult> folded;
+  if (copy.get()->fold(constants, folded).failed() || folded.empty()) return {};
+  mlir::Attribute constant = folded[result.getResultNumber()].dyn_cast<mlir::Attribute>();
+  if (!constant)
+    mlir::matchPattern(folded[result.getResultNumber()].get<mlir::Value>(), mlir::m_Constant(&constant));
+  return {.literal = graph::MlirTerms::number_term(constant)};
 }
 
 graph::Value MlirGraph::create(const graph::Draft& draft, Op place) {
@@ -203,6 +259,11 @@ void MlirGraph::set_operand(graph::Use use, Value value) {
 }
 
 void MlirGraph::erase(Op op) {
+  if (!operation_of(op).use_empty()) operation_of(op).dropAllUses();
+  if (operation_of(op).getNumRegions() != 0) {
+    state_->dominance.invalidate();
+    operation_of(op).walk([this](mlir::Block* block) { state_->unordered.erase(block); });
+  }
   if (state_->lines)
     operation_of(op).walk([this](mlir::Operation* each) {
       for (const mlir::Value result : each->getResults()) state_->lines->forget(result);

@@ -169,6 +169,12 @@ class OnnxGraph final : public Ir, public Module {
     return scalar ? scalar : Term::call("Constant");
   }
 
+  bool are_equal_constants(Value left, Value right) override {
+    const TensorProto* first = tensor_at(left).data;
+    const TensorProto* second = tensor_at(right).data;
+    return first != nullptr && second != nullptr && are_equal(*first, *second);
+  }
+
   Term type(Value value) override {
     const int element = tensor_at(value).element_type();
     return element != 0 && TensorProto::DataType_IsValid(element)
@@ -281,7 +287,7 @@ class OnnxGraph final : public Ir, public Module {
   }
 
   /// Folding an input may have made a shape known.
-  Value fold(Value value) override {
+  Folded fold(Value value) override {
     Node& node = *tensor_at(value).source;
     const bool may_fold = node.proto.op_type() == "Shape" || node.proto.op_type() == "Size" ||
                           std::ranges::all_of(node.inputs, [](const Tensor* each) {
@@ -290,7 +296,7 @@ class OnnxGraph final : public Ir, public Module {
     if (!may_fold && tensor_at(value).shape()) return {};
     if (!Model::infer_types(node).empty() && tensor_at(value).data == nullptr) return {};
     std::optional<TensorProto> data = may_fold ? evaluate(node) : std::nullopt;
-    return data ? &model_.add_constant(std::move(*data)) : nullptr;
+    return {data ? &model_.add_constant(std::move(*data)) : nullptr};
   }
 
   std::string print(Value value) override { return tensor_at(value).name; }

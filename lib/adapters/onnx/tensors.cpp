@@ -137,7 +137,10 @@ class Evaluation {
     if (name_ == "Concat") return concatenated();
     if (name_ == "Gather") return gathered();
     if (name_ == "Slice") return sliced();
-    return arithmetic();
+    if (name_ == "Where") return chosen();
+    if (name_ == "Range") return range();
+    if (name_ == "Equal" || name_ == "Less" || name_ == "Greater") return compared();
+    return node_.inputs.size() <= 2 ? arithmetic() : std::nullopt;
   }
 
  private:
@@ -259,12 +262,51 @@ class Evaluation {
     return strided(elements_of<T>(input(0)).data() + offset, shape_, strides);
   }
 
+  [[nodiscard]] Result chosen() const {
+    const auto conditions = broadcast<std::uint8_t>(input(0), shape_);
+    Result all = broadcast<T>(input(1), shape_);
+    const Result others = broadcast<T>(input(2), shape_);
+    if (!conditions || !all || !others) return std::nullopt;
+    for (std::size_t i = 0; i < all->size(); ++i) {
+      if ((*conditions)[i] == 0) (*all)[i] = (*others)[i];
+    }
+    return all;
+  }
+
+  [[nodiscard]] Result range() const {
+    const std::vector<T> start = elements_of<T>(input(0));
+    const std::vector<T> step = elements_of<T>(input(2));
+    if (start.size() != 1 || step.size() != 1) return std::nullopt;
+    std::vector<T> all(static_cast<std::size_t>(count_of(shape_)), start[0]);
+    for (std::size_t i = 1; i < all.size(); ++i) all[i] = static_cast<T>(all[i - 1] + step[0]);
+    return all;
+  }
+
+  [[nodiscard]] Result compared() const {
+    Result truths;
+    if constexpr (std::is_same_v<T, std::uint8_t>) {
+      with_element_type(has_old_broadcast() ? 0 : input(0).data_type(), [&]<class Operand>(Operand) {
+        const auto left = broadcast<Operand>(input(name_ == "Greater" ? 1 : 0), shape_);
+        const auto right = broadcast<Operand>(input(name_ == "Greater" ? 0 : 1), shape_);
+        if (!left || !right) return;
+        const bool is_equality = name_ == "Equal";
+        std::ranges::transform(*left, *right, std::back_inserter(truths.emplace()),
+                               [&](Operand a, Operand b) { return is_equality ? a == b : a < b; });
+      });
+    }
+    return truths;
+  }
+
+  /// Before operator set 7, the attribute `broadcast` said how.
+  [[nodiscard]] bool has_old_broadcast() const {
+    const onnx::AttributeProto* old = node_.find("broadcast");
+    return old != nullptr && old->i() != 0;
+  }
+
   /// `combine` sets its first argument, and is false if there is no result.
   template <class Combine>
   [[nodiscard]] Result elementwise(const Combine& combine) const {
-    // Before operator set 7, the attribute `broadcast` said how.
-    if (const onnx::AttributeProto* old = node_.find("broadcast"); old != nullptr && old->i() != 0)
-      return std::nullopt;
+    if (has_old_broadcast()) return std::nullopt;
     Result left = broadcast<T>(input(0), shape_);
     const Result right = broadcast<T>(input(node_.inputs.size() - 1), shape_);
     if (!left || !right || left->size() != right->size()) return std::nullopt;
@@ -281,6 +323,11 @@ class Evaluation {
       if (name_ == "Sub") return elementwise([](T& a, T b) { return !__builtin_sub_overflow(a, b, &a); });
       if (name_ == "Mul") return elementwise([](T& a, T b) { return !__builtin_mul_overflow(a, b, &a); });
       if (name_ == "Neg") return elementwise([](T& a, T b) { return !__builtin_sub_overflow(0, b, &a); });
+      if (name_ == "Min") return elementwise([](T& a, T b) { return a = std::min(a, b), true; });
+      if (name_ == "Max") return elementwise([](T& a, T b) { return a = std::max(a, b), true; });
+      if (name_ == "Not") return elementwise([](T& a, T b) { return a = b == 0, true; });
+      if (name_ == "And") return elementwise([](T& a, T b) { return a = a != 0 && b != 0, true; });
+      if (name_ == "Or") return elementwise([](T& a, T b) { return a = a != 0 || b != 0, true; });
       if (name_ == "Div")
         return elementwise([](T& a, T b) { return b > 0 && (a = static_cast<T>(a / b), true); });
     } else {
@@ -294,6 +341,13 @@ class Evaluation {
       if (name_ == "Pow") return total([](T a, T b) { return std::pow(a, b); });
       if (name_ == "Neg") return total([](T a, T /*same*/) { return -a; });
       if (name_ == "Sqrt") return total([](T a, T /*same*/) { return std::sqrt(a); });
+      if (name_ == "Abs") return total([](T a, T /*same*/) { return std::abs(a); });
+      if (name_ == "Floor") return total([](T a, T /*same*/) { return std::floor(a); });
+      if (name_ == "Ceil") return total([](T a, T /*same*/) { return std::ceil(a); });
+      if (name_ == "Exp") return total([](T a, T /*same*/) { return std::exp(a); });
+      if (name_ == "Log") return total([](T a, T /*same*/) { return std::log(a); });
+      if (name_ == "Sin") return total([](T a, T /*same*/) { return std::sin(a); });
+      if (name_ == "Cos") return total([](T a, T /*same*/) { return std::cos(a); });
       if (name_ == "Reciprocal") return total([](T a, T /*same*/) { return 1 / a; });
     }
     return std::nullopt;
@@ -336,6 +390,19 @@ std::optional<TensorProto> value_of_constant(const Node& node) {
   if (value.name() != "value_floats") return std::nullopt;
   return make_tensor(TensorProto::FLOAT, {value.floats_size()},
                      std::vector(value.floats().begin(), value.floats().end()));
+}
+
+bool are_equal(const TensorProto& left, const TensorProto& right) {
+  if (left.data_type() != right.data_type() || !std::ranges::equal(left.dims(), right.dims())) return false;
+  if (left.has_raw_data() && right.has_raw_data()) return left.raw_data() == right.raw_data();
+  bool is_equal = false;
+  with_element_type(left.data_type(), [&]<class T>(T) {
+    const auto bytes_of = [](const TensorProto& tensor) {
+      return make_tensor(0, {}, elements_of<T>(tensor)).raw_data();
+    };
+    is_equal = bytes_of(left) == bytes_of(right);
+  });
+  return is_equal;
 }
 
 Term term_of(const TensorProto& tensor) {

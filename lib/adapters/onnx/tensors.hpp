@@ -21,6 +21,9 @@ void check_size(const onnx::TensorProto& tensor, const std::string& file_name);
 /// What a `Constant` node gives, if that is a dense tensor of numbers.
 [[nodiscard]] std::optional<onnx::TensorProto> value_of_constant(const Node& node);
 
+/// Whether they have the same type, shape and bits.
+[[nodiscard]] bool are_equal(const onnx::TensorProto& left, const onnx::TensorProto& right);
+
 /// A scalar as a literal, and a small vector as a list. Null for any other.
 [[nodiscard]] Term term_of(const onnx::TensorProto& tensor);
 /// The reverse, for a number or a list of numbers. Nothing if the element type cannot hold them.

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "hoist/pack/library.hpp"
+#include "hoist/pack/detail/saturation.hpp"
+#include "hoist/pack/detail/workspace.hpp"
 #include "hoist/support/diagnostic.hpp"
 
 namespace hoist::graph {
@@ -45,6 +46,8 @@ Reach reach_of(const Action& action) {
     case Operation::not_:
     case Operation::probe:
     case Operation::if_then_else:
+    case Operation::saturate:
+    case Operation::reach:
       return Reach::either;
     default:
       return Reach::neither;
@@ -65,6 +68,14 @@ void check_reach(const Action& action, Reach reach) {
         plan.place, quoted + " goes over the whole graph, and cannot stand inside another traversal");
 }
 
+/// A graph has many regions to saturate, so each gets a smaller e-graph than a term does.
+egraph::Saturation saturation_on_graphs(pack::Plan plan) {
+  constexpr std::int64_t default_nodes = 500;
+  if (std::ranges::none_of(plan.options, [](const Term& option) { return option.name() == "nodes"; }))
+    plan.options.push_back(Term::call("nodes", {Term::integer(default_nodes)}));
+  return pack::detail::saturation_of(plan, {});
+}
+
 /// Changes are journalled only where a failure may follow them.
 void work_out_failure(Action& action) {
   const std::span<const Action* const> operands = action.operands;
@@ -77,6 +88,7 @@ void work_out_failure(Action& action) {
     case Operation::repeat:
     case Operation::norm:
     case Operation::try_all:
+    case Operation::saturate:
       action.can_fail = false;
       break;
     case Operation::named:
@@ -101,18 +113,19 @@ void work_out_failure(Action& action) {
 
 }  // namespace
 
-RuleChoice::RuleChoice(const std::vector<pack::RuleSet::Entry>& entries) : all(entries) {
-  for (const pack::RuleSet::Entry& entry : entries) {
+RuleChoice::RuleChoice(pack::RuleSet rules) : all(std::move(rules)) {
+  for (const pack::RuleSet::Entry& entry : all.entries()) {
     each.emplace_back(std::vector{entry});
     std::optional<RootFinder>& finder = root_finders.emplace_back();
     if (!entry.rule->left.is(term::Kind::list) || entry.rule->left.arity() < 2) continue;
     finder.emplace(entry.rule->left);
-    has_several_roots = true;
+    with_several_roots.push_back(each.size() - 1);
   }
 }
 
 Pass::Compiled::Compiled(const pack::Library& library, std::string_view expression, bool is_on_graph)
-    : plan_(library.plan(expression)),
+    : library_(library),
+      plan_(library.plan(expression)),
       vocabulary_(library.rules_in(expression)),
       root_(&compile(*plan_, is_on_graph)) {}
 
@@ -131,9 +144,10 @@ const Action& Pass::Compiled::compile(const pack::Plan& plan, bool is_on_graph) 
   check_reach(action, reach);
   if (action.operation == Operation::native || action.operation == Operation::named)
     action.name = Name(plan.text);
-  if (action.operation == Operation::rules) action.rules.emplace(plan.entries);
+  if (action.operation == Operation::rules) action.rules.emplace(library_.workspace().rule_set(plan));
+  if (pack::detail::is_saturation(action.operation)) action.saturation = saturation_on_graphs(plan);
   for (const pack::Plan* operand :
-       reach == Reach::one_value ? std::vector<const pack::Plan*>() : plan.operands)
+       reach == Reach::one_value || action.saturation ? std::vector<const pack::Plan*>() : plan.operands)
     action.operands.push_back(&compile(*operand, is_on_graph && reach == Reach::either));
   work_out_failure(action);
   return actions_.emplace(std::pair(&plan, is_on_graph), std::move(action)).first->second;

@@ -6,8 +6,10 @@
 #include <optional>
 #include <vector>
 
+#include "hoist/egraph/saturation.hpp"
 #include "hoist/graph/pass.hpp"
 #include "hoist/graph/rule.hpp"
+#include "hoist/pack/library.hpp"
 #include "hoist/pack/plan.hpp"
 #include "several_roots.hpp"
 #include "vocabulary.hpp"
@@ -23,13 +25,14 @@ struct NativeRule {
 
 /// A choice of rules from packs.
 struct RuleChoice {
-  explicit RuleChoice(const std::vector<pack::RuleSet::Entry>& entries);
+  explicit RuleChoice(pack::RuleSet rules);
 
   pack::RuleSet all;
   /// For going on after a rule whose result cannot be placed, and for rules with several roots.
   std::vector<pack::RuleSet> each;
   std::vector<std::optional<RootFinder>> root_finders;
-  bool has_several_roots = false;
+  /// The indices of the rules that have a finder.
+  std::vector<std::size_t> with_several_roots;
 };
 
 /// A plan, for either the whole graph or one value.
@@ -45,6 +48,7 @@ struct Action {
   std::vector<const Action*> operands;
   std::optional<RuleChoice> rules;
   const RuleFunction* native = nullptr;
+  std::optional<egraph::Saturation> saturation;
 };
 
 class Pass::Compiled {
@@ -59,6 +63,7 @@ class Pass::Compiled {
  private:
   const Action& compile(const pack::Plan& plan, bool is_on_graph) const;
 
+  pack::Library library_;
   std::shared_ptr<const pack::Plan> plan_;
   Vocabulary vocabulary_;
   mutable std::mutex mutex_;

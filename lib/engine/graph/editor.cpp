@@ -133,7 +133,7 @@ void Editor::erase_if_dead(std::span<const Op> candidates) {
   while (!released_.empty()) {
     const auto [op, time] = released_.back();
     released_.pop_back();
-    if (was_erased_since(op, time) || is_buried(op)) continue;
+    if (was_erased_since(op, time) || is_buried(op) || std::ranges::count(spared, op) != 0) continue;
     if (is_dead(op)) {
       erase_together({&op, 1});
     } else if (ir_.result_count(op) == 1 && buried_.empty() && count_uses(ir_.result(op, 0), 2) == 1) {

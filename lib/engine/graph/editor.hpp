@@ -67,6 +67,9 @@ class Editor {
   /// Call `erase_if_dead` next, for what they used.
   void erase_together(std::span<const Op> ops);
 
+  /// `erase_if_dead` leaves these.
+  std::span<const Op> spared;
+
   /// The changes made while it lives are kept, unless `undo` is called.
   class Transaction {
    public:

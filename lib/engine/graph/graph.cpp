@@ -14,6 +14,11 @@ Term Ir::attribute(Value value, term::Symbol name) {
   return {};
 }
 
+bool Ir::are_equal_constants(Value left, Value right) {
+  const Term constant = literal(left);
+  return constant && !constant.is_symbol() && constant == literal(right) && type(left) == type(right);
+}
+
 Term Ir::operand_type(const Draft& user, std::size_t /*index*/) {
   for (const Value known : user.operands) {
     if (known) return type(known);

@@ -1,9 +1,63 @@
 #include "hoist/graph/natives.hpp"
 
+#include <algorithm>
+
 #include "compiled.hpp"
 #include "subject.hpp"
 
 namespace hoist::graph {
+namespace {
+
+Value fold_constants(Site& site) {
+  const Folded folded = site.ir().fold(site.value());
+  return folded.literal ? site.draft(folded.literal, {}) : folded.value;
+}
+
+/// Two values that are one, or constants that are equal.
+bool are_interchangeable(Ir& ir, Value left, Value right) {
+  return left == right || ir.are_equal_constants(left, right);
+}
+
+bool are_twins(Ir& ir, Op left, Op right) {
+  if (ir.name(left) != ir.name(right) || ir.operand_count(left) != ir.operand_count(right) ||
+      ir.result_count(left) != ir.result_count(right))
+    return false;
+  for (std::size_t i = ir.operand_count(left); i-- > 0;) {
+    if (!are_interchangeable(ir, ir.operand(left, i), ir.operand(right, i))) return false;
+  }
+  for (std::size_t i = ir.result_count(left); i-- > 0;) {
+    if (ir.type(ir.result(left, i)) != ir.type(ir.result(right, i))) return false;
+  }
+  return ir.attributes(left) == ir.attributes(right) && ir.effects(right) == Effects::none;
+}
+
+/// A twin uses every operand, so it is looked for among the users of the one that has the fewest.
+Value share_equal(Site& site) {
+  constexpr std::size_t most_users = 256;
+  Ir& ir = site.ir();
+  const Value value = site.value();
+  const Op op = ir.definition(value);
+  Value rarest;
+  std::size_t fewest = most_users + 1;
+  for (std::size_t i = ir.operand_count(op); i-- > 0;) {
+    const Value operand = ir.operand(op, i);
+    const std::size_t count = ir.literal(operand) ? fewest : site.use_count(operand);
+    if (count >= fewest) continue;
+    rarest = operand;
+    fewest = count;
+  }
+  if (!rarest || fewest < 2 || ir.is_phi(op) || ir.effects(op) != Effects::none) return {};
+  for (const Use use : site.uses(rarest)) {
+    if (use.user == op || !are_twins(ir, op, use.user)) continue;
+    for (std::size_t i = ir.result_count(op); i-- > 0;) {
+      if (ir.result(op, i) == value && ir.dominates(ir.result(use.user, i), op))
+        return ir.result(use.user, i);
+    }
+  }
+  return {};
+}
+
+}  // namespace
 
 Strategy<Term> NativeRule::operator()(const pack::Arguments& arguments) const {
   return hoist::rule<Term>(arguments.name(), [](const Term& /*term*/) { return std::optional<Term>(); });
@@ -17,7 +71,8 @@ void register_natives(pack::Registry& registry) {
   registry.add_strategy("greedy", {{pack::ParameterKind::strategy}}, [](const pack::Arguments& arguments) {
     return Strategy<Term>(hoist::innermost(arguments.strategy(0)));
   });
-  add_rule(registry, "foldConstants", [](Site& site) { return site.ir().fold(site.value()); });
+  add_rule(registry, "foldConstants", fold_constants);
+  add_rule(registry, "shareEqual", share_equal);
 }
 
 pack::Registry registry(pack::Registry base) {

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <deque>
+#include <unordered_set>
 
 #include "loop_watch.hpp"
-#include "rewriter.hpp"
+#include "saturator.hpp"
 
 namespace hoist::graph {
 namespace {
@@ -20,7 +21,8 @@ class Driver {
         ir_(ir),
         context_(context),
         editor_(ir),
-        rewriter_(editor_, pass.vocabulary(), context) {}
+        rewriter_(editor_, pass.vocabulary(), context),
+        saturator_(editor_, rewriter_, pass.vocabulary(), context) {}
 
   /// `focus` is null for the whole graph.
   Status run(const Action& action, Value& focus) {
@@ -106,6 +108,9 @@ class Driver {
         return probe(focus, [&] { return one_pass(Operation::topdown, *action.operands.front()); });
       case Operation::try_all:
         return or_unchanged(one_pass(Operation::somebu, *action.operands.front()));
+      case Operation::saturate:
+      case Operation::reach:
+        return action.is_on_graph ? saturate_all(action) : saturator_.apply(action, focus);
       case Operation::fail:
         return Status::failed;
       default:
@@ -167,20 +172,44 @@ class Driver {
     return whole;
   }
 
+  /// Each largest region of pure operations in turn, users first.
+  Status saturate_all(const Action& action) {
+    std::vector<Op> operations = start_sweep();
+    std::ranges::reverse(operations);
+    const std::uint64_t start = editor_.now();
+    std::unordered_set<Op> covered;
+    Status whole = action.can_fail ? Status::failed : Status::unchanged;
+    for (const Op op : operations) {
+      if (editor_.was_erased_since(op, start) || covered.contains(op) || ir_.result_count(op) != 1) continue;
+      Value value = ir_.result(op, 0);
+      if (editor_.count_uses(value, 1) == 0) continue;
+      const Status status = context_.poll() ? saturator_.apply(action, value) : Status::stopped;
+      if (status == Status::stopped) return status;
+      if (status == Status::failed) continue;
+      covered.insert(saturator_.covered().begin(), saturator_.covered().end());
+      if (whole != Status::changed) whole = status;
+    }
+    return whole;
+  }
+
   /// Sweeps the graph until a sweep changes nothing. The worklist makes the second sweep the last, unless a
   /// pattern or an analysis sees a change from further off than its users.
   Status greedy(const Action& strategy) {
     std::vector<Visit> next;  // a stack
     std::deque<Visit> later;
+    bool is_sweeping = false;
     const hoist::detail::Override<std::function<void()>> listening(rewriter_.after_step, [&] {
       const Editor::Edits& edits = editor_.edits();
       // What a step has made comes first, operands before their users, so that users meet normal forms.
       for (auto op = edits.created.rbegin(); op != edits.created.rend(); ++op)
         next.push_back({*op, edits.time});
-      // These have another operand, or have become an operand's only user.
-      for (const std::vector<Op>* list : {&edits.modified, &edits.last_users}) {
-        for (const Op op : *list) later.push_back({op, edits.time});
+      // These have another operand. A sweep has yet to come to them, unless they are phis.
+      for (const Op op : edits.modified) {
+        if (!is_sweeping || (!editor_.was_erased_since(op, edits.time) && ir_.is_phi(op)))
+          later.push_back({op, edits.time});
       }
+      // A rule may have been waiting for an operand to lose its other uses.
+      for (const Op op : edits.last_users) later.push_back({op, edits.time});
     });
     const std::uint64_t first_step = editor_.steps();
     std::optional<LoopWatch> watch;
@@ -196,9 +225,11 @@ class Driver {
           next.pop_back();
         } else if (swept < operations.size()) {
           visit = {operations[swept++], start};
+          is_sweeping = true;
         } else {
           visit = later.front();
           later.pop_front();
+          is_sweeping = false;
         }
         if (!editor_.was_erased_since(visit.op, visit.time)) rewrite_or_erase(visit.op, strategy);
         if (!context_.poll() || !watch->allows_more(context_)) return Status::stopped;
@@ -228,6 +259,7 @@ class Driver {
   Context& context_;
   Editor editor_;
   Rewriter rewriter_;
+  Saturator saturator_;
   std::size_t size_ = 0;
 };
 

@@ -50,13 +50,11 @@ bool Placer::prepare(std::span<const Value> roots, Node result, bool is_matched)
     outputs_.push_back(
         {roots[i], ir_.definition(roots[i]), roots.size() > 1 ? subject_.child(result, i) : result});
 
-  const auto is_phi = [this](Value value) {
-    const Op op = ir_.definition(value);
-    return op && ir_.is_phi(op);
-  };
-  checks_dominance_ = !is_matched || roots.size() > 1 || std::ranges::any_of(subject_.seen(), is_phi);
+  checks_dominance_ = !is_matched || roots.size() > 1 ||
+                      std::ranges::any_of(subject_.entered(), [this](Op op) { return ir_.is_phi(op); });
   built_.assign(subject_.pending_count(), Value());
   created_.clear();
+  with_several_results_.clear();
   try {
     if (sort_outputs() && build_outputs()) return true;
   } catch (...) {
@@ -104,10 +102,36 @@ bool Placer::build_outputs() {
   return !std::ranges::all_of(outputs_, is_same) || refuse("its result is what is there already");
 }
 
+Value Placer::sketch(Value root, Node result, const Term& type) {
+  const Output output{root, ir_.definition(root), result};
+  current_ = &output;
+  checks_dominance_ = false;
+  built_.assign(subject_.pending_count(), Value());
+  const Value made = build(result, type, false);
+  if (made) require_type(ir_.type(made), type);
+  return made;
+}
+
+/// Whether the value is an operand of `op`, or of those, `levels` deep and through no phi.
+bool Placer::is_below(Value value, Op op, int levels) {
+  constexpr std::size_t most_operands = 4;
+  if (!op || levels == 0 || ir_.is_phi(op)) return false;
+  for (std::size_t i = std::min(ir_.operand_count(op), most_operands); i-- > 0;) {
+    const Value operand = ir_.operand(op, i);
+    if (operand == value || is_below(value, ir_.definition(operand), levels - 1)) return true;
+  }
+  return false;
+}
+
+/// An IR may number a whole block again to answer, so it is asked last.
+bool Placer::dominates(Value value) {
+  const Op place = current_->place;
+  if (!checks_dominance_) return ir_.definition(value) != place;
+  return is_below(value, place, 3) || ir_.dominates(value, place);
+}
+
 Value Placer::usable(Value value) {
-  const bool is_above =
-      checks_dominance_ ? ir_.dominates(value, current_->place) : ir_.definition(value) != current_->place;
-  return is_above ? value : refuse("its result uses a value that does not dominate the place");
+  return dominates(value) ? value : refuse("its result uses a value that does not dominate the place");
 }
 
 Value Placer::build(Node node, const Term& place_type, bool is_output) {
@@ -191,16 +215,13 @@ Value Placer::create(const Draft& draft, std::size_t result, bool is_output) {
   const auto consider = [&](Value value) {
     if (!resembles(value, draft)) return;
     const Op op = ir_.definition(value);
-    if (op == current_->place ? !is_output : checks_dominance_ && !ir_.dominates(value, current_->place))
-      return;
+    if (op == current_->place ? !is_output : !dominates(value)) return;
     has_two_twins = has_two_twins || (twin && twin != op);
     twin = op;
   };
   if (draft.label.is(term::Kind::call)) {
     for (const Value value : subject_.seen()) consider(value);
-    for (const Op op : created_) {
-      if (ir_.result_count(op) > 1) consider(ir_.result(op, 0));
-    }
+    for (const Op op : with_several_results_) consider(ir_.result(op, 0));
   }
   if (twin && (ir_.effects(twin) != Effects::none || ir_.is_phi(twin)))
     return has_two_twins ? refuse("its result could mean either of two operations with effects")
@@ -212,18 +233,23 @@ Value Placer::create(const Draft& draft, std::size_t result, bool is_output) {
   if (!made || (op && ir_.effects(op) != Effects::none))
     return refuse("it would move or copy an operation with effects");
   if (!op) return made;
-  if (!twin || ir_.type(ir_.result(twin, 0)) != ir_.type(made) || ir_.attributes(twin) != ir_.attributes(op))
+  if (!twin || ir_.type(ir_.result(twin, 0)) != ir_.type(made) ||
+      ir_.attributes(twin) != ir_.attributes(op)) {
+    if (ir_.result_count(op) == 1 && result == 0) return made;
+    with_several_results_.push_back(op);
     return result_of(op);
+  }
   created_.pop_back();
   ir_.erase(op);
   return result_of(twin);
 }
 
 void Placer::discard() {
+  with_several_results_.clear();
   for (; !created_.empty(); created_.pop_back()) ir_.erase(created_.back());
 }
 
-Value Placer::commit() {
+Value Placer::commit(std::span<const Op> maybe_dead) {
   editor_.start_step();
   for (const Op op : created_) editor_.adopt(op);
   // Latest first: an output may be an earlier root.
@@ -236,8 +262,10 @@ Value Placer::commit() {
     created_.push_back(output->place);
   }
   const Value replacement = std::ranges::find(outputs_, first_root_, &Output::root)->made;
+  created_.insert(created_.end(), maybe_dead.begin(), maybe_dead.end());
   editor_.erase_if_dead(created_);
   created_.clear();
+  with_several_results_.clear();
   return replacement;
 }
 

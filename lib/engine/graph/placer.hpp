@@ -20,8 +20,22 @@ class Placer {
   /// Why `prepare` was false.
   [[nodiscard]] std::string_view refusal() const { return refusal_; }
   /// Follow a `prepare` that was true with one of these. `commit` gives what has replaced the first root.
-  Value commit();
+  Value commit(std::span<const Op> maybe_dead = {});
   void discard();
+
+  /// Makes a value of this type before the root, and replaces nothing. Null if it cannot be made there.
+  [[nodiscard]] Value sketch(Value root, pack::Subject::Node result, const Term& type);
+  /// What `sketch` has made lasts as long as one of these.
+  class Sketches {
+   public:
+    explicit Sketches(Placer& placer) : placer_(placer) {}
+    Sketches(const Sketches&) = delete;
+    Sketches& operator=(const Sketches&) = delete;
+    ~Sketches() { placer_.discard(); }
+
+   private:
+    Placer& placer_;
+  };
 
  private:
   using Node = pack::Subject::Node;
@@ -38,6 +52,8 @@ class Placer {
   Value build(Node node, const Term& place_type, bool is_output);
   Value build_pending(Node node, const Term& place_type, bool is_output);
   Value create(const Draft& draft, std::size_t result, bool is_output);
+  bool is_below(Value value, Op op, int levels);
+  bool dominates(Value value);
   Value usable(Value value);
   bool resembles(Value value, const Draft& draft);
   Term list_of_literals(Node node);
@@ -54,6 +70,8 @@ class Placer {
   /// For each pending node.
   std::vector<Value> built_;
   std::vector<Op> created_;
+  /// Those of `created_`.
+  std::vector<Op> with_several_results_;
   std::string_view refusal_;
 };
 

@@ -1,8 +1,22 @@
 #include "rewriter.hpp"
 
+#include <algorithm>
+
 #include "hoist/support/diagnostic.hpp"
 
 namespace hoist::graph {
+namespace {
+
+support::InputError ill_formed(Ir& ir, Name rule, const support::Place& place, Value root,
+                               const support::InputError& cause) {
+  return support::InputError(support::Diagnostic{
+      .place = place,
+      .message = "the rule '" + std::string(rule.text()) +
+                 "' would make the graph ill-formed: " + cause.diagnostics().front().message,
+      .notes = {{{}, "it matched at " + ir.print(ir.definition(root))}}});
+}
+
+}  // namespace
 
 bool Rewriter::place(Name rule, const support::Place& place, std::span<const Value> roots,
                      pack::Subject::Node result, bool is_matched) try {
@@ -10,12 +24,19 @@ bool Rewriter::place(Name rule, const support::Place& place, std::span<const Val
   refusal_ = placer_.refusal();
   return false;
 } catch (const support::InputError& error) {
-  Ir& ir = editor_.ir();
-  throw support::InputError(support::Diagnostic{
-      .place = place,
-      .message = "the rule '" + std::string(rule.text()) +
-                 "' would make the graph ill-formed: " + error.diagnostics().front().message,
-      .notes = {{{}, "it matched at " + ir.print(ir.definition(roots.front()))}}});
+  throw ill_formed(editor_.ir(), rule, place, roots.front(), error);
+}
+
+Value Rewriter::sketch(Name rule, const support::Place& place, Value root, pack::Subject::Node result,
+                       const Term& type) try {
+  return placer_.sketch(root, result, type);
+} catch (const support::InputError& error) {
+  throw ill_formed(editor_.ir(), rule, place, root, error);
+}
+
+Status Rewriter::replace(Name rule, const support::Place& where, Value& focus, pack::Subject::Node result,
+                         std::span<const Op> maybe_dead) {
+  return place(rule, where, {&focus, 1}, result, true) ? commit(rule, {}, focus, maybe_dead) : Status::failed;
 }
 
 bool Rewriter::prepare(const RuleChoice& choice, std::size_t rule, Value focus) {
@@ -40,7 +61,10 @@ Status Rewriter::apply_choice(const RuleChoice& choice, Value& focus) {
   const std::span<const Name> names = choice.all.names();
   std::size_t rule = 0;
   bool is_ready = false;
-  if (!choice.has_several_roots) {
+  const auto may_start = [&](std::size_t index) {
+    return choice.root_finders[index]->may_be_root(editor_.ir(), focus, 0);
+  };
+  if (std::ranges::none_of(choice.with_several_roots, may_start)) {
     subject_.start(focus);
     const auto applied = choice.all.apply(subject_, focus.id);
     rule = applied ? applied->rule : names.size();
@@ -68,13 +92,14 @@ Status Rewriter::apply(const Action& action, Value& focus) {
   return context_.stopped() ? Status::stopped : Status::failed;
 }
 
-Status Rewriter::commit(Name rule, std::span<const std::string> strategies, Value& focus) {
+Status Rewriter::commit(Name rule, std::span<const std::string> strategies, Value& focus,
+                        std::span<const Op> maybe_dead) {
   if (!context_.fire(rule)) {
     placer_.discard();
     return Status::stopped;
   }
   const Op root = editor_.ir().definition(focus);
-  focus = placer_.commit();
+  focus = placer_.commit(maybe_dead);
   if (context_.observed()) report_step(rule, strategies, root, focus);
   if (after_step) after_step();
   return context_.stopped() ? Status::stopped : Status::changed;

@@ -16,10 +16,11 @@ class RootFinder {
 
   /// Calls `attempt` with lists of distinct roots that start with `first`, until it returns true.
   bool any(Editor& editor, Value first, const std::function<bool(std::span<const Value>)>& attempt) const;
+  /// Whether the value has the symbol of one of the roots.
+  [[nodiscard]] bool may_be_root(Ir& ir, Value value, std::size_t index) const;
 
  private:
   [[nodiscard]] std::vector<Value> neighbours(Editor& editor, Value first) const;
-  [[nodiscard]] bool may_be_root(Ir& ir, Value value, std::size_t index) const;
   std::size_t note_symbols(const Term& pattern);
 
   /// For each root, its symbol; empty if it may have several.

@@ -17,6 +17,7 @@ void GraphSubject::start(Value root) {
   pending_children_.clear();
   seen_.clear();
   seen_.push_back(root);
+  entered_.clear();
 }
 
 /// In one bit, true is both 1 and -1.
@@ -72,7 +73,9 @@ std::size_t GraphSubject::arity(Node node) {
 
 GraphSubject::Node GraphSubject::child(Node node, std::size_t index) {
   if (is_pending(node)) return children(pending(node))[index];
-  const Value operand = ir_.operand(read(node).op, index);
+  const Op op = read(node).op;
+  const Value operand = ir_.operand(op, index);
+  if (entered_.empty() || entered_.back() != op) entered_.push_back(op);
   if (is_in_analysis_) {
     editor_.facts().depend_on(operand);
   } else {
@@ -108,11 +111,8 @@ std::vector<Term> GraphSubject::attributes(Node node) {
 
 bool GraphSubject::equal(Node left, Node right) {
   if (left == right) return true;
-  if (!is_pending(left) && !is_pending(right)) {
-    const Term constant = read(left).literal;
-    return constant && !constant.is_symbol() && constant == read(right).literal &&
-           ir_.type(Value(left)) == ir_.type(Value(right));
-  }
+  if (!is_pending(left) && !is_pending(right))
+    return read(left).literal && ir_.are_equal_constants(Value(left), Value(right));
   if (label(left) != label(right) || arity(left) != arity(right) || attributes(left) != attributes(right))
     return false;
   for (std::size_t i = arity(left); i-- > 0;) {

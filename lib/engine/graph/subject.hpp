@@ -40,6 +40,9 @@ class GraphSubject final : public pack::Subject, public Site {
   /// The values that the attempt has looked at, some of them more than once.
   [[nodiscard]] std::span<const Value> seen() const { return seen_; }
 
+  /// The operations whose operands it has looked at.
+  [[nodiscard]] std::span<const Op> entered() const { return entered_; }
+
   void see(std::span<const Value> values) { seen_.insert(seen_.end(), values.begin(), values.end()); }
 
   static bool is_pending(Node node) { return (node & pending_bit) != 0; }
@@ -67,6 +70,7 @@ class GraphSubject final : public pack::Subject, public Site {
   Ir& ir() override { return ir_; }
   Value value() override { return seen_.front(); }
   std::size_t use_count(Value value) override;
+  std::vector<Use> uses(Value value) override { return editor_.uses(value); }
   Facts<Value>& facts() override { return editor_.facts(); }
   Value draft(const Term& label, std::initializer_list<Value> operands) override;
 
@@ -103,6 +107,7 @@ class GraphSubject final : public pack::Subject, public Site {
   const CommonAttributes& common_ = CommonAttributes::get();
   std::array<Reading, 8> readings_;
   std::vector<Value> seen_;
+  std::vector<Op> entered_;
   std::vector<Pending> pending_;
   std::vector<Node> pending_children_;
   std::unordered_map<const pack::Clauses*, PackAnalysis> analyses_;

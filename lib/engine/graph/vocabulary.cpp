@@ -44,6 +44,7 @@ void Vocabulary::add(const pack::Rule& rule, const Term& part, bool is_left) {
   if (!operation.empty()) mention({});
   const CommonAttributes& common = CommonAttributes::get();
   for (const Term& entry : part.attributes()) {
+    if (std::ranges::count(attributes_, entry.symbol()) == 0) attributes_.push_back(entry.symbol());
     if (!entry.is(common.type) && !entry.is(common.result) && !entry.is(common.use_count) &&
         !entry.is(common.all))
       mention(entry.symbol());

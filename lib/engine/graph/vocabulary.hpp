@@ -17,6 +17,7 @@ class Vocabulary {
   /// Throws `support::InputError` for those that the IR does not know.
   void check(Ir& ir) const;
   [[nodiscard]] std::vector<term::Symbol> operations() const;
+  [[nodiscard]] std::span<const term::Symbol> attributes() const { return attributes_; }
   /// The symbols that stand without operands in a left side.
   [[nodiscard]] std::span<const term::Symbol> bare_symbols() const { return bare_symbols_; }
 
@@ -32,6 +33,7 @@ class Vocabulary {
   void add_analyses(const pack::Rule& rule);
 
   std::vector<Mention> mentions_;
+  std::vector<term::Symbol> attributes_;
   std::vector<term::Symbol> bare_symbols_;
   std::vector<const pack::Clauses*> analyses_;
 };

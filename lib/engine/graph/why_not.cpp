@@ -31,7 +31,7 @@ std::string report_on(Ir& ir, const Pass::Compiled& compiled, std::size_t max_pl
   const Action& action = compiled.root();
   const pack::Rule* written = action.rules ? action.plan->entries.front().rule.get() : nullptr;
   std::optional<pack::matching::CompiledRule> pattern;
-  if (written != nullptr && !action.rules->has_several_roots) pattern.emplace(*written);
+  if (written != nullptr && action.rules->with_several_roots.empty()) pattern.emplace(*written);
 
   Editor editor(ir);
   Rewriter rewriter(editor, compiled.vocabulary(), context);

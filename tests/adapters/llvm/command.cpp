@@ -88,6 +88,42 @@ TEST_CASE("random loops print the same") {
   CHECK(shop.run("cat undone.ll") == shop.run("hoist-llvm -s id in.ll"));
 }
 
+TEST_CASE("a rule builds intrinsics and parts of aggregates") {
+  const Workshop shop;
+  shop.write("in.ll", small_module);
+  const auto with_right_side = [&](const std::string& right, const std::string& strategy = "greedy(r)") {
+    shop.write("p.hoist", "rule r: mul(?x, 8) => " + right + "\n");
+    return shop.run("hoist-llvm -p p.hoist -s '" + strategy + "' in.ll");
+  };
+  CHECK(contains(with_right_side("call{intrinsic: smax}(?x, 3)"), "call i32 @llvm.smax.i32(i32 %1, i32 3)"));
+  CHECK(contains(with_right_side("extractvalue{indices: [0]}(call{intrinsic: `smul.with.overflow`}(?x, 8))"),
+                 "call { i32, i1 } @llvm.smul.with.overflow.i32(i32 %1, i32 8)"));
+  CHECK(!contains(with_right_side("call{intrinsic: ctpop}(?x)", "try(greedy(r) ; fail)"), "ctpop"));
+}
+
+TEST_CASE("a saturation keeps types apart, and wraps what it computes") {
+  const Workshop shop;
+  shop.write("in.ll", R"(define i32 @f(i8 %x) {
+  %a = add i8 %x, 100
+  %b = add i8 %a, 100
+  %c = add i8 %b, 56
+  %d = zext i8 %c to i16
+  %e = zext i16 %d to i32
+  %f = mul i32 %e, 1
+  ret i32 %f
+})");
+  CHECK(contains(
+      shop.run(
+          "hoist-llvm -p $SOURCE/examples/llvm/peepholes.hoist -s 'saturate(rules)' in.ll --trace t.jsonl"),
+      "{\n  %f = zext i8 %x to i32\n  ret i32 %f\n}"));
+  CHECK(contains(shop.run("hoist trace verify t.jsonl"), "steps verified"));
+
+  std::mt19937 random(29);
+  shop.write("in.ll", random_module(random, 20));
+  shop.run("hoist-llvm -p $SOURCE/examples/llvm/peepholes.hoist -s 'saturate(rules)' in.ll -o out.ll");
+  CHECK(shop.run("lli -O0 out.ll") == shop.run("lli -O0 in.ll"));
+}
+
 TEST_CASE("the plugin does what the command does") {
   const Workshop shop;
   shop.write("in.ll", small_module);
@@ -135,6 +171,8 @@ TEST_CASE("bad input is named, and leaves no output") {
                  "the rule 'r' would make the graph ill-formed: fadd cannot take (i32, i32)"));
   CHECK(contains(with_rule("mul(?x, 8) => icmp{predicate: eq}(?x, 0)"),
                  "of type i1 in place of one of type i32"));
+  CHECK(contains(with_rule("mul(?x, 8) => call{intrinsic: smacks}(?x)"), "LLVM has no intrinsic smacks"));
+  CHECK(contains(with_rule("mul(?x, 8) => call{intrinsic: smax}(?x)"), "call cannot take (i32)"));
   CHECK(contains(with_rule("mul(?x, 8) => zext(trunc(?x))"), "nothing says what type trunc has"));
   shop.write("broken.ll", "define i32 @f() {\n  ret i32 %nothing\n}\n");
   CHECK(

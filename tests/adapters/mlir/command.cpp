@@ -9,6 +9,9 @@ namespace hoist::test {
 namespace {
 
 const std::string simplify = "hoist-mlir -p $SOURCE/examples/mlir/peepholes.hoist -s simplify ";
+const std::string execute =
+    " --convert-scf-to-cf --convert-to-llvm --reconcile-unrealized-casts | mlir-cpu-runner "
+    "--entry-point-result=i64";
 
 std::string random_module(std::mt19937& random, int loops) {
   const std::map<std::string, std::string> names{{"lshr", "shrui"}, {"ashr", "shrsi"}, {"udiv", "divui"},
@@ -57,9 +60,6 @@ TEST_CASE("random loops give the same") {
   std::mt19937 random(23);
   shop.write("in.mlir", random_module(random, 80));
   shop.run(simplify + "in.mlir -o out.mlirbc");
-  const std::string execute =
-      " --convert-scf-to-cf --convert-to-llvm --reconcile-unrealized-casts | mlir-cpu-runner "
-      "--entry-point-result=i64";
   CHECK(shop.run("mlir-opt out.mlirbc" + execute) == shop.run("mlir-opt in.mlir" + execute));
   CHECK(std::stoi(shop.run("mlir-opt out.mlirbc | wc -l")) < std::stoi(shop.run("wc -l <in.mlir")) / 2);
   CHECK(shop.run("hoist-mlir -p $SOURCE/examples/mlir/peepholes.hoist -s 'try(simplify ; fail)' in.mlir") ==
@@ -89,6 +89,34 @@ TEST_CASE("attributes, types, results, regions and other dialects") {
       "%c = arith.constant true\n%y = scf.if %c -> i32 {\n%z = arith.addi %x, %x : i32\nscf.yield %z : "
       "i32\n} else {\nscf.yield %x : i32\n}";
   CHECK(!contains(rewritten(shop, "`arith.subi`(?x, ?x) => 0", dead), "arith"));
+}
+
+TEST_CASE("constants are folded by their dialect, and a graph region may have cycles") {
+  const Workshop shop;
+  shop.write("in.mlir", R"(func.func @f() -> i8 {
+  %a = arith.constant 100 : i8
+  %b = arith.addi %a, %a : i8
+  %c = math.absi %b : i8
+  return %c : i8
+}
+%zero = arith.constant 0 : i32
+%dead = arith.addi %loop, %zero : i32
+%loop = arith.muli %dead, %dead : i32
+%live = arith.addi %next, %zero : i32
+%next = "toy.register"(%live) : (i32) -> i32
+)");
+  const std::string text = shop.run(simplify + "in.mlir");
+  CHECK(contains(text, "{\n    %c56_i8 = arith.constant 56 : i8\n    return %c56_i8"));
+  CHECK(contains(text, "}\n  %0 = \"toy.register\"(%0) : (i32) -> i32\n}"));
+}
+
+TEST_CASE("a saturation gives the same values") {
+  const Workshop shop;
+  std::mt19937 random(31);
+  shop.write("in.mlir", random_module(random, 12));
+  shop.run("hoist-mlir -p $SOURCE/examples/mlir/peepholes.hoist -s 'saturate(rules)' in.mlir -o out.mlir");
+  CHECK(shop.run("mlir-opt out.mlir" + execute) == shop.run("mlir-opt in.mlir" + execute));
+  CHECK(std::stoi(shop.run("wc -l <out.mlir")) < std::stoi(shop.run("wc -l <in.mlir")));
 }
 
 TEST_CASE("a trace is in MLIR's syntax, and is verified") {
