@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "external_data.hpp"
 #include "hoist/support/diagnostic.hpp"
 #include "model.hpp"
 #include "tensors.hpp"
@@ -39,11 +40,7 @@ void add_inner_names(const onnx::NodeProto& node, std::set<std::string>& names) 
 Model::Model(const std::string& file_name, const std::string& bytes) {
   if (!proto_.ParseFromString(bytes) || !proto_.has_graph())
     throw support::InputError(file_name + " is no ONNX model");
-  for (const onnx::TensorProto& tensor : proto_.graph().initializer()) {
-    if (tensor.data_location() != onnx::TensorProto::EXTERNAL) continue;
-    throw support::InputError({}, file_name + " keeps the tensor '" + tensor.name() + "' in another file",
-                              "save the model as one file");
-  }
+  read_external_data(*proto_.mutable_graph(), file_name);
   is_checkable_ = opset("") <= onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
   check(file_name);
   read_graph(file_name);

@@ -113,6 +113,74 @@ TEST_CASE("constants are folded") {
   CHECK(model.constant(1) == std::vector<float>{3, 6, 12, 1, 4, 8});
 }
 
+TEST_CASE("comparisons, choices and ranges are folded") {
+  const Optimised model(
+      R"((int64[4] x) => (int64[4] y) <int64 from = {1}, int64 to = {9}, int64 step = {2}, int64 five = {5}>
+    { r = Range(from, to, step) big = Greater(r, five) same = Equal(r, from) either = Or(big, same)
+      c = Where(either, step, r) y = Sub(x, c) })");
+  REQUIRE(model.operations() == "Sub");
+  CHECK(model.constant<std::int64_t>(1) == std::vector<std::int64_t>{2, 3, 5, 2});
+}
+
+TEST_CASE("padding, differences and quotients fold into a convolution, and a normalisation into a Gemm") {
+  const Optimised padded(R"((float[1,1,4,4] x) => (float[1,1,5,6] y)
+    <float[1,1,1,1] w = {6}, int64[8] pads = {0, 0, 1, 0, 0, 0, 0, 2}, float two = {2}>
+    { p = Pad(x, pads) c = Conv(p, w) d = Sub(c, two) y = Div(d, two) })");
+  REQUIRE(padded.operations() == "Conv");
+  CHECK(padded.constant(1) == std::vector<float>{3});
+  CHECK(padded.constant(2) == std::vector<float>{-1});
+  const Optimised dense(R"((float[N,2] x) => (float[N,2] y)
+    <float[2,2] w = {1, 2, 3, 4}, float[2] b = {5, 6}, float[2] scale = {4, 9}, float[2] mean = {3, 5}, float[2] variance = {3, 8}>
+    { p = MatMul(x, w) s = Add(p, b) y = BatchNormalization <epsilon = 1.0> (s, scale, b, mean, variance) })");
+  REQUIRE(dense.operations() == "Gemm");
+  CHECK(dense.constant(1) == std::vector<float>{2, 6, 6, 12});
+  CHECK(dense.constant(2) == std::vector<float>{9, 9});
+}
+
+TEST_CASE(
+    "transposes cancel across other nodes, equal nodes are shared, and a batch size needs no arithmetic") {
+  CHECK(Optimised(R"((float[2,3] x) => (float[2,3] y)
+    { t = Transpose(x) r = LeakyRelu <alpha = 0.5> (t) y = Transpose(r) })")
+            .operations() == "LeakyRelu");
+  CHECK(Optimised(R"((float[2] x) => (float[2] y) <float[2] a = {1, 2}, float[2] b = {1, 2}>
+    { p = Mul(x, a) q = Mul(x, b) y = Sub(p, q) })")
+            .operations() == "Mul Sub");
+  const Optimised flat(
+      R"((float[N,3,2] x) => (float[N,6] y) <int64 zero = {0}, int64[1] axes = {0}, int64[1] rest = {-1}>
+    { s = Shape(x) n = Gather(s, zero) u = Unsqueeze(n, axes) c = Concat <axis = 0> (u, rest) y = Reshape(x, c) })");
+  REQUIRE(flat.operations() == "Reshape");
+  CHECK(flat.constant<std::int64_t>(1) == std::vector<std::int64_t>{0, -1});
+}
+
+TEST_CASE("tensors are read from files beside the model, and from no others") {
+  const Workshop shop;
+  write_model(shop, "(float[1] x) => (float[1] y) <float[1] w = {0}> { n = Neg(w) y = Mul(x, n) }");
+  onnx::ModelProto model;
+  REQUIRE(model.ParseFromString(shop.run("mkdir inner; cat in.onnx")));
+  const auto keep_in = [&](const char* location, const char* offset) {
+    onnx::TensorProto& tensor = *model.mutable_graph()->mutable_initializer(0);
+    tensor.clear_float_data();
+    tensor.clear_external_data();
+    tensor.set_data_location(onnx::TensorProto::EXTERNAL);
+    for (const auto& [key, value] : {std::pair("location", location), std::pair("offset", offset)}) {
+      auto& entry = *tensor.add_external_data();
+      entry.set_key(key);
+      entry.set_value(value);
+    }
+    shop.write("inner/in.onnx", model.SerializeAsString());
+    return std::string("hoist-onnx -p onnx -s optimiseOnnx inner/in.onnx");
+  };
+  const auto bytes_of = [](float number) {
+    return std::string(reinterpret_cast<const char*>(&number), sizeof number);
+  };
+  shop.write("inner/weights", "ab" + bytes_of(1.25F));
+  shop.write("weights", bytes_of(1.25F));
+  CHECK(contains(shop.run(keep_in("weights", "2")), bytes_of(-1.25F)));
+  CHECK(contains(shop.refusal(keep_in("weights", "7")), "does not reach to the offset 7"));
+  CHECK(contains(shop.refusal(keep_in("../weights", "0")), "outside the model's folder"));
+  CHECK(contains(shop.refusal(keep_in("missing", "0")), "which is no file"));
+}
+
 TEST_CASE("a tensor that a subgraph uses keeps its name, and a default is no constant") {
   const Optimised model(R"((float[2] x, bool c) => (float[2] y) { r = Relu(x) i = Identity(r)
     y = If (c) <then_branch = yes () => (float[2] a) { a = Neg(i) }, else_branch = no () => (float[2] b) { b = Abs(i) }> })");
