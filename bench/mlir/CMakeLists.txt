@@ -1,0 +1,6 @@
+hoist_needs(mlir)
+hoist_add_program(bench_mlir SOURCES main.cpp workload.cpp LIBRARIES hoist::mlir)
+add_library(bench_mlir_peers STATIC peers.cpp)
+hoist_link(bench_mlir_peers hoist::mlir)
+target_link_libraries(bench_mlir PRIVATE bench_mlir_peers)
+target_compile_definitions(bench_mlir PRIVATE HOIST_BENCH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
