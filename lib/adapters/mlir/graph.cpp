@@ -180,10 +180,14 @@ void MlirGraph::uses(Value value, std::vector<graph::Use>& out, std::size_t most
 graph::Effects MlirGraph::effects(Op op) {
   mlir::Operation& operation = operation_of(op);
   if (operation.getNumResults() == 0) return graph::Effects::writes;
-  if (state_->terms.kind_of(operation.getName()).is_constant ||
-      (operation.getNumRegions() == 0 && operation.getNumSuccessors() == 0 &&
-       mlir::isMemoryEffectFree(&operation)))
+  graph::MlirTerms::Kind& kind = state_->terms.kind_of(operation.getName());
+  if (kind.is_constant || kind.is_pure) return graph::Effects::none;
+  if (operation.getNumRegions() == 0 && operation.getNumSuccessors() == 0 &&
+      !operation.hasTrait<mlir::OpTrait::IsTerminator>() && mlir::isMemoryEffectFree(&operation)) {
+    kind.is_pure = operation.hasTrait<mlir::OpTrait::AlwaysSpeculatableImplTrait>() &&
+                   operation.hasTrait<mlir::OpTrait::ZeroRegions>();
     return graph::Effects::none;
+  }
   return mlir::wouldOpBeTriviallyDead(&operation) ? graph::Effects::reads : graph::Effects::writes;
 }
 

@@ -91,7 +91,7 @@ void MlirErrors::require(llvm::function_ref<bool()> check, llvm::function_ref<st
   if (!check()) throw InputError(text_.empty() ? otherwise() : text_);
 }
 
-MlirTerms::Kind MlirTerms::add_kind(mlir::OperationName name) {
+MlirTerms::Kind& MlirTerms::add_kind(mlir::OperationName name) {
   return kinds_[name] = {term::Symbol(name.getStringRef()), name.hasTrait<mlir::OpTrait::ConstantLike>()};
 }
 
@@ -300,7 +300,37 @@ mlir::Operation* MlirTerms::make_operation(const Draft& draft, mlir::Location lo
   return mlir::Operation::create(state);
 }
 
+/// An elementwise operation with no attributes and one type throughout is verified only the first time. Null
+/// for any other.
+mlir::Operation* MlirTerms::create_uniform(const Draft& draft, mlir::Operation& place) {
+  if (draft.operands.empty() || draft.label.has_attributes()) return nullptr;
+  const mlir::Type type = mlir_value(draft.operands.front()).getType();
+  llvm::SmallVector<mlir::Value, 4> operands;
+  for (const Value operand : draft.operands) {
+    if (operands.emplace_back(mlir_value(operand)).getType() != type) return nullptr;
+  }
+  const mlir::OperationName name = name_of(draft.label.symbol());
+  if (verified_.contains({name, type, operands.size()})) {
+    mlir::Operation* op =
+        mlir::Operation::create(place.getLoc(), name, type, operands, mlir::NamedAttrList(), nullptr, {}, 0);
+    place.getBlock()->getOperations().insert(place.getIterator(), op);
+    return op;
+  }
+  if (!name.hasTrait<mlir::OpTrait::Elementwise>() ||
+      !name.hasTrait<mlir::OpTrait::SameOperandsAndResultType>() ||
+      !name.hasTrait<mlir::OpTrait::OneResult>())
+    return nullptr;
+  mlir::Operation* op = create_checked(draft, place);
+  verified_.insert({name, type, operands.size()});
+  return op;
+}
+
 mlir::Operation* MlirTerms::create(const Draft& draft, mlir::Operation& place) {
+  mlir::Operation* op = create_uniform(draft, place);
+  return op != nullptr ? op : create_checked(draft, place);
+}
+
+mlir::Operation* MlirTerms::create_checked(const Draft& draft, mlir::Operation& place) {
   const Term& label = draft.label;
   const bool is_literal = !label.is(term::Kind::call) || (draft.operands.empty() && integer_bits(label, 1));
   mlir::OwningOpRef<mlir::Operation*> op =

@@ -33,8 +33,11 @@ class MlirTerms {
   struct Kind {
     term::Symbol symbol;
     bool is_constant = false;
+    /// Whether it has effects does not depend on the operation, and it has been found to have none.
+    bool is_pure = false;
   };
-  [[nodiscard]] Kind kind_of(mlir::OperationName name) {
+  /// Valid until the next call.
+  [[nodiscard]] Kind& kind_of(mlir::OperationName name) {
     const auto found = kinds_.find(name);
     return found != kinds_.end() ? found->second : add_kind(name);
   }
@@ -51,7 +54,7 @@ class MlirTerms {
   mlir::Operation* create(const Draft& draft, mlir::Operation& place);
 
  private:
-  Kind add_kind(mlir::OperationName name);
+  Kind& add_kind(mlir::OperationName name);
   Term term_of(mlir::Attribute attribute);
   mlir::Type parse_type(const Term& type, const Term& label);
   mlir::Attribute attribute_of(const Term& value, mlir::Attribute like);
@@ -59,6 +62,8 @@ class MlirTerms {
   void add_result_types(const Draft& draft, mlir::OperationState& state);
   mlir::Operation* make_constant(const Draft& draft, mlir::Location location);
   mlir::Operation* make_operation(const Draft& draft, mlir::Location location);
+  mlir::Operation* create_uniform(const Draft& draft, mlir::Operation& place);
+  mlir::Operation* create_checked(const Draft& draft, mlir::Operation& place);
 
   mlir::Operation& root_;
   mlir::MLIRContext* context_;
@@ -67,6 +72,8 @@ class MlirTerms {
   std::unordered_map<term::Symbol, mlir::OperationName> names_;
   llvm::DenseMap<mlir::Type, Term> type_terms_;
   std::unordered_map<Term, mlir::Type> types_;
+  /// Uniform operations that have verified, each with its type and its number of operands.
+  llvm::DenseSet<std::tuple<mlir::OperationName, mlir::Type, std::size_t>> verified_;
   /// For each attribute's name, the last that a rule has read: it says what kind a new one is.
   llvm::DenseMap<mlir::StringAttr, mlir::Attribute> examples_;
   const term::Symbol constant_{"arith.constant"};

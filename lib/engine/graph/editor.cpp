@@ -45,6 +45,7 @@ void Editor::note_uses(Value value, std::ptrdiff_t change) {
 }
 
 void Editor::forget_results(Op op) {
+  readings_.forget(ir_, op);
   if (!facts_ && large_counts_.empty()) return;
   for (std::size_t i = ir_.result_count(op); i-- > 0;) {
     large_counts_.erase(ir_.result(op, i));
@@ -65,6 +66,11 @@ void Editor::adopt(Op op) {
   if (open_transactions_ > 0) journal_.push_back({Entry::Kind::created, {op}});
   if (!facts_ && large_counts_.empty()) return;
   for (std::size_t i = ir_.operand_count(op); i-- > 0;) note_uses(ir_.operand(op, i), 1);
+}
+
+void Editor::discard(Op op) {
+  readings_.forget(ir_, op);
+  ir_.erase(op);
 }
 
 void Editor::replace(Value from, Value to) {
@@ -123,7 +129,7 @@ void Editor::erase_together(std::span<const Op> ops) {
     if (!is_buried(op)) release(op, Entry::Kind::buried_with_parent);
   }
   ++erasures_;
-  for (const Op op : std::span(edits_.erased).subspan(first)) erased_at_[op] = erasures_;
+  for (const Op op : std::span(edits_.erased).subspan(first)) erased_at_.set(op, erasures_);
   if (open_transactions_ > 0) return;
   for (const Op op : ops) ir_.erase(op);
 }
@@ -134,11 +140,9 @@ void Editor::erase_if_dead(std::span<const Op> candidates) {
     const auto [op, time] = released_.back();
     released_.pop_back();
     if (was_erased_since(op, time) || is_buried(op) || std::ranges::count(spared, op) != 0) continue;
-    if (is_dead(op)) {
-      erase_together({&op, 1});
-    } else if (ir_.result_count(op) == 1 && buried_.empty() && count_uses(ir_.result(op, 0), 2) == 1) {
-      edits_.last_users.push_back(few_uses_.front().user);
-    }
+    const std::size_t count = ir_.result_count(op) == 1 ? count_uses(ir_.result(op, 0), 2) : 0;
+    if (count == 1 && buried_.empty()) edits_.last_users.push_back(few_uses_.front().user);
+    if (count == 0 && is_dead(op)) erase_together({&op, 1});
   }
 }
 
@@ -181,11 +185,11 @@ void Editor::Transaction::undo() {
     if (entry.kind == Entry::Kind::set_operand) {
       editor.ir_.set_operand(entry.use, entry.from);
     } else if (entry.kind == Entry::Kind::created) {
-      editor.erased_at_[entry.use.user] = ++editor.erasures_;
-      editor.ir_.erase(entry.use.user);
+      editor.erased_at_.set(entry.use.user, ++editor.erasures_);
+      editor.discard(entry.use.user);
     } else if (entry.kind != Entry::Kind::replaced) {
       editor.buried_.erase(entry.use.user);
-      editor.erased_at_.erase(entry.use.user);
+      editor.erased_at_.set(entry.use.user, 0);
     }
   }
 }

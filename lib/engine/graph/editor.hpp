@@ -6,7 +6,9 @@
 #include <unordered_set>
 #include <vector>
 
+#include "erasure_log.hpp"
 #include "hoist/graph/rule.hpp"
+#include "readings.hpp"
 
 namespace hoist::graph {
 
@@ -20,6 +22,7 @@ class Editor {
 
   [[nodiscard]] Ir& ir() const { return ir_; }
   [[nodiscard]] Facts<Value>& facts() { return facts_ ? *facts_ : facts_.emplace(traversal_); }
+  [[nodiscard]] Readings& readings() { return readings_; }
 
   [[nodiscard]] std::vector<Op> operations();
   [[nodiscard]] std::vector<Use> uses(Value value);
@@ -34,9 +37,7 @@ class Editor {
   /// Call it when no `Op` is kept any more.
   void forget_erasures() { erased_at_.clear(); }
   [[nodiscard]] bool was_erased_since(Op op, std::uint64_t time) const {
-    if (time == erasures_) return false;
-    const auto found = erased_at_.find(op);
-    return found != erased_at_.end() && found->second > time;
+    return time != erasures_ && erased_at_.time_of(op) > time;
   }
 
   /// What has happened since `start_step`.
@@ -58,6 +59,8 @@ class Editor {
 
   /// Takes in an operation that the IR has just created.
   void adopt(Op op);
+  /// Erases one that has not been taken in.
+  void discard(Op op);
   void replace(Value from, Value to);
   [[nodiscard]] bool is_dead(Op op);
   /// Erases those that are dead, and then what only they used.
@@ -116,7 +119,8 @@ class Editor {
   std::uint64_t steps_ = 0;
   std::int64_t growth_ = 0;
   std::uint64_t erasures_ = 0;
-  std::unordered_map<Op, std::uint64_t> erased_at_;
+  ErasureLog erased_at_;
+  Readings readings_;
   Edits edits_;
 
   int open_transactions_ = 0;

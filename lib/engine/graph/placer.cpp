@@ -192,6 +192,7 @@ Value Placer::build_pending(Node node, const Term& place_type, bool is_output) {
 
 /// Whether the value's definition has the draft's name, operands and written attributes.
 bool Placer::resembles(Value value, const Draft& draft) {
+  if (!subject_.answers_to(value.id, draft.label)) return false;
   const Op op = ir_.definition(value);
   if (!op || ir_.operand_count(op) != draft.operands.size()) return false;
   for (std::size_t i = 0; i < draft.operands.size(); ++i) {
@@ -240,13 +241,13 @@ Value Placer::create(const Draft& draft, std::size_t result, bool is_output) {
     return result_of(op);
   }
   created_.pop_back();
-  ir_.erase(op);
+  editor_.discard(op);
   return result_of(twin);
 }
 
 void Placer::discard() {
   with_several_results_.clear();
-  for (; !created_.empty(); created_.pop_back()) ir_.erase(created_.back());
+  for (; !created_.empty(); created_.pop_back()) editor_.discard(created_.back());
 }
 
 Value Placer::commit(std::span<const Op> maybe_dead) {

@@ -84,7 +84,6 @@ Term Region::describe(Value value) {
   for (const auto* known : {&leaf_terms_, &terms_}) {
     if (const auto found = known->find(value); found != known->end()) return found->second;
   }
-  subject_.start(value);
   const Op op = ir_.definition(value);
   const Term constant = ir_.literal(value);
   // A number is made again wherever it is needed.

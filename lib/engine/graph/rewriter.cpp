@@ -82,7 +82,7 @@ Status Rewriter::apply_choice(const RuleChoice& choice, Value& focus) {
 }
 
 Status Rewriter::apply(const Action& action, Value& focus) {
-  if (!editor_.ir().definition(focus)) return Status::failed;
+  if (!subject_.definition(focus)) return Status::failed;
   if (action.rules) return apply_choice(*action.rules, focus);
   subject_.start(focus);
   const Value result = (*action.native)(subject_);

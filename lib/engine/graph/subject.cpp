@@ -12,7 +12,6 @@ const CommonAttributes& CommonAttributes::get() {
 }
 
 void GraphSubject::start(Value root) {
-  for (Reading& reading : readings_) reading.value = {};
   pending_.clear();
   pending_children_.clear();
   seen_.clear();
@@ -31,6 +30,8 @@ void GraphSubject::fill(Reading& reading, Value value) {
   reading.value = value;
   reading.op = ir_.definition(value);
   reading.literal = ir_.literal(value);
+  reading.arity =
+      reading.op && !reading.literal ? static_cast<std::uint32_t>(ir_.operand_count(reading.op)) : 0;
   if (!reading.literal) {
     reading.head = reading.op ? ir_.name(reading.op).id() : nameless;
     return;
@@ -66,9 +67,7 @@ bool GraphSubject::answers_to(Node node, const Term& pattern) {
 }
 
 std::size_t GraphSubject::arity(Node node) {
-  if (is_pending(node)) return pending(node).arity;
-  const Reading& reading = read(node);
-  return reading.op && !reading.literal ? ir_.operand_count(reading.op) : 0;
+  return is_pending(node) ? pending(node).arity : read(node).arity;
 }
 
 GraphSubject::Node GraphSubject::child(Node node, std::size_t index) {
@@ -126,6 +125,9 @@ bool GraphSubject::is_boundary(Node node) {
   const Reading& reading = read(node);
   if (reading.literal) return false;
   const Op op = reading.op;
+  // Or each attempt on a long chain would cost the whole chain.
+  constexpr std::size_t most_entered = 1024;
+  if (entered_.size() > most_entered && std::ranges::count(entered_, op) == 0) return true;
   return !op || ir_.is_phi(op) || ir_.result_count(op) != 1 || editor_.count_uses(Value(node), 2) > 1 ||
          ir_.effects(op) != Effects::none;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -43,6 +42,9 @@ class GraphSubject final : public pack::Subject, public Site {
   /// The operations whose operands it has looked at.
   [[nodiscard]] std::span<const Op> entered() const { return entered_; }
 
+  /// `Ir::definition`, from the value's reading.
+  [[nodiscard]] Op definition(Value value) { return read(value.id).op; }
+
   void see(std::span<const Value> values) { seen_.insert(seen_.end(), values.begin(), values.end()); }
 
   static bool is_pending(Node node) { return (node & pending_bit) != 0; }
@@ -77,14 +79,6 @@ class GraphSubject final : public pack::Subject, public Site {
  private:
   static constexpr Node pending_bit = ~(~Node{0} >> 1U);
 
-  /// The matcher asks several things of one value in a row.
-  struct Reading {
-    Value value;
-    Op op;
-    Term literal;
-    std::uint32_t head = nameless;
-  };
-
   struct PackAnalysis {
     using Value = Term;
     GraphSubject* subject;
@@ -94,7 +88,7 @@ class GraphSubject final : public pack::Subject, public Site {
   };
 
   const Reading& read(Node node) {
-    Reading& reading = readings_[(node * 0x9E3779B1U >> 16U) % readings_.size()];
+    Reading& reading = editor_.readings().place_of(Value(node));
     if (reading.value.id != node) fill(reading, Value(node));
     return reading;
   }
@@ -105,7 +99,6 @@ class GraphSubject final : public pack::Subject, public Site {
   Ir& ir_;
   std::span<const term::Symbol> bare_symbols_;
   const CommonAttributes& common_ = CommonAttributes::get();
-  std::array<Reading, 8> readings_;
   std::vector<Value> seen_;
   std::vector<Op> entered_;
   std::vector<Pending> pending_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bytecode.hpp"
+#include "direct_rule.hpp"
 #include "hoist/machine/rule_set.hpp"
 #include "hoist/match/detail/attempt.hpp"
 #include "hoist/match/detail/decision_tree.hpp"
@@ -83,6 +84,8 @@ struct RuleSet::Compiled {
   [[nodiscard]] const engine::StepCode& step_code() const {
     return step_code_.get([this] { return make_step_code(); });
   }
+  /// For programs that are no terms.
+  [[nodiscard]] const std::vector<engine::DirectRule>& direct_rules() const;
   [[nodiscard]] const engine::MachineCode& machine_code() const;
   /// For rules that have no machine code of their own.
   [[nodiscard]] const engine::FirstOrderPart& first_order_part() const;
@@ -116,6 +119,7 @@ struct RuleSet::Compiled {
   [[nodiscard]] std::unique_ptr<const engine::StepCode> make_step_code() const;
 
   engine::Lazy<engine::StepCode> step_code_;
+  engine::Lazy<std::vector<engine::DirectRule>> direct_rules_;
   engine::Lazy<engine::MachineCode> machine_code_;
   engine::Lazy<engine::FirstOrderPart> first_order_part_;
   engine::Lazy<engine::LoadedModule> native_module_;

@@ -40,10 +40,23 @@ bool for_each_candidate(const RuleSet::Compiled& rules, Subject& subject, Subjec
 
 }  // namespace
 
+const std::vector<engine::DirectRule>& RuleSet::Compiled::direct_rules() const {
+  return direct_rules_.get([this] {
+    auto rules = std::make_unique<std::vector<engine::DirectRule>>();
+    for (const matching::IndexedRule& rule : step_code().rules) rules->emplace_back(rule.compiled());
+    return rules;
+  });
+}
+
 std::optional<RuleSet::Applied> RuleSet::apply(Subject& subject, Subject::Node node) const {
   Context* context = Context::current();
   std::optional<Applied> applied;
   for_each_candidate(*compiled_, subject, node, [&](std::uint32_t rule) {
+    using Verdict = engine::DirectRule::Verdict;
+    Subject::Node made = 0;
+    const Verdict verdict = compiled_->direct_rules()[rule].apply(subject, node, made);
+    if (verdict == Verdict::applies) applied = {compiled_->written_as[rule], made};
+    if (verdict != Verdict::unknown) return applied.has_value();
     std::optional<CallListener::Frame> attempt;
     if (context != nullptr && context->observed() && CallListener::current() != nullptr)
       attempt.emplace(*CallListener::current(), *compiled_->entries[rule].rule, Term());
