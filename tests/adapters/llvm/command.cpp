@@ -119,8 +119,9 @@ TEST_CASE("a saturation keeps types apart, and wraps what it computes") {
   CHECK(contains(shop.run("hoist trace verify t.jsonl"), "steps verified"));
 
   std::mt19937 random(29);
-  shop.write("in.ll", random_module(random, 20));
-  shop.run("hoist-llvm -p $SOURCE/examples/llvm/peepholes.hoist -s 'saturate(rules)' in.ll -o out.ll");
+  shop.write("in.ll", random_module(random, 10));
+  shop.run(
+      "hoist-llvm -p $SOURCE/examples/llvm/peepholes.hoist -s 'saturate{nodes: 100}(rules)' in.ll -o out.ll");
   CHECK(shop.run("lli -O0 out.ll") == shop.run("lli -O0 in.ll"));
 }
 

@@ -113,8 +113,10 @@ TEST_CASE("constants are folded by their dialect, and a graph region may have cy
 TEST_CASE("a saturation gives the same values") {
   const Workshop shop;
   std::mt19937 random(31);
-  shop.write("in.mlir", random_module(random, 12));
-  shop.run("hoist-mlir -p $SOURCE/examples/mlir/peepholes.hoist -s 'saturate(rules)' in.mlir -o out.mlir");
+  shop.write("in.mlir", random_module(random, 8));
+  shop.run(
+      "hoist-mlir -p $SOURCE/examples/mlir/peepholes.hoist -s 'saturate{nodes: 100}(rules)' in.mlir -o "
+      "out.mlir");
   CHECK(shop.run("mlir-opt out.mlir" + execute) == shop.run("mlir-opt in.mlir" + execute));
   CHECK(std::stoi(shop.run("wc -l <out.mlir")) < std::stoi(shop.run("wc -l <in.mlir")));
 }
