@@ -72,7 +72,10 @@ Node& Model::add_node(onnx::NodeProto proto, const std::vector<Tensor*>& inputs,
   node.self = self;
   node.position = before == nodes_.end() ? nodes_.size() : before->position;
   node.schema = schema_of(node.proto.op_type(), node.proto.domain());
-  for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i]->uses.push_back({&node, i});
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    node.use_indices.push_back(inputs[i]->uses.size());
+    inputs[i]->uses.push_back({&node, i});
+  }
   for (const std::string& name : node.proto.output())
     node.outputs.push_back(&tensors_.emplace_back(Tensor{name, &node}));
   return node;
@@ -91,10 +94,10 @@ Node& Model::insert(onnx::NodeProto proto, const std::vector<Tensor*>& inputs, N
 
 void Model::set_input(Node& node, std::size_t index, Tensor& tensor) {
   std::vector<Use>& uses = node.inputs[index]->uses;
-  const auto found = std::find_if(uses.rbegin(), uses.rend(),
-                                  [&](Use use) { return use.user == Op(&node) && use.index == index; });
-  *found = uses.back();
+  const Use moved = uses[node.use_indices[index]] = uses.back();
+  moved.user.as<Node>()->use_indices[moved.index] = node.use_indices[index];
   uses.pop_back();
+  node.use_indices[index] = tensor.uses.size();
   node.inputs[index] = &tensor;
   tensor.uses.push_back({&node, index});
 }

@@ -44,6 +44,8 @@ struct Node {
   onnx::NodeProto proto;
   term::Symbol symbol;
   std::vector<Tensor*> inputs = {};
+  /// For each input, where this use stands among the tensor's.
+  std::vector<std::size_t> use_indices = {};
   std::vector<Tensor*> outputs = {};
   /// Null for an operation that this release of ONNX does not have.
   const onnx::OpSchema* schema = nullptr;
