@@ -79,6 +79,21 @@ std::string forbidden_name(const Pattern& variable, const Obstacle& obstacle) {
   return {};
 }
 
+/// " for the attribute `stride`", if `part` is in the pattern of one.
+std::string attribute_holding(const Pattern& whole, const Pattern& part) {
+  std::string text;
+  whole.for_each_part([&](const Pattern& owner) {
+    for (std::size_t index = 0; index < owner.attributes.size(); ++index) {
+      const term::Symbol name = owner.attribute_names[index];
+      owner.attributes[index].for_each_part([&](const Pattern& inner) {
+        if (&inner == &part && !name.empty())
+          text = " for the attribute " + in_ticks(std::string(name.name()));
+      });
+    }
+  });
+  return text;
+}
+
 void explain_part(const Pattern& whole, const Pattern& part, const Obstacle& obstacle, NearMiss& miss) {
   Names rule_scope;
   find_binder_names(whole, part, rule_scope);
@@ -95,7 +110,8 @@ void explain_part(const Pattern& whole, const Pattern& part, const Obstacle& obs
     miss.message = miss.expected + " may not use " + in_ticks(forbidden_name(part, obstacle)) + ", but met " +
                    in_ticks(miss.found);
   } else {
-    miss.message = "expected " + in_ticks(miss.expected) + ", found " + in_ticks(miss.found);
+    miss.message = "expected " + in_ticks(miss.expected) + attribute_holding(whole, part) + ", found " +
+                   in_ticks(miss.found);
   }
 }
 

@@ -268,6 +268,10 @@ bool Search<Nodes>::match_member(const Pattern& pattern, const Node& subject, Ne
     if (pattern.has_run && nodes_.arity(subject) != 2 && nodes_.answers_to(subject, pattern.source))
       return match_each(is_root ? pattern.aliases : std::span<const Pattern>(), subject,
                         [&] { return match_node(pattern, subject, next); });
+    // A node with another symbol is no near miss, whatever its attributes.
+    if (!pattern.attributes.empty() && !pattern.has_run && !rule_.has_units &&
+        !nodes_.answers_to(subject, pattern.source))
+      return fail(Reason::shape, &pattern, subject);
     return match_attributes(pattern, subject, 0,
                             [&] { return OperandSearch<Nodes>(*this, pattern, subject, next).run(); });
   }

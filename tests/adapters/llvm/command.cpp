@@ -149,7 +149,8 @@ TEST_CASE("every command takes a trace") {
       contains(shop.run("hoist trace show t.jsonl"), "- %2 = mul nsw i32 %x, 8\n    + %4 = shl i32 %x, 2\n"));
   CHECK(contains(shop.run("hoist trace stats t.jsonl"), "toAdd"));
   CHECK(shop.run("hoist trace verify t.jsonl") == "4 steps verified\n");
-  CHECK(contains(shop.run("hoist trace why-not t.jsonl wide"), "expected `64`, found `32`"));
+  CHECK(contains(shop.run("hoist trace why-not t.jsonl wide"),
+                 "expected `64` for the attribute `width`, found `32`"));
   CHECK(contains(shop.run("hoist trace bisect t.jsonl --test 'lli {}'"), "step 2: wrong"));
   CHECK(contains(shop.run("hoist trace view t.jsonl -o page.html >/dev/null && cat page.html"), "shl i32"));
   const support::ProcessResult forged =
