@@ -30,8 +30,11 @@ class BindingFinder {
     const trace::Event& step = trace_.event_before(moment);
     const auto [entry, is_new] = rules_.try_emplace(step.rule);
     std::optional<Strategy<Term>>& rule = entry->second;
-    if (is_new) rule = matching_rule(trace_.names[step.rule]);
+    const std::string& rule_name = trace_.names[step.rule];
+    is_backwards_ = rule_name.starts_with('~');
+    if (is_new) rule = matching_rule(rule_name.substr(is_backwards_ ? 1 : 0));
     if (!rule) return;
+    after_ = decoder_.decode(step.after);
     found_.clear();
     answers_.prefer_those_of(step);
     static_cast<void>(trace::replay(*rule, step, trace_, player_, decoder_, options_));
@@ -48,10 +51,14 @@ class BindingFinder {
     if (written.size() != 1) return std::nullopt;
     const auto match = [this, matcher = pack::Matcher(written.front())](const Term& before) {
       const bool on_tree = detail::is_of_mapped_tree(trace_.header);
-      matcher.for_each_match(on_tree ? detail::as_named_in(matcher.rule(), before) : before,
+      const Term& matched = is_backwards_ ? after_ : before;
+      // A saturation may have taken any match. Failing one that gives the step's result, the first is shown.
+      int tries_left = on_tree ? 1 : 100;
+      matcher.for_each_match(on_tree ? detail::as_named_in(matcher.rule(), matched) : matched,
                              [&](const pack::Match& one) {
-                               found_ = one.bindings;
-                               return false;
+                               const bool is_taken = one.result == (is_backwards_ ? before : after_);
+                               if (is_taken || found_.empty()) found_ = one.bindings;
+                               return !is_taken && --tries_left > 0;
                              });
       return true;
     };
@@ -71,6 +78,9 @@ class BindingFinder {
   trace::Decoder<Term> decoder_;
   trace::Encoder<Term> encoder_;
   std::unordered_map<std::uint32_t, std::optional<Strategy<Term>>> rules_;
+  /// Of the step at hand.
+  bool is_backwards_ = false;
+  Term after_;
   std::map<std::string, Term> found_;
 };
 

@@ -24,7 +24,11 @@ std::string describe_built_in(std::string_view name) {
   if (combinator == nullptr) return as_code(name) + "Built in.";
   std::vector<std::string> parameters;
   for (const char kind : combinator->parameters)
-    parameters.emplace_back(kind == 's' ? "strategy" : kind == 'n' ? "count" : kind == '+' ? "…" : "term");
+    parameters.emplace_back(kind == 's'   ? "strategy"
+                            : kind == 'n' ? "count"
+                            : kind == '+' ? "…"
+                            : kind == 'c' ? "cost"
+                                          : "term");
   return as_code(std::string(name) +
                  (parameters.empty() ? "" : '(' + pack::detail::joined(parameters, ", ") + ')')) +
          "A strategy of the language.";

@@ -274,6 +274,25 @@ TEST_CASE("at its own limits a saturation gives the best so far, and the run's l
   CHECK(run(endless, input, {.cancel = &cancel}).stop().reason == StopReason::cancelled);
 }
 
+TEST_CASE("a deadline stops an iteration that would never end, whether or not its matches add anything") {
+  std::string values = "0";
+  for (int value = 1; value < 200; ++value) values += ", " + std::to_string(value);
+  const Term input = term::parse("f(any(" + values + "), any(" + values + "), any(" + values + "), any(" +
+                                 values + "), any(" + values + "))");
+  for (const std::string right : {"h(?a, ?b, ?c, ?d, ?e)", "done", "done where ?a < 0", "fun x => ?a"}) {
+    INFO(right);
+    const pack::Library library = library_of(
+        "rule pick: any(?..., ?x, ?...) => g(?x)\nrule all: f(g(?a), g(?b), g(?c), g(?d), g(?e)) => " +
+        right);
+    egraph::Log log;
+    const RewriteResult<Term> result =
+        run(library.strategy("saturate{iterations: 2, nodes: 900000000, backoff: false}(rules)"), input,
+            {.deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(60), .state = {log}});
+    CHECK(result.stop().reason == StopReason::deadline);
+    CHECK(log.last.value().ending == egraph::Ending::stopped);
+  }
+}
+
 TEST_CASE("backing off from a rule that floods lets a slow one finish") {
   const std::string pack =
       sums + "rule count: c(?n:int) => c($(?n - 1)) where ?n > 0\nrule done: pair(c(0), ?) => done";

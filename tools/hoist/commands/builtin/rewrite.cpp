@@ -60,7 +60,9 @@ int run_rewrite(RewriteArguments& arguments) {
     const Progress progress = run_progress(arguments.run.shown("rewriting"), run_options);
     return memory.run(strategy, input, run_options);
   }();
-  if (!result.failed()) warn_of_growth(arguments.saturations);
+  // A failure and an error say for themselves what went wrong.
+  if (result || (result.stopped() && result.stop().reason != StopReason::error))
+    warn_of_growth(arguments.saturations);
   if (result.stopped()) return report_stop(result.stop());
   if (!result) return report_failure(result, library, expression, input, arguments.run.limits());
   exit_on_interrupt();

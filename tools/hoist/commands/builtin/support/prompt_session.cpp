@@ -374,6 +374,11 @@ int PromptSession::describe(const std::string& name) {
     print_named(one->clauses);
   }
   if (found) return exit_done;
+  if (std::ranges::count(pack::Library().names(), name) != 0) {
+    std::cout << name
+              << " is a strategy of the language itself; the manual's page on strategies describes it\n";
+    return exit_done;
+  }
   throw support::InputError({}, "no loaded pack defines '" + name + "'",
                             support::did_you_mean(name, library_.names()));
 }
