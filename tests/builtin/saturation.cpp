@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <hoist/support/source.hpp>
+#include <hoist/term/parser.hpp>
 
 #include "harness/harness.hpp"
 
@@ -77,6 +78,23 @@ never fired: idle (tried 0)
   CHECK(contains(run_hoist({"trace", "stats", trace, "--json"}).out,
                  R"("growth":[{"enodes":4,"eclasses":3,"rules":{"grow":{"applications":1,"nodes":2}}},)"));
 }
+
+#ifdef HOIST_HAS_ARRAY
+TEST_CASE("three sketches lead from the matrix product to what the schedule `blocking` gives") {
+  const TemporaryDirectory folder;
+  const std::string trace = folder.write("t.jsonl", "");
+  const auto result_of = [&](const std::string& strategy) {
+    const auto result =
+        run_hoist({"rewrite", "-p", source_path("examples/saturation/blocking.hoist"), "-s", strategy,
+                   source_path("examples/saturation/product.term"), "--trace", trace});
+    REQUIRE_MESSAGE(result.status == 0, result.err);
+    return term::parse(result.out);
+  };
+  const Term by_hand = result_of("blocking");
+  CHECK(result_of("sketched") == by_hand);
+  CHECK(run_hoist({"trace", "verify", trace}).status == 0);
+}
+#endif
 
 TEST_CASE("a limit is noted, with the rules that made the nodes") {
   const TemporaryDirectory folder;
