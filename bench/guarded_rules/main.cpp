@@ -98,6 +98,15 @@ rule known: min(?x, ?c:int) => ?x where high(?x) <= ?c)",
           "tryAll(rules)", Term::list(inputs), Term::list(results)};
 }
 
+/// Without `--native`, this one stays off the machine.
+Problem one_pass_of_guards() {
+  Problem problem = one_pass();
+  problem.name = "one pass, guards";
+  problem.pack =
+      "rule known: min(?x @ (? % ?m:int + ? % ?n:int + ?k:int), ?c:int) => ?x where $(?m + ?n + ?k) <= ?c";
+  return problem;
+}
+
 Problem peano(const char* name, const std::string& more_rules) {
   const auto numeral = [](int n) {
     Term term = parse("z");
@@ -136,7 +145,8 @@ int main() try {
   const hoist::support::TemporaryDirectory cache;
   const auto compiler = hoist::pack::compile_natively({.cache_directory = cache.path()});
   std::printf("%-22s %14s %12s %10s %14s\n", "ms", "step by step", "interpreted", "native", "native, first");
-  for (const Problem& problem : {sum_of_remainders(), insertion_sort(), one_pass(), many_guarded_rules()}) {
+  for (const Problem& problem :
+       {sum_of_remainders(), insertion_sort(), one_pass(), one_pass_of_guards(), many_guarded_rules()}) {
     const double interpreted = milliseconds(problem, strategy_of(problem));
     const hoist::Strategy<Term> native = strategy_of(problem, compiler);
     const double first = milliseconds(problem, native, 1);
