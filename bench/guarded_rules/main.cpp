@@ -98,7 +98,7 @@ rule known: min(?x, ?c:int) => ?x where high(?x) <= ?c)",
           "tryAll(rules)", Term::list(inputs), Term::list(results)};
 }
 
-/// Without `--native`, this one stays off the machine.
+/// This one stays off the machine, where copying the term would take longer than the pass.
 Problem one_pass_of_guards() {
   Problem problem = one_pass();
   problem.name = "one pass, guards";

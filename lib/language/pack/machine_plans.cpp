@@ -170,7 +170,7 @@ std::unique_ptr<general::Code> MachinePlan::compile(bool on_terms) const try {
   std::vector<Tactic> tactics =
       with_stack_room([&] { return Lowering(workspace_, on_terms).lower_all(plan_); });
   if (tactics.empty()) return nullptr;
-  return general::Code::compile(std::move(tactics), workspace_.native_code() != nullptr);
+  return general::Code::compile(std::move(tactics));
 } catch (const support::InputError&) {
   return nullptr;  // it is reported if a run comes to that part
 }

@@ -62,7 +62,7 @@ class Code {
  public:
   /// Null if the machine would be no faster. The strategy is the first tactic. Its rules' library must
   /// outlive it.
-  [[nodiscard]] static std::unique_ptr<Code> compile(std::vector<Tactic> tactics, bool is_native);
+  [[nodiscard]] static std::unique_ptr<Code> compile(std::vector<Tactic> tactics);
   /// Use `compile`.
   explicit Code(std::unique_ptr<Program> program);
   ~Code();

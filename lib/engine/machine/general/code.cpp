@@ -46,7 +46,7 @@ std::optional<Outcome<Node>> run_machine(const Program& program, Context& contex
   return outcome;
 }
 
-/// Copying a term in and out costs more than one pass of interpreted rules saves, unless they call functions.
+/// Copying a term in and out costs more than one pass of rules saves, unless they call functions.
 bool has_much_to_do(const Tactic& tactic) {
   const auto calls_clauses = [](const RuleSet::Entry& entry) {
     return std::ranges::any_of(entry.rule->functions,
@@ -58,8 +58,8 @@ bool has_much_to_do(const Tactic& tactic) {
 
 }  // namespace
 
-std::unique_ptr<Code> Code::compile(std::vector<Tactic> tactics, bool is_native) try {
-  if (!is_native && std::ranges::none_of(tactics, has_much_to_do)) return nullptr;
+std::unique_ptr<Code> Code::compile(std::vector<Tactic> tactics) try {
+  if (std::ranges::none_of(tactics, has_much_to_do)) return nullptr;
   std::unique_ptr<Program> program;
   engine::on_large_stack([&] { program = translate(std::move(tactics)); });
   // Where the matcher has most of the work, the machine only adds to it.
