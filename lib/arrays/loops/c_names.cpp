@@ -17,7 +17,7 @@ constexpr std::string_view taken_names =
     " fclose fflush fgetc fgets fopen fprintf fputc fputs fread fscanf fseek ftell fwrite getc getchar "
     "getline"
     " perror printf putc putchar puts remove rename rewind scanf snprintf sprintf sscanf select uint ulong"
-    " ushort isnan isinf isfinite isnormal signbit signgam ";
+    " ushort isnan isinf isfinite isnormal signbit signgam omp_get_max_threads omp_get_thread_num ";
 
 // Each also with the suffixes `f` and `l`.
 constexpr std::string_view math_names =

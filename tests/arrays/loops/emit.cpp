@@ -70,7 +70,8 @@ TEST_CASE("nesting has a limit") {
 
 TEST_CASE("names that C has taken are not free") {
   CHECK(is_free_c_name("row2"));
-  for (const char* name : {"", "2d", "for", "sqrtf", "_x", "hoist_min", "a b", "size_t", "é"}) {
+  for (const char* name :
+       {"", "2d", "for", "sqrtf", "_x", "hoist_min", "a b", "size_t", "é", "omp_get_thread_num"}) {
     CHECK_FALSE(is_free_c_name(name));
   }
 }
