@@ -63,6 +63,9 @@ enum class Kind : std::uint8_t {
   broadcast,      ///< scalar
   shuffle,        ///< low, high: the `type.lanes` lanes from lane `integer` of the two vectors joined
   permute,        ///< low, high, lanes...: those lanes of the two vectors joined
+  clamped_at,     ///< array, subscript, first, last: `vector_at`, with each subscript kept from first to last
+  first_lanes,    ///< count: a mask of that many lanes, of none if it is negative, or of all
+  store_lanes,    ///< array, subscript, vector, count: stores that many lanes, and no others
   operation,      ///< operands...: an `Operator` for which C has no sign, at this type
 
   block,          ///< statements...

@@ -209,8 +209,9 @@ HelperDefinition saturate_definition(const Helper& helper) {
 }  // namespace
 
 std::string Helper::name() const {
-  constexpr std::array jobs = {"select", "abs",   "min",    "max",      "at_least", "at_most", "fma",
-                               "sqrt",   "floor", "resize", "saturate", "exp",      "log",     "tanh"};
+  constexpr std::array jobs = {"select",      "abs",         "min",   "max",    "at_least", "at_most",
+                               "fma",         "sqrt",        "floor", "resize", "saturate", "load_clamped",
+                               "first_lanes", "store_lanes", "exp",   "log",    "tanh"};
   std::string start = fmt::format("hoist_{}", jobs.at(static_cast<std::size_t>(job)));
   if (type == index_type() && job != Job::saturate) return start;
   return fmt::format("{}_{}{}{}", start, traits(from).in_c, from == Number::none ? "" : "_to_",
@@ -275,6 +276,10 @@ HelperDefinition definition_of(const Helper& helper) {
       return resize_definition(helper);
     case Job::saturate:
       return saturate_definition(helper);
+    case Job::load_clamped:
+    case Job::first_lanes:
+    case Job::store_lanes:
+      return edge_helper_of(helper);
     default:
       return approximation_of(helper);
   }

@@ -26,6 +26,9 @@ struct Helper {
     floor,
     resize,
     saturate,
+    load_clamped,
+    first_lanes,
+    store_lanes,
     exp,
     log,
     tanh
@@ -51,6 +54,9 @@ struct HelperDefinition {
 
 /// Of `exp`, `log` or `tanh`.
 [[nodiscard]] HelperDefinition approximation_of(const Helper& helper);
+
+/// Of `load_clamped`, `first_lanes` or `store_lanes`.
+[[nodiscard]] HelperDefinition edge_helper_of(const Helper& helper);
 
 /// The definition of `helper` with these statements. In them, and in `parameters`, `@V` is its type, `@M`
 /// that of its masks, `@F` the type that it converts, and `@N` the end of the names of helpers for its type.

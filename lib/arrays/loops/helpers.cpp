@@ -99,7 +99,12 @@ std::optional<Helper> helper_of(const Node& node) {
       return std::nullopt;
     return Helper{Helper::Job::resize, type_of(node.number(), node.type().lanes), from};
   }
-  const std::optional<Helper::Job> job = node.is(Kind::operation) ? job_of(node) : std::nullopt;
+  const std::optional<Helper::Job> job = node.is(Kind::operation)     ? job_of(node)
+                                         : node.is(Kind::clamped_at)  ? Helper::Job::load_clamped
+                                         : node.is(Kind::first_lanes) ? Helper::Job::first_lanes
+                                         : node.is(Kind::store_lanes)
+                                             ? std::optional(Helper::Job::store_lanes)
+                                             : std::nullopt;
   if (!job) return std::nullopt;
   return Helper{*job, type_of(node.number(), node.type().lanes),
                 node.is(Operator::saturate) ? node[0].number() : Number::none};

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "index_arithmetic.hpp"
+#include "lane_ramps.hpp"
 #include "rules.hpp"
 
 namespace hoist::loops::detail {
@@ -29,10 +30,15 @@ bool is_tile(const Node& node, std::optional<std::int64_t> trips_left) {
   return std::ranges::all_of(node.children(), [&](const Node& child) { return is_tile(child, trips_left); });
 }
 
-/// An edge is seldom run, so it stays small. Only the loops of a single lane keep their schedules, since
-/// unrolling those makes constants of their subscripts.
+/// An edge is seldom run, so it stays small: it keeps its vectors only if they need not be made lane by lane.
+/// The loops of a single lane keep their schedules, since unrolling those makes constants of their
+/// subscripts.
 Node as_edge(const Node& node) {
-  if (node.label().schedule == Schedule::vector) return with_schedule(node, Schedule::sequential);
+  if (node.label().schedule == Schedule::vector) {
+    std::string obstacle;
+    const bool keeps_vectors = has_only_ramps(node) && vectorize_loop(node, 64, obstacle);
+    return keeps_vectors ? node : with_schedule(node, Schedule::sequential);
+  }
   std::vector<Node> parts = node.children();
   for (Node& part : parts) part = part.kind() >= Kind::block ? as_edge(part) : part;
   const Node edge = node.with_children(std::move(parts));
@@ -46,6 +52,12 @@ class Interior {
     any_node(tile, [&](const Node& node) {
       if (node.is(Kind::for_loop)) loops_.push_back(node);
       return false;
+    });
+    has_shared_loads_ = any_node(tile, [&](const Node& node) {
+      return node.is(Kind::element) && std::ranges::count_if(loops_, [&](const Node& loop) {
+                                         return loop.label().schedule == Schedule::unrolled &&
+                                                mentions(node, loop[0]);
+                                       }) > 1;
     });
   }
 
@@ -97,10 +109,12 @@ class Interior {
   }
 
  private:
-  /// A clamp on unrolled counters alone costs nothing in the inner loops: the C compiler moves it out.
+  /// A clamp on unrolled counters alone costs nothing in the inner loops: the C compiler moves it out. But it
+  /// hides that two of their steps load the same element.
   [[nodiscard]] bool is_worth_a_margin(const Node& test) const {
     return std::ranges::any_of(loops_, [&](const Node& loop) {
-      return mentions(test, loop[0]) && (!is_index(test) || loop.label().schedule != Schedule::unrolled);
+      return mentions(test, loop[0]) &&
+             (!is_index(test) || has_shared_loads_ || loop.label().schedule != Schedule::unrolled);
     });
   }
 
@@ -152,6 +166,7 @@ class Interior {
 
   std::vector<Node> loops_;
   std::vector<Polynomial> margins_;
+  bool has_shared_loads_ = false;
 };
 
 }  // namespace

@@ -46,6 +46,28 @@ Node collapse_into(const Node& loop) {
   return block({with_schedule(body[0].with_child(4, collapse_into(body[0])), Schedule::collapsed)});
 }
 
+/// How far `one` is past `other`, where no clamp matters.
+Polynomial usual_distance(const Node& one, const Node& other) {
+  const auto usual = [](const Node& subscript) {
+    return transform(subscript, [](const Node& part) { return is_clamp(part) ? part[0] : part; });
+  };
+  return difference(usual(one), usual(other));
+}
+
+/// Of a stencil's rows, only the last is new: earlier iterations have brought in the others. Subscripts that
+/// are a product of sizes apart lie in different planes.
+void add_stream(const Node& access, std::vector<Node>& streams) {
+  const auto is_plane = [](const Polynomial::Product& product) { return product.atoms.size() > 1; };
+  for (Node& known : streams) {
+    const Polynomial distance = usual_distance(access[1], known[1]);
+    if (known[0] != access[0] || std::ranges::any_of(distance.products(), is_plane)) continue;
+    if ((distance.products().empty() ? distance.constant() : distance.products()[0].coefficient) > 0)
+      known = access;
+    return;
+  }
+  streams.push_back(access);
+}
+
 }  // namespace
 
 Rewritten unroll_loop(const Node& node) {
@@ -62,7 +84,7 @@ Rewritten unroll_loop(const Node& node) {
 Rewritten prefetch_streams(const Node& node) {
   if (node.label().schedule != Schedule::stream) return std::nullopt;
   std::vector<Node> inner_counters;
-  std::vector<Node> prefetches;
+  std::vector<Node> streams;
   any_node(node[4], [&](const Node& part) {
     if (part.is(Kind::for_loop)) inner_counters.push_back(part[0]);
     if (!part.is(Kind::vector_at) && !part.is(Kind::element)) return false;
@@ -70,13 +92,15 @@ Rewritten prefetch_streams(const Node& node) {
       return name.is(Kind::variable) || std::ranges::count(inner_counters, name) != 0;
     });
     if (!part[0].type().is_restrict || is_unknown_here || !mentions(part[1], node[0])) return false;
-    // Of a stencil's rows, only the last is new: earlier iterations have brought in the others.
-    std::erase_if(prefetches, [&](const Node& earlier) { return earlier[0] == part[0]; });
-    prefetches.emplace_back(
-        Label{Kind::prefetch},
-        std::vector{part[0], operation(Operator::add, {part[1], integer(prefetch_distance)})});
+    add_stream(part, streams);
     return false;
   });
+  std::vector<Node> prefetches;
+  for (const Node& stream : streams) {
+    prefetches.emplace_back(
+        Label{Kind::prefetch},
+        std::vector{stream[0], operation(Operator::add, {stream[1], integer(prefetch_distance)})});
+  }
   prefetches.insert(prefetches.end(), node[4].children().begin(), node[4].children().end());
   return with_schedule(node.with_child(4, block(std::move(prefetches))), Schedule::sequential);
 }

@@ -15,10 +15,10 @@ class Registers {
   explicit Registers(Node declaration) : declaration_(std::move(declaration)) {}
 
   /// Whether `scope` reaches the array by whole vectors of one type at constant places, and otherwise only
-  /// in loops that use no vector of it.
+  /// in loops that use no such vector.
   bool fit(const Node& scope) {
     const bool has_misfit = any_node(scope, [&](const Node& node) {
-      if (!is_access(node, Kind::vector_at)) return false;
+      if (!is_whole(node)) return false;
       if (!sample_) sample_ = node;
       return node.type() != sample_.type() || constant_of(node[1]).value_or(1) % lanes() != 0;
     });
@@ -36,22 +36,23 @@ class Registers {
     return block(std::move(statements));
   }
 
-  /// A loop that needs single elements gets the array for as long as it runs.
+  /// A loop that needs single elements, or computes where its vectors are, gets the array for as long as it
+  /// runs.
   [[nodiscard]] Node rewritten(const Node& statement) const {
-    if (!uses(statement, Kind::element)) {
+    if (!any_node(statement, [&](const Node& part) { return needs_memory(part); })) {
       return transform(statement, [&](const Node& node) {
-        return is_access(node, Kind::vector_at)
-                   ? variables_[static_cast<std::size_t>(node[1].label().integer / lanes())]
-                   : node;
+        return is_whole(node) ? variables_[static_cast<std::size_t>(node[1].label().integer / lanes())]
+                              : node;
       });
     }
     std::vector<Node> parts = statement.children();
-    if (!is_scalar_loop(statement)) {
+    if (!is_memory_loop(statement)) {
       for (Node& part : parts) part = rewritten(part);
       return statement.with_children(std::move(parts));
     }
     const bool writes = any_node(statement, [&](const Node& node) {
-      return node.is(Kind::assign) && is_access(node[0], Kind::element);
+      return (node.is(Kind::assign) && needs_memory(node[0])) ||
+             (node.is(Kind::store_lanes) && needs_memory(node));
     });
     std::vector<Node> before = {declaration_};
     std::vector<Node> after = {statement};
@@ -66,19 +67,22 @@ class Registers {
 
  private:
   [[nodiscard]] std::int64_t lanes() const { return sample_.type().lanes; }
-  [[nodiscard]] bool is_access(const Node& node, Kind kind) const {
-    return node.is(kind) && node[0].text() == declaration_.text();
+  [[nodiscard]] bool is_access(const Node& node) const {
+    const bool reaches_array = node.is(Kind::element) || node.is(Kind::vector_at) ||
+                               node.is(Kind::clamped_at) || node.is(Kind::store_lanes);
+    return reaches_array && node[0].text() == declaration_.text();
   }
-  [[nodiscard]] bool uses(const Node& node, Kind kind) const {
-    return any_node(node, [&](const Node& part) { return is_access(part, kind); });
+  [[nodiscard]] bool is_whole(const Node& node) const {
+    return node.is(Kind::vector_at) && is_access(node) && node[1].is(Kind::integer);
   }
+  [[nodiscard]] bool needs_memory(const Node& node) const { return is_access(node) && !is_whole(node); }
 
-  [[nodiscard]] bool is_scalar_loop(const Node& node) const {
-    return node.is(Kind::for_loop) && !uses(node, Kind::vector_at);
+  [[nodiscard]] bool is_memory_loop(const Node& node) const {
+    return node.is(Kind::for_loop) && !any_node(node, [&](const Node& part) { return is_whole(part); });
   }
   [[nodiscard]] bool has_stray_element(const Node& node) const {
-    if (is_scalar_loop(node)) return false;
-    return is_access(node, Kind::element) ||
+    if (is_memory_loop(node)) return false;
+    return needs_memory(node) ||
            std::ranges::any_of(node.children(), [&](const Node& child) { return has_stray_element(child); });
   }
 

@@ -12,6 +12,9 @@ namespace {
 /// Beyond this, the loads and shuffles of a strided read cost more than its lanes one by one.
 constexpr std::int64_t max_shuffled_stride = 4;
 
+constexpr const char* different_branches =
+    "its lanes take different branches, which do more than choose a value";
+
 bool is_truth(const Type& type) { return type.number() == Number::truth; }
 bool is_lane_type(const Type& type) { return type.number() != Number::none; }
 
@@ -141,6 +144,11 @@ Rewritten Widener::assignment(const Node& node) {
   if (!is_lane_type(target.type()) || !is_lane_type(node[1].type()))
     return refuse("there are no vectors of " + target.type().name);
   if (any_node(node, is_promoted)) return refuse("it computes in C's 'int' with narrower numbers");
+  if (storing_lanes_ && (!target.is(Kind::variable) || outer_variables_.contains(target.text()))) {
+    if (stride_of(target) != 1 || node.op() != Operator::none) return refuse(different_branches);
+    return evaluate(Node({Kind::store_lanes, {}, wide(target.type())},
+                         {target[0], vector_at(target, 0)[1], vector(node[1]), storing_lanes_}));
+  }
   if (target.is(Kind::variable)) return assign(vector(target), vector(node[1]), node.text());
   if (stride_of(target) == 1) return assign(vector_at(target, 0), vector(node[1]), node.text());
   const std::string name = "hoist_lanes";
@@ -152,8 +160,48 @@ Rewritten Widener::assignment(const Node& node) {
 
 Rewritten Widener::choice(const Node& branch) {
   const Node chosen = as_assignment(branch);
-  if (!chosen) return refuse("its lanes take different branches, which do more than choose a value");
-  return assignment(chosen);
+  if (chosen) return assignment(chosen);
+  if (!is_eager(branch) || !branch[2].children().empty()) return refuse(different_branches);
+  return for_first_lanes(branch[0], branch[1]);
+}
+
+Rewritten Widener::for_first_lanes(const Node& condition, const Node& body) {
+  if (condition.is(Operator::and_))
+    return statement(eager(branch(condition[0], eager(branch(condition[1], body)))));
+  const std::optional<LaneTest> test = lane_test(condition);
+  if (!test || !test->holds_first) return refuse(different_branches);
+  const Node count = lanes_before_change(*test);
+  const Node lanes_outside = std::exchange(
+      storing_lanes_, storing_lanes_ ? operation(Operator::min, {storing_lanes_, count}) : count);
+  std::set<std::string> variables_outside = std::exchange(outer_variables_, widened_);
+  const Rewritten widened = statement(body);
+  storing_lanes_ = lanes_outside;
+  outer_variables_ = std::move(variables_outside);
+  return widened ? Rewritten(branch(in_lane(condition, 0), *widened)) : std::nullopt;
+}
+
+std::optional<LaneTest> Widener::lane_test(const Node& node) const {
+  return as_lane_test(node, lane_, [&](const Node& part) { return varies(part); });
+}
+
+Node Widener::lanes_before_change(const LaneTest& test) const {
+  Node count = Polynomial().add(Polynomial(in_lane(test.unclamped, 0)), -1).to_node();
+  if (Polynomial(test.rising).to_node() == Polynomial(test.unclamped).to_node()) return count;
+  const auto is_negative = [&](int lane) {
+    return operation(Operator::lt, {in_lane(test.rising, lane), integer(0)});
+  };
+  return select(is_negative(lanes_ - 1), integer(lanes_), select(is_negative(0), count, integer(0)));
+}
+
+Rewritten Widener::clamped(const Node& element) const {
+  if (varies(element[0]) || is_truth(element.type())) return std::nullopt;
+  const Rewritten plain = unclamped(element[1], lane_, [&](const Node& part) { return varies(part); });
+  // A C compiler would warn of a whole vector from a local array or a table that is shorter.
+  const std::int64_t local_elements = element[0].label().integer;
+  const bool is_table = element[0].type().pointers == 0 && element[0].type().is_const;
+  if (!plain || is_table || (local_elements > 0 && local_elements < lanes_)) return std::nullopt;
+  return Node({Kind::clamped_at, {}, wide(element.type())},
+              {element[0], in_lane(*plain, 0), in_lane(element[1], 0), in_lane(element[1], lanes_ - 1)});
 }
 
 Type Widener::wide(const Type& scalar) const {
@@ -239,9 +287,15 @@ Rewritten Widener::whole_vector(const Node& node) const {
   if (node.is(Kind::variable)) return variable(node.text(), type);
   if (node.is(Kind::element)) {
     const std::int64_t stride = stride_of(node).value_or(0);
-    if (stride == 0 || stride < -max_shuffled_stride || stride > max_shuffled_stride) return std::nullopt;
+    if (stride == 0) return clamped(node);
+    if (stride < -max_shuffled_stride || stride > max_shuffled_stride) return std::nullopt;
     return stride == 1 ? vector_at(node, 0) : strided(node, stride);
   }
+  if (const std::optional<LaneTest> test = lane_test(node)) {
+    const Node mask({Kind::first_lanes, {}, type}, {lanes_before_change(*test)});
+    return test->holds_first ? mask : operation(Operator::bit_not, {mask});
+  }
+  if (node.is(Operator::and_)) return whole_operation(node);
   // Arithmetic on counters alone comes to a constant in each lane, or nearly.
   const auto is_data = [](const Node& part) { return part.is(Kind::variable) || part.is(Kind::element); };
   const auto has_lanes = [](const Node& part) { return is_lane_type(part.type()); };

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "lane_ramps.hpp"
 #include "rules.hpp"
 
 namespace hoist::loops::detail {
@@ -26,6 +27,8 @@ class Widener {
   Rewritten declaration(const Node& node);
   Rewritten assignment(const Node& node);
   Rewritten choice(const Node& branch);
+  /// An eager branch with one side, which the first few lanes take.
+  Rewritten for_first_lanes(const Node& condition, const Node& body);
 
   [[nodiscard]] Type wide(const Type& scalar) const;
   [[nodiscard]] bool varies(const Node& node) const;
@@ -37,6 +40,10 @@ class Widener {
   /// The vector in memory that starts `offset` elements after that of the first lane.
   [[nodiscard]] Node vector_at(const Node& element, std::int64_t offset) const;
   [[nodiscard]] Node strided(const Node& element, std::int64_t stride) const;
+  [[nodiscard]] Rewritten clamped(const Node& element) const;
+  [[nodiscard]] std::optional<LaneTest> lane_test(const Node& node) const;
+  /// In how many lanes a test has the result that it starts with. It may be negative, or more than there are.
+  [[nodiscard]] Node lanes_before_change(const LaneTest& test) const;
   [[nodiscard]] Rewritten whole_vector(const Node& node) const;
   [[nodiscard]] Rewritten whole_operation(const Node& node) const;
   [[nodiscard]] Rewritten whole_select(const Node& node) const;
@@ -48,6 +55,9 @@ class Widener {
   int lanes_;
   Number mask_;
   std::set<std::string> widened_;
+  /// Inside `for_first_lanes`: how many lanes may store, and the vector variables that were declared outside.
+  Node storing_lanes_;
+  std::set<std::string> outer_variables_;
   std::string obstacle_;
 };
 

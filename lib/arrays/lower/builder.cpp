@@ -92,10 +92,11 @@ void Builder::guarded(const View& place, const array::Type& type, const std::fun
   Node condition;
   for (const Node& guard : guards)
     condition = condition ? loops::operation(Operator::and_, {condition, guard}) : guard;
-  add(loops::branch(condition, nested([&] {
-                      current_->guards = guards;
-                      build();
-                    })));
+  // The program computes the elements that it then drops, so doing that is harmless.
+  add(loops::eager(loops::branch(condition, nested([&] {
+                                   current_->guards = guards;
+                                   build();
+                                 }))));
 }
 
 std::string Builder::fresh_name(const std::string& hint) {

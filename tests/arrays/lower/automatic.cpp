@@ -39,7 +39,7 @@ TEST_CASE("auto: gemm takes products however they are written, and blocks a deep
   const hoist::pack::Library small = library_for("avx2,l2=8K");
   const auto executable =
       checked(hoist::lower::to_loops(*small.strategy("gemm ; lowerToC")(parse(scaled)), "kernel"));
-  for (const Shape& size : {Shape{7, 24, 17}, {7, 24, 47}, {7, 25, 43}, {2, 48, 70}}) {
+  for (const Shape& size : {Shape{7, 24, 17}, {7, 24, 90}, {7, 25, 83}, {2, 48, 70}}) {
     const std::vector<Input> inputs = {random_input({size[0], size[1]}), random_input({size[1], size[2]})};
     CHECK(executable.run(inputs).values == interpreted(parse(scaled), inputs));
   }
@@ -64,6 +64,8 @@ TEST_CASE("auto: each kind of nest gets its schedule, and agrees with the interp
       {"map(fun c => sum(c) + sum(v), transpose(a))", "sums"},
       {"transpose(a)", "io2 * 16"},
       {"a |> padConst2D(2, 0.0) |> slide2D(5, 1) |> map2D(fun w => sum(join(w)))", "hoist_floatx8"},
+      {"a |> pad2D(2) |> slide2D(5, 1) |> map2D(fun w => dot(join(w), take(25, v)))", "hoist_load_clamped"},
+      {"map(fun r => sum(take(20, r)), a)", "across"},
       {"map(fun r => map(map(neg), split(3, take(ceilDiv(N, 6) * 3, pad(0, 3, r)))), a)", "hoist_floatx8"},
   };
   const hoist::pack::Library packs = library_for("avx2");
@@ -83,6 +85,23 @@ TEST_CASE("auto: a long reduction is right at every length, on one thread or sha
   check_agreement("auto", program, {{{1}}, {{16}}, {{63}}, {{64}}, {{149}}});
   check_agreement("asLoops ; alltd(try(isLongReduction ; sharedResults(4, 2, 3)))", program,
                   {{{1}}, {{24}}, {{53}}});
+}
+
+TEST_CASE("auto: threads share a histogram") {
+  const Term program = parse(
+      "fun (a : [N]i32) => scatterBy(fun x => x + 4, fun total x => total + x * x, build(9, fun i => "
+      "i32(i)), a)");
+  CHECK(contains(hoist::lower::generate_c(lowered("auto", program)), "#pragma omp"));
+  check_agreement("auto", program, {{{1}}, {{8}}, {{45}}});
+}
+
+TEST_CASE("auto: finds a product behind nested sums and another order of loops") {
+  const Term program = parse(
+      "fun (x : [2][4][8]f32) (w : [5][2][3][3]f32) => map(fun f => build(2, fun r => build(6, fun c =>"
+      " sum(build(2, fun i => sum(build(3, fun a => sum(build(3, fun b =>"
+      " get(b, get(a, get(i, f))) * get(c + b, get(r + a, get(i, x))))))))))), w)");
+  CHECK(contains(hoist::term::print(rewritten("auto", program)), "let packed"));
+  check_agreement("auto", program, {{{2, 4, 8}, {5, 2, 3, 3}}});
 }
 
 TEST_CASE("auto: hoist tune passes over what fails, is wrong or crashes, and writes a pack that works") {

@@ -66,7 +66,7 @@ TEST_CASE("the paper's strategy is the schedule 'blocking'") {
 TEST_CASE("gemm has vectors, threads and packed panels, and no subscript of its inner loop divides") {
   const std::string code = hoist::lower::generate_c(lowered("gemm", example("matmul")));
   CHECK(contains(code, "#pragma omp for collapse(2)"));
-  CHECK(count_of(code, "= hoist_allocate(K * 1024)") == 1);
+  CHECK(count_of(code, "= hoist_allocate(K * 256)") == 1);
   CHECK(count_of(code, " = hoist_fma_floatx16(a[") == 3 * 24);
   CHECK_FALSE(contains(code, " % "));
 }

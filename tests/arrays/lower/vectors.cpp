@@ -191,3 +191,29 @@ TEST_CASE("vectors: a parallel loop of scalar steps does not join the one around
   const std::string start = "fun (a : [M][N]f32) => mapPar(";
   CHECK(c_text("id", start + "mapPar(add(1)), a)") == c_text("id", start + "mapSeq(add(1)), a)"));
 }
+
+TEST_CASE("the edges of an array are vectors too, at every length and for every width of number") {
+  for (const std::string type : {"f32", "f64", "u8", "i16"}) {
+    const Term program =
+        hoist::term::parse("fun (a : [N]" + type +
+                           ") => zip(slide(4, 1, pad(3, 0, a)), slide(4, 1, padConst(1, 2, 1, a)))"
+                           " |> map(fun p => reduce(sub, 0, fst(p)) + 2 * sum(snd(p)))");
+    const hoist::lower::Function function = lowered("auto", program);
+    const std::string code = hoist::lower::generate_c(function);
+    for (const char* helper : {"hoist_load_clamped", "hoist_first_lanes", "hoist_store_lanes"})
+      CHECK(count_of(code, helper) > 1);
+    const hoist::lower::Executable portable = checked(function);
+    const hoist::lower::Executable native(
+        function, {"-O2", "-march=native", "-fopenmp", "-Wall", "-Wextra", "-Werror"});
+    const hoist::lower::Executable plain(lowered("id", program), {"-O0"});
+    for (const std::int64_t length : {1, 2, 7, 16, 17, 31, 64, 67, 130}) {
+      std::vector<Input> inputs = {random_input({length})};
+      for (double& value : inputs[0].tensor.values) value += 4;
+      CAPTURE(type);
+      CAPTURE(length);
+      const std::vector<double> expected = plain.run(inputs).values;
+      CHECK(portable.run(inputs).values == expected);
+      CHECK(native.run(inputs).values == expected);
+    }
+  }
+}

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
+#include <memory>
 #include <optional>
 #include <sstream>
 #include <string>
@@ -28,18 +29,20 @@ namespace {
 
 /// The first options are those of `auto`.
 constexpr const char* default_schedule =
-    "choose(schedules.forTarget(autoWith(lanes, choose(1, 2, 4), max(l2 / 81920, 8) * choose(4, 2, 8, 1) / "
-    "4, "
-    "choose(6, 4, 5, 3, 8, 12), "
-    "choose(max(registers / 8, 1), 3, 2, 1) * lanes, choose(4, 2, 8, 1), choose(176, 88, 44, 352), "
-    "max(l2 / (max(registers / 8, 1) * vectorBits * 16), 1) * choose(16, 8, 32, 4))), convolution.separable, "
-    "id)";
+    "choose(schedules.forTarget(autoWith(lanes, choose(max(l2 / 81920, 8), 6, 32), "
+    "tiledProduct(choose(6, 4, 5, 8, 12), choose(max(registers / 8, 1), 3, 2) * lanes, "
+    "choose(max(16384 / (registers * vectorBits), 1), 2, 8), choose(176, 44), "
+    "max(l2 / 16384, 1) * choose(16, 8, 32), shareLoop), choose(rowsTogether(choose(4, 2, 8), lanes), fail), "
+    "asVectors(choose(1, 2, 4) * lanes, choose(streamLoop, id)))), convolution.separable, id)";
 
 /// How long each candidate is called for.
 constexpr double measuring_seconds = 0.15;
 constexpr double max_building_seconds = 60;
 /// A smaller gain may be noise.
 constexpr double least_gain = 1.02;
+/// A candidate that takes less than this many times as long as the best did gets a rematch with it.
+constexpr double rematch_margin = 1.1;
+constexpr int rematch_turns = 2;
 
 struct TuneArguments {
   PackFlags packs;
@@ -140,7 +143,7 @@ class Tuner {
     cancel_ = &cancel_flag();
     const Progress progress("running the program with no schedule");
     try {
-      const lower::Measurement plain = measure(lowered("id", program_), 0, 0);
+      const lower::Measurement plain = run_once(program_);
       expected_ = plain.result;
       plain_seconds_ = plain.seconds;
     } catch (const support::InputError&) {
@@ -156,18 +159,39 @@ class Tuner {
     return *result;
   }
 
-  [[nodiscard]] lower::Measurement measure(const Term& program, double seconds, double time_limit) const {
+  [[nodiscard]] std::unique_ptr<lower::Executable> built(const Term& program) const {
     lower::Function function = lower::to_exact_loops(program, "kernel");
     function.vector_bits = target_.vector_bits;
-    const lower::Executable executable(function, {"-O3", "-march=native", "-fopenmp"},
-                                       {max_building_seconds, cancel_});
-    return executable.measure(inputs_, seconds, {time_limit, cancel_});
+    return std::make_unique<lower::Executable>(function,
+                                               std::vector<std::string>{"-O3", "-march=native", "-fopenmp"},
+                                               lower::ProcessLimits{max_building_seconds, cancel_});
+  }
+
+  [[nodiscard]] lower::Measurement run_once(const Term& program) const {
+    return built(lowered("id", program))->measure(inputs_, 0, {0, cancel_});
+  }
+
+  [[nodiscard]] lower::Measurement measure(const lower::Executable& candidate, double seconds) const {
+    return candidate.measure(inputs_, seconds, {3 + 5 * plain_seconds_, cancel_});
+  }
+
+  /// A machine's speed drifts, so a close candidate takes turns with the best. That may improve its time.
+  bool beats_best(const lower::Executable& candidate, double& seconds) const {
+    if (!best_ || seconds > rematch_margin * best_seconds_) return !best_;
+    double rival = HUGE_VAL;
+    double own = HUGE_VAL;
+    for (int turn = 0; turn < rematch_turns; ++turn) {
+      rival = std::min(rival, measure(*best_, measuring_seconds / rematch_turns).seconds);
+      own = std::min(own, measure(candidate, measuring_seconds / rematch_turns).seconds);
+    }
+    seconds = std::min(seconds, own);
+    return own * least_gain < rival;
   }
 
   bool is_right(const lower::Tensor& result) {
     if (agrees(result, expected_)) return true;
     // A long sum of floats, taken in order, may be further from the truth than the candidate is.
-    if (!in_doubles_) in_doubles_ = measure(lowered("id", with_doubles(program_)), 0, 0).result;
+    if (!in_doubles_) in_doubles_ = run_once(with_doubles(program_)).result;
     return agrees(result, *in_doubles_);
   }
 
@@ -180,10 +204,14 @@ class Tuner {
       const Progress progress("measuring a candidate");
       const Term candidate = lowered(strategy, program_);
       if (!measured_.insert(candidate).second) return false;
-      const lower::Measurement found = measure(candidate, measuring_seconds, 3 + 5 * plain_seconds_);
+      std::unique_ptr<lower::Executable> executable = built(candidate);
+      lower::Measurement found = measure(*executable, measuring_seconds);
       const bool is_good = is_right(found.result);
-      is_best = is_good && found.seconds * least_gain < best_seconds_;
-      if (is_best) best_seconds_ = found.seconds;
+      is_best = is_good && beats_best(*executable, found.seconds);
+      if (is_best) {
+        best_ = std::move(executable);
+        best_seconds_ = found.seconds;
+      }
       verdict = is_good ? milliseconds_text(found.seconds) + (is_best ? ", the best so far" : "")
                         : "a wrong result";
     } catch (const support::InputError& error) {
@@ -242,6 +270,7 @@ class Tuner {
   std::unordered_set<Term> measured_;
   int attempts_ = 0;
   std::string best_strategy_;
+  std::unique_ptr<lower::Executable> best_;
   double best_seconds_ = HUGE_VAL;
 };
 
