@@ -35,7 +35,9 @@ def random_array(shape: list[int], dtype: str, generator: Any) -> Array:
 
 
 def address(array: Array) -> ctypes.c_void_p:
-    return ctypes.c_void_p(array.ctypes.data)
+    """It keeps the array alive."""
+    pointer: ctypes.c_void_p = array.ctypes.data_as(ctypes.c_void_p)
+    return pointer
 
 
 def agrees(result: Array, expected: Array) -> bool:
