@@ -256,7 +256,7 @@ void write_functions(const Program& program, CodeText& out) {
   for (std::uint32_t function = 0; function < program.functions.size(); ++function) {
     out.line(writers.emplace_back(program, function, out).signature(), ";");
     if (const std::optional<Lookup>& lookup = program.functions[function].lookup) {
-      out.line("static const Value table", function, "[] = {");
+      out.line("[[maybe_unused]] static const Value table", function, "[] = {");
       for (const Value entry : lookup->entries) out.line("  ", entry, "UL,");
       out.line("};");
     }

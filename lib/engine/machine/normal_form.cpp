@@ -13,12 +13,17 @@ bool with_normal_form(const RuleSet& rules, const Term& term, Context& context,
                       const std::function<void(const NormalForm&)>& use) {
   if (context.observed() || !rules.suits_machine()) return false;
   bool is_done = false;
-  on_large_stack([&] {
+  const auto normalise = [&] {
     Machine machine(rules.compiled(), context);
     const std::optional<NormalForm> normal = machine.normal_form(term);
     is_done = normal.has_value();
     if (normal) use(*normal);
-  });
+  };
+  if (rules.compiled().options.native) {
+    on_large_stack(normalise);
+  } else {
+    normalise();
+  }
   return is_done;
 }
 

@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <filesystem>
 #include <map>
 #include <set>
+#include <unordered_map>
 
 #include "hoist/match/functions.hpp"
 #include "hoist/rec/rec.hpp"
@@ -19,14 +19,17 @@ using support::InputError;
 /// What all the files of a specification add to.
 struct Declarations {
   struct Operator {
-    term::Symbol symbol;
-    std::vector<std::string> parameters;
-    std::string result;
+    /// The bare symbol.
+    Term leaf;
+    std::vector<std::string_view> parameters;
+    std::string_view result;
   };
 
   std::set<std::string, std::less<>> files;
+  /// Any other mention of a sort is a view of its name here.
   std::set<std::string, std::less<>> sorts;
-  std::map<std::string, Operator, std::less<>> operators;
+  /// By the names of their symbols.
+  std::unordered_map<std::string_view, Operator> operators;
   std::vector<RuleSet::Entry> rules;
   std::vector<Term> terms;
   /// What conditions call: `eq`, `ne`, and last the one that normalises.
@@ -38,7 +41,7 @@ std::string quoted(std::string_view name) { return "'" + std::string(name) + "'"
 class FileReader {
  public:
   FileReader(const support::SourcePtr& source, Declarations& all, int depth)
-      : source_(source), words_(split_words(source)), all_(all), depth_(depth) {}
+      : source_(source), words_(source), all_(all), depth_(depth) {}
 
   void read() {
     expect("REC-SPEC");
@@ -63,7 +66,14 @@ class FileReader {
   [[nodiscard]] const Word& peek() const { return words_[next_]; }
 
   bool accept(std::string_view text) {
-    if (peek().text != text) return false;
+    if (peek().spelling() != text) return false;
+    ++next_;
+    return true;
+  }
+
+  /// For the marks that are most of a long term.
+  bool accept(char mark) {
+    if (peek().kind != Word::Kind::mark || (*peek().start == ';' ? ',' : *peek().start) != mark) return false;
     ++next_;
     return true;
   }
@@ -73,41 +83,36 @@ class FileReader {
   }
 
   [[noreturn]] void unexpected(const std::string& expected) const {
-    const std::string found =
-        peek().kind == Word::Kind::end ? "the end of the file" : quoted(peek().place.text());
-    throw InputError(peek().place, "expected " + expected + ", found " + found);
+    const std::string found = peek().kind == Word::Kind::end ? "the end of the file" : quoted(peek().text());
+    throw InputError(words_.place_of(peek()), "expected " + expected + ", found " + found);
   }
 
-  [[nodiscard]] bool at_name() const {
-    constexpr std::array<std::string_view, 10> keywords{"REC-SPEC", "SORTS", "CONS", "OPNS",     "VARS",
-                                                        "RULES",    "EVAL",  "META", "END-SPEC", "and-if"};
-    return peek().kind == Word::Kind::name && std::ranges::find(keywords, peek().text) == keywords.end();
-  }
+  [[nodiscard]] bool at_name() const { return peek().kind == Word::Kind::name; }
 
-  const Word& expect_name(const std::string& what) {
+  const Word& expect_name(const char* what) {
     if (!at_name()) unexpected(what);
     return words_[next_++];
   }
 
   void include(const Word& name) {
     constexpr int deepest_include = 200;
-    std::string file(name.text);
+    std::string file(name.text());
     std::ranges::transform(file, file.begin(),
                            [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
     const std::string path = beside(*source_, file + ".rec");
     if (!all_.files.insert(path).second) return;
     if (depth_ == deepest_include)
-      throw InputError(name.place, "specifications include each other too deeply");
-    FileReader(read_file(path, name.place), all_, depth_ + 1).read();
+      throw InputError(words_.place_of(name), "specifications include each other too deeply");
+    FileReader(read_file(path, words_.place_of(name)), all_, depth_ + 1).read();
   }
 
   void read_section() {
-    if (peek().text == "META") {
-      throw InputError(peek().place, "META sections, which hold a script, are not supported",
+    if (peek().text() == "META") {
+      throw InputError(words_.place_of(peek()), "META sections, which hold a script, are not supported",
                        "run the script, and put the terms that it prints under EVAL");
     }
     if (accept("SORTS")) {
-      while (at_name()) all_.sorts.emplace(words_[next_++].text);
+      while (at_name()) all_.sorts.emplace(words_[next_++].text());
     } else if (accept("CONS") || accept("OPNS")) {
       while (at_name()) read_operator();
     } else if (accept("VARS")) {
@@ -121,33 +126,33 @@ class FileReader {
     }
   }
 
-  std::string read_sort() {
+  std::string_view read_sort() {
     const Word& sort = expect_name("a sort");
-    if (!all_.sorts.contains(sort.text)) {
+    if (!all_.sorts.contains(sort.text())) {
       const std::vector<std::string> known(all_.sorts.begin(), all_.sorts.end());
-      throw InputError(sort.place, "unknown sort " + quoted(sort.text),
-                       support::did_you_mean(sort.text, known));
+      throw InputError(words_.place_of(sort), "unknown sort " + quoted(sort.text()),
+                       support::did_you_mean(sort.text(), known));
     }
-    return std::string(sort.text);
+    return *all_.sorts.find(sort.text());
   }
 
   void read_operator() {
     const Word& name = words_[next_++];
-    Declarations::Operator declared{term::Symbol(name.text), {}, {}};
+    Declarations::Operator declared{Term::call(name.text()), {}, {}};
     expect(":");
     while (at_name()) declared.parameters.push_back(read_sort());
     expect("->");
     declared.result = read_sort();
-    if (!all_.operators.emplace(name.text, std::move(declared)).second) {
-      throw InputError(name.place, quoted(name.text) + " is declared twice");
+    if (!all_.operators.emplace(declared.leaf.name(), declared).second) {
+      throw InputError(words_.place_of(name), quoted(name.text()) + " is declared twice");
     }
   }
 
   void read_variables() {
     std::vector<std::string_view> names;
-    while (at_name()) names.push_back(words_[next_++].text);
+    while (at_name()) names.push_back(words_[next_++].text());
     expect(":");
-    const std::string sort = read_sort();
+    const std::string_view sort = read_sort();
     for (const std::string_view name : names) variables_.insert_or_assign(name, sort);
   }
 
@@ -155,7 +160,7 @@ class FileReader {
     auto rule = std::make_shared<Rule>();
     bound_.clear();
     const SortedTerm left = read_term(Variables::bind);
-    rule->place = left.first_word->place;
+    rule->place = words_.place_of(*left.first_word);
     if (left.term.is(term::Kind::meta))
       throw InputError(rule->place, "a rule's left side cannot be a bare variable");
     rule->name = std::string(left.term.name()) + '@' +
@@ -165,7 +170,7 @@ class FileReader {
     rule->left = left.term.share();
     rule->right = of_sort(read_term(Variables::use), left.sort).share();
     // An operator may be called `if`; a new rule starts a line.
-    if (!(peek().starts_line && all_.operators.contains("if")) && accept("if")) {
+    if (!(words_.starts_line(next_) && all_.operators.contains("if")) && accept("if")) {
       rule->functions = all_.functions;
       do {
         rule->conditions.push_back(read_condition());
@@ -192,15 +197,15 @@ class FileReader {
     const term::Symbol normalise = all_.functions.back()->name;
     const Term test =
         Term::call(equal ? "eq" : "ne", {Term::call(normalise, {left.term}), Term::call(normalise, {right})});
-    return {{}, test.share(), left.first_word->place};
+    return {{}, test.share(), words_.place_of(*left.first_word)};
   }
 
-  static Term of_sort(const SortedTerm& found, std::string_view expected) {
-    if (found.sort != expected) {
-      throw InputError(found.first_word->place, "expected a term of sort " + quoted(expected) +
-                                                    ", found one of sort " + quoted(found.sort));
+  [[nodiscard]] Term of_sort(SortedTerm found, std::string_view expected) const {
+    if (found.sort.data() != expected.data()) {
+      throw InputError(words_.place_of(*found.first_word), "expected a term of sort " + quoted(expected) +
+                                                               ", found one of sort " + quoted(found.sort));
     }
-    return found.term;
+    return std::move(found.term);
   }
 
   SortedTerm read_term(Variables variables) {
@@ -208,13 +213,13 @@ class FileReader {
     std::vector<SortedTerm> done;
     do {
       const Word& name = expect_name("a term");
-      if (accept("(")) {
+      if (accept('(')) {
         open.emplace_back(&name, done.size());
         continue;
       }
-      done.push_back(variables_.contains(name.text) ? variable(name, variables) : node(name, {}));
-      while (!open.empty() && !accept(",")) {
-        if (!accept(")")) unexpected("',' or ')'");
+      done.push_back(variables_.contains(name.text()) ? variable(name, variables) : node(name, {}));
+      while (!open.empty() && !accept(',')) {
+        if (!accept(')')) unexpected("',' or ')'");
         const auto [head, first] = open.back();
         SortedTerm closed = node(*head, std::span(done).subspan(first));
         done.resize(first);
@@ -227,44 +232,50 @@ class FileReader {
 
   SortedTerm variable(const Word& name, Variables variables) {
     if (variables == Variables::refuse)
-      throw InputError(name.place, "a term to evaluate cannot have the variable " + quoted(name.text));
-    if (variables == Variables::bind) bound_.insert(name.text);
-    if (!bound_.contains(name.text))
-      throw InputError(name.place, "the variable " + quoted(name.text) + " is not on the left side");
+      throw InputError(words_.place_of(name),
+                       "a term to evaluate cannot have the variable " + quoted(name.text()));
+    if (variables == Variables::bind) bound_.insert(name.text());
+    if (!bound_.contains(name.text()))
+      throw InputError(words_.place_of(name),
+                       "the variable " + quoted(name.text()) + " is not on the left side");
     // With a prefix, no name means anything special in a pattern.
-    return {Term::meta(term::Symbol('v' + std::string(name.text))), variables_.at(name.text), &name};
+    return {Term::meta(term::Symbol('v' + std::string(name.text()))), variables_.at(name.text()), &name};
   }
 
-  [[nodiscard]] SortedTerm node(const Word& name, std::span<const SortedTerm> arguments) const {
-    const auto found = all_.operators.find(name.text);
+  [[nodiscard]] SortedTerm node(const Word& name, std::span<SortedTerm> arguments) {
+    const auto found = all_.operators.find(name.text());
     if (found == all_.operators.end()) {
       std::vector<std::string> known;
-      for (const auto& entry : all_.operators) known.push_back(entry.first);
+      for (const auto& entry : all_.operators) known.emplace_back(entry.first);
+      std::ranges::sort(known);
       for (const auto& entry : variables_) known.emplace_back(entry.first);
-      if (variables_.contains(name.text))
-        throw InputError(name.place, "the variable " + quoted(name.text) + " takes no arguments");
-      throw InputError(name.place, "unknown name " + quoted(name.text),
-                       support::did_you_mean(name.text, known));
+      if (variables_.contains(name.text()))
+        throw InputError(words_.place_of(name),
+                         "the variable " + quoted(name.text()) + " takes no arguments");
+      throw InputError(words_.place_of(name), "unknown name " + quoted(name.text()),
+                       support::did_you_mean(name.text(), known));
     }
     const Declarations::Operator& declared = found->second;
     if (const std::size_t count = declared.parameters.size(); count != arguments.size()) {
-      throw InputError(name.place, quoted(name.text) + " takes " + std::to_string(count) +
-                                       (count == 1 ? " argument, not " : " arguments, not ") +
-                                       std::to_string(arguments.size()));
+      throw InputError(words_.place_of(name), quoted(name.text()) + " takes " + std::to_string(count) +
+                                                  (count == 1 ? " argument, not " : " arguments, not ") +
+                                                  std::to_string(arguments.size()));
     }
-    std::vector<Term> children;
-    for (const SortedTerm& argument : arguments)
-      children.push_back(of_sort(argument, declared.parameters[children.size()]));
-    return {Term::call(declared.symbol, children), declared.result, &name};
+    children_.clear();
+    for (SortedTerm& argument : arguments)
+      children_.push_back(of_sort(std::move(argument), declared.parameters[children_.size()]));
+    return {declared.leaf.rebuild(children_), declared.result, &name};
   }
 
   support::SourcePtr source_;
-  std::vector<Word> words_;
+  Words words_;
   std::size_t next_ = 0;
   Declarations& all_;
   int depth_;
-  std::map<std::string_view, std::string> variables_;
+  std::map<std::string_view, std::string_view> variables_;
   std::set<std::string_view> bound_;
+  /// Spares `node` an allocation.
+  std::vector<Term> children_;
   struct {
     support::SourcePtr source;
     std::size_t offset = 0;

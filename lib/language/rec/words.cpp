@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <tao/pegtl/ascii.hpp>
 #include <tao/pegtl/memory_input.hpp>
 #include <tao/pegtl/parse.hpp>
@@ -22,16 +23,21 @@ template <Word::Kind Kind, class Rule>
 struct Emit : seq<Rule> {};
 
 struct NameCharacter : sor<identifier_other, one<'\'', '"'>, utf8::ranges<0xC0, 0x1FFF, 0x3040, 0xD7FF>> {};
-struct Name : sor<TAO_PEGTL_STRING("REC-SPEC"), TAO_PEGTL_STRING("END-SPEC"), TAO_PEGTL_STRING("and-if"),
-                  seq<not_at<one<'\'', '"'>>, plus<NameCharacter>>> {};
+struct Keyword : sor<TAO_PEGTL_STRING("REC-SPEC"), TAO_PEGTL_STRING("END-SPEC"), TAO_PEGTL_STRING("and-if"),
+                     seq<sor<TAO_PEGTL_STRING("SORTS"), TAO_PEGTL_STRING("CONS"), TAO_PEGTL_STRING("OPNS"),
+                             TAO_PEGTL_STRING("VARS"), TAO_PEGTL_STRING("RULES"), TAO_PEGTL_STRING("EVAL"),
+                             TAO_PEGTL_STRING("META")>,
+                         not_at<NameCharacter>>> {};
+struct Name : seq<not_at<one<'\'', '"'>>, plus<NameCharacter>> {};
 struct Mark : sor<one<'(', ')', ',', ';', ':', '='>, TAO_PEGTL_STRING("-><-"), TAO_PEGTL_STRING("->/<-"),
                   string<'-', '>'>, string<'<', '>'>> {};
 struct IncludeStart : seq<TAO_PEGTL_STRING("#include"), plus<blank>, one<'"'>> {};
 struct FileName : plus<not_one<'"', '\n'>> {};
 struct Include : seq<IncludeStart, at<FileName, one<'"'>>, Emit<Word::Kind::include, FileName>, one<'"'>> {};
 struct Comment : seq<one<'#', '%'>, star<not_one<'\n'>>> {};
-struct Text : star<sor<Emit<Word::Kind::name, Name>, Emit<Word::Kind::mark, Mark>, space, utf8::one<0xA0>,
-                       Include, Comment, Emit<Word::Kind::invalid, sor<utf8::any, any>>>> {};
+struct Text : star<sor<Emit<Word::Kind::mark, Mark>, space, Emit<Word::Kind::keyword, Keyword>,
+                       Emit<Word::Kind::name, Name>, utf8::one<0xA0>, Include, Comment,
+                       Emit<Word::Kind::invalid, sor<utf8::any, any>>>> {};
 
 template <class Rule>
 struct Collect : nothing<Rule> {};
@@ -39,44 +45,65 @@ struct Collect : nothing<Rule> {};
 template <Word::Kind Kind, class Rule>
 struct Collect<Emit<Kind, Rule>> {
   template <class Input>
-  static void apply(const Input& input, const support::SourcePtr& source, std::vector<Word>& words) {
-    const auto offset = static_cast<std::size_t>(input.begin() - source->text.data());
-    const std::size_t gap = words.empty() ? 0 : words.back().place.offset;
-    const bool starts_line =
-        std::string_view(source->text).substr(gap, offset - gap).find('\n') != std::string::npos;
-    std::string_view text = input.string_view();
-    if (text == ";") text = ",";
-    if (text == "-><-") text = "=";
-    if (text == "->/<-") text = "<>";
-    words.push_back({Kind, starts_line, text, {source, offset, input.size()}});
+  static void apply(const Input& input, std::vector<Word>& words) {
+    words.push_back({input.begin(), static_cast<std::uint32_t>(input.size()), Kind});
   }
 };
 
 }  // namespace word_grammar
 
-namespace {
+std::string_view Word::spelling() const {
+  if (text() == ";") return ",";
+  if (text() == "-><-") return "=";
+  return text() == "->/<-" ? "<>" : text();
+}
 
-void paste_words(const support::SourcePtr& source, int depth, int& pastes_left, std::vector<Word>& all) {
+Words::Words(const support::SourcePtr& source) {
+  constexpr std::size_t most_reserved = std::size_t{1} << 24;
+  words_.reserve(std::min(source->text.size() + 1, most_reserved));
+  paste(source, 0);
+  words_.push_back({source->text.data() + (source->text.find_last_not_of(" \t\n") + 1), 0, Word::Kind::end});
+}
+
+void Words::paste(const support::SourcePtr& source, int depth) {
   constexpr int deepest_include = 32;
-  constexpr std::size_t most_reserved = std::size_t{1} << 22;
-  std::vector<Word> words;
-  words.reserve(std::min(source->text.size() + 1, most_reserved));
+  constexpr std::size_t most_includes = 1000;
+  sources_.push_back(source);
+  const auto first = static_cast<std::ptrdiff_t>(words_.size());
   tao::pegtl::memory_input<tao::pegtl::tracking_mode::lazy, tao::pegtl::eol::lf, const char*> input(
       source->text, "");
-  tao::pegtl::parse<word_grammar::Text, word_grammar::Collect>(input, source, words);
-  if (all.empty() && std::ranges::count(words, Word::Kind::include, &Word::kind) == 0) return all.swap(words);
-  for (Word& word : words) {
+  tao::pegtl::parse<word_grammar::Text, word_grammar::Collect>(input, words_);
+  const auto include =
+      std::ranges::find(words_.begin() + first, words_.end(), Word::Kind::include, &Word::kind);
+  const std::vector<Word> rest(include, words_.end());
+  words_.erase(include, words_.end());
+  for (const Word& word : rest) {
     if (word.kind != Word::Kind::include) {
-      all.push_back(std::move(word));
-    } else if (depth == deepest_include || pastes_left-- == 0) {
-      throw support::InputError(word.place, "too many nested includes; does this file include itself?");
+      words_.push_back(word);
+    } else if (depth == deepest_include || sources_.size() > most_includes) {
+      throw support::InputError(place_of(word), "too many nested includes; does this file include itself?");
     } else {
-      paste_words(read_file(beside(*source, word.text), word.place), depth + 1, pastes_left, all);
+      paste(read_file(beside(*source, word.text()), place_of(word)), depth + 1);
     }
   }
 }
 
-}  // namespace
+support::Place Words::place_of(const Word& word) const {
+  const auto holds_word = [&](const support::SourcePtr& source) {
+    const char* const text = source->text.data();
+    return std::less_equal<>()(text, word.start) &&
+           std::less_equal<>()(word.start, text + source->text.size());
+  };
+  const support::SourcePtr& source = *std::ranges::find_if(sources_, holds_word);
+  return {source, static_cast<std::size_t>(word.start - source->text.data()), word.length};
+}
+
+bool Words::starts_line(std::size_t index) const {
+  const support::Place place = place_of(words_[index]);
+  const std::string_view before = std::string_view(place.source->text).substr(0, place.offset);
+  const std::size_t last = before.find_last_not_of(" \t");
+  return last == std::string_view::npos || before[last] == '\n';
+}
 
 support::SourcePtr read_file(const std::string& path, const support::Place& wanted_at) {
   std::string bytes;
@@ -97,15 +124,6 @@ std::string beside(const support::Source& source, std::string_view name) {
   const std::filesystem::path folder = std::filesystem::path(source.name).parent_path();
   // A bare `-` would be standard input.
   return folder.empty() && name == "-" ? "./-" : (folder / name).lexically_normal().string();
-}
-
-std::vector<Word> split_words(const support::SourcePtr& source) {
-  std::vector<Word> words;
-  int pastes_left = 1000;
-  paste_words(source, 0, pastes_left, words);
-  const std::size_t end = source->text.find_last_not_of(" \t\n") + 1;
-  words.push_back({Word::Kind::end, true, "", {source, end, 0}});
-  return words;
 }
 
 }  // namespace hoist::pack::rec
