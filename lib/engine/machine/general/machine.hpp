@@ -45,8 +45,18 @@ class Machine : private cells::Registers {
   /// Keeps values through collections while it lives. It sees later changes to them.
   class Roots {
    public:
+// GCC cannot always see that the destructor takes the address back.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
     Roots(Machine& machine, std::span<const Value> values)
-        : machine_(machine), values_(values), outer_(std::exchange(machine.roots_, this)) {}
+        : machine_(machine), values_(values), outer_(machine.roots_) {
+      machine.roots_ = this;
+    }
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC diagnostic pop
+#endif
     Roots(const Roots&) = delete;
     Roots& operator=(const Roots&) = delete;
     ~Roots() { machine_.roots_ = outer_; }
