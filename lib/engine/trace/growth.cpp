@@ -5,8 +5,9 @@
 #include <iomanip>
 #include <ostream>
 
+#include <hoist/trace/trace.hpp>
+
 #include "json.hpp"
-#include "text.hpp"
 
 namespace hoist::trace::detail {
 namespace {
