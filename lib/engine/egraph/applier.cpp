@@ -129,6 +129,7 @@ void Applier::note(Id from, Id to) {
   const bool needs_members =
       !left_ && !applies_to_terms() && !egraph_.host && !explainer.is_instance(equation);
   equation.evidence = needs_members ? egraph_.subject.evidence_with_members() : egraph_.subject.evidence();
+  if (rule_.cut && !applies_to_terms()) equation.sides = &*rule_.cut;
   explainer.note(equation);
 }
 

@@ -31,6 +31,8 @@ class Explainer {
     Id to;
     Epoch epoch = 0;
     EvidenceId evidence = no_evidence;
+    /// Set if the two terms are the sides of this rule, node for node, over the terms of its variables.
+    const CutRule* sides = nullptr;
   };
 
   explicit Explainer(Operators& operators) : terms_(operators) {}

@@ -99,7 +99,7 @@ class LazyWalk {
         here = over(hop.to, children_of(here));
         continue;
       }
-      Match match{rule->cut ? &*rule->cut : nullptr};
+      Match match{hop.equation->sides};
       const pack::Rule& sides = *rule->source;
       fit(here, hop.is_backwards ? sides.right : sides.left, hop.from, match);
       here = build(hop.is_backwards ? sides.left : sides.right, hop.to, match);
