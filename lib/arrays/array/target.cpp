@@ -90,6 +90,7 @@ Strategy<Term> sized_call(const pack::Arguments& arguments, const Target& target
     } catch (const support::InputError& error) {
       arguments.reject(0, "'" + term::print(part) + "' has no value: " + error.diagnostics().front().message);
     }
+    return Term();  // GCC does not believe that a virtual function never returns
   });
   return arguments.parse(term::print(call));
 }
