@@ -42,7 +42,7 @@ class Row:
     maude: Timing
     interpreted: Timing
     native: Timing
-    pack: Timing
+    pack_seconds: float | None
     build_seconds: float
 
 
@@ -88,30 +88,38 @@ def own_problems(folder: Path) -> list[Path]:
     return [path for path in sorted(folder.glob("*.rec")) if "EVAL\nEND-SPEC" not in path.read_text()]
 
 
-def run_problem(problem: Path, digest: str | None, to_maude: Path, hoist: str, scratch: Path, repeats: int) -> Row:
-    translator = [sys.executable, str(to_maude), str(problem)]
-    (scratch / "p.maude").write_bytes(subprocess.run(translator, capture_output=True, check=True).stdout)
+def run_as_pack(problem: Path, normal_forms: str, arguments: argparse.Namespace, scratch: Path) -> float:
     translation = translate(problem, Translation())
     (scratch / "p.hoist").write_text(translation.pack())
     (scratch / "p.term").write_text(f"[{', '.join(translation.terms)}]")
+    strategy = "run" if translation.rules else "id"
+    pack = measure([arguments.hoist, "rewrite", "-p", str(scratch / "p.hoist"), "-s", strategy, str(scratch / "p.term")],
+                   arguments.repeats)
+    if unfold(pack.output) != f"[{','.join(normal_forms.split())}]":
+        sys.exit(f"{problem.name}: wrong normal form from the pack")
+    return pack.seconds
+
+
+def run_problem(problem: Path, digest: str | None, arguments: argparse.Namespace, scratch: Path) -> Row:
+    hoist, repeats = arguments.hoist, arguments.repeats
+    translator = [sys.executable, str(arguments.folder / "rec2maude.py"), str(problem)]
+    (scratch / "p.maude").write_bytes(subprocess.run(translator, capture_output=True, check=True).stdout)
 
     flags = ["-no-prelude", "-no-banner", "-no-advise", "-no-wrap", "-batch"]
     maude = measure(["maude", *flags, str(scratch / "p.maude")], repeats)
     interpreted = measure([hoist, "rec", str(problem)], repeats)
     cold = measure([hoist, "rec", "--native", str(problem)], 1)
     native = measure([hoist, "rec", "--native", str(problem)], repeats)
-    strategy = "run" if translation.rules else "id"
-    pack = measure([hoist, "rewrite", "-p", str(scratch / "p.hoist"), "-s", strategy, str(scratch / "p.term")], repeats)
 
     from_maude = " ".join(re.findall(r"^result \w+: (.*)$", maude.output, re.MULTILINE))
     checks = {
         "interpreted": digest in (None, hashlib.sha256(interpreted.output.encode()).hexdigest()),
         "native": native.output == interpreted.output,
-        "pack": unfold(pack.output) == f"[{','.join(interpreted.output.split())}]",
         "Maude": shape_of(from_maude) == shape_of(interpreted.output),
     }
     if wrong := [engine for engine, is_right in checks.items() if not is_right]:
         sys.exit(f"{problem.name}: wrong normal form from {', '.join(wrong)}")
+    pack = None if arguments.no_pack else run_as_pack(problem, interpreted.output, arguments, scratch)
     return Row(problem.stem, maude, interpreted, native, pack, cold.seconds - native.seconds)
 
 
@@ -119,13 +127,14 @@ def print_table(rows: list[Row]) -> None:
     print("| problem | Maude, s | interpreted | native | build, s | pack / REC time | memory / Maude's |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     ratios = [(row.maude.seconds / row.interpreted.seconds, row.maude.seconds / row.native.seconds,
-               row.pack.seconds / row.interpreted.seconds, row.interpreted.megabytes / row.maude.megabytes)
+               (row.pack_seconds or math.nan) / row.interpreted.seconds, row.interpreted.megabytes / row.maude.megabytes)
               for row in rows]
     for row, (interpreted, native, pack, memory) in zip(rows, ratios):
         print(f"| {row.name} | {row.maude.seconds:.2f} | {interpreted:.1f}× | {native:.1f}× "
-              f"| {row.build_seconds:.1f} | {pack:.2f} | {memory:.2f} |")
+              f"| {row.build_seconds:.1f} | {pack:.2f} | {memory:.2f} |".replace("| nan ", "| "))
     interpreted, native, pack, memory = map(geometric_mean, zip(*ratios))
-    print(f"| geometric mean | | {interpreted:.1f}× | {native:.1f}× | | {pack:.2f} | {memory:.2f} |\n")
+    print(f"| geometric mean | | {interpreted:.1f}× | {native:.1f}× | | {pack:.2f} | {memory:.2f} |\n"
+          .replace("| nan ", "| "))
 
 
 def plot(rows: list[Row], path: Path) -> None:
@@ -155,6 +164,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="only these problems")
     parser.add_argument("--hoist", default=str(Path(__file__).parents[2] / "build" / "hoist"))
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--no-pack", action="store_true", help="do not also run the rules as a .hoist pack")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     # Maude recurses as deeply as its terms nest.
@@ -167,8 +177,7 @@ def main() -> None:
             if not arguments.names or problem.stem in arguments.names:
                 with tempfile.TemporaryDirectory() as scratch:
                     os.environ["HOIST_CACHE"] = scratch
-                    rows.append(run_problem(problem, digest, arguments.folder / "rec2maude.py", arguments.hoist,
-                                            Path(scratch), arguments.repeats))
+                    rows.append(run_problem(problem, digest, arguments, Path(scratch)))
         long_rows = [row for row in rows if row.maude.seconds >= LONG_ENOUGH_SECONDS]
         if len(long_rows) < len(rows):
             print(f"{title}:\n")
