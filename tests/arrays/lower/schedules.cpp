@@ -124,7 +124,7 @@ TEST_CASE("separable takes a convolution however it is spelt") {
   const std::string windows = "pad2D(1) |> slide2D(3, 1) |> ";
   const std::string weighted = "fun w => dot(join(" + sobel + "), join(w))";
   const std::string wanted = c_text("separable", filter(windows + "map2D(" + weighted + ")"));
-  CHECK(count_of(wanted, "__builtin_shufflevector") == 2);
+  CHECK(count_of(wanted, "__builtin_shufflevector") == 2 * 2);  // in the interior, and at the edge
   for (const std::string& program : {
            filter("pad2D(1, 1) |> slide2D(3)(1) |> map(map(" + weighted + "))"),
            filter(
@@ -145,7 +145,7 @@ TEST_CASE("separable takes a convolution however it is spelt") {
                filter(windows + "map2D(fun w => dot(join(k), join(w))))(" + sobel + ")"),
        }) {
     CAPTURE(program);
-    CHECK(count_of(c_text("separable", program), "__builtin_shufflevector") == 2);
+    CHECK(count_of(c_text("separable", program), "__builtin_shufflevector") == 2 * 2);
     const std::vector<Input> image = {random_input({2, 3})};
     CHECK(interpreted(rewritten("separable", parse(program)), image) == interpreted(example("sobel"), image));
   }

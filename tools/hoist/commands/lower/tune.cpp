@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cmath>
 #include <filesystem>
+#include <initializer_list>
 #include <iomanip>
 #include <iostream>
 #include <memory>
@@ -27,14 +28,6 @@
 namespace hoist::cli {
 namespace {
 
-/// The first options are those of `auto`.
-constexpr const char* default_schedule =
-    "choose(schedules.forTarget(autoWith(lanes, choose(max(l2 / 81920, 8), 6, 32), "
-    "tiledProduct(choose(6, 4, 5, 8, 12), choose(max(registers / 8, 1), 3, 2) * lanes, "
-    "choose(max(16384 / (registers * vectorBits), 1), 2, 8), choose(176, 44), "
-    "max(l2 / 16384, 1) * choose(16, 8, 32), shareLoop), choose(rowsTogether(choose(4, 2, 8), lanes), fail), "
-    "asVectors(choose(1, 2, 4) * lanes, choose(streamLoop, id)))), convolution.separable, id)";
-
 /// How long each candidate is called for.
 constexpr double measuring_seconds = 0.15;
 constexpr double max_building_seconds = 60;
@@ -52,6 +45,32 @@ struct TuneArguments {
   double seconds = 60;
   std::string output = "-";
 };
+
+/// The first options are those of `auto`. They are numbers, so that the progress and the pack are easy to
+/// read.
+std::string default_schedule(const array::Target& target, const array::Signature& signature) {
+  const bool has_doubles = std::ranges::any_of(signature.parameters, [](const array::Parameter& input) {
+    return input.type.innermost() == array::Scalar::f64;
+  });
+  const auto choice = [](std::initializer_list<std::int64_t> options) {
+    std::string text;
+    for (const std::int64_t option : options)
+      text += (text.empty() ? "choose(" : ", ") + std::to_string(option);
+    return text + ")";
+  };
+  const auto at_least = [](std::int64_t least, std::int64_t value) { return std::max(least, value); };
+  const std::int64_t lanes = target.vector_bits / (has_doubles ? 64 : 32);
+  const std::int64_t depth = at_least(1, target.l2 / 16384) * 16;
+  const std::string product =
+      "tiledProduct(" + choice({6, 4, 5, 8, 12}) + ", " +
+      choice({at_least(1, target.registers / 8) * lanes, 3 * lanes, 2 * lanes}) + ", " +
+      choice({at_least(1, 16384 / (target.registers * target.vector_bits)), 2, 8}) + ", " +
+      choice({176, 44}) + ", " + choice({depth, depth / 2, depth * 2}) + ", shareLoop)";
+  return "choose(schedules.forTarget(autoWith(" + std::to_string(lanes) + ", " +
+         choice({at_least(8, target.l2 / 81920), 6, 32}) + ", " + product + ", choose(rowsTogether(" +
+         choice({4, 2, 8}) + ", " + std::to_string(lanes) + "), fail), asVectors(" +
+         choice({lanes, 2 * lanes, 4 * lanes}) + ", choose(streamLoop, id)))), convolution.separable, id)";
+}
 
 array::Size::Values parse_sizes(const std::string& text) {
   array::Size::Values sizes;
@@ -111,10 +130,14 @@ class Tuner {
 
   /// Gives the exit status.
   int tune() {
-    const OpenSchedule schedule(arguments_.packs.strategy);
+    term::SourceMap places;
+    program_ = arguments_.input.read(&places);
+    const array::Signature signature = array::infer(program_, &places);
+    const std::string& given = arguments_.packs.strategy;
+    const OpenSchedule schedule(given.empty() ? default_schedule(target_, signature) : given);
     ScheduleSearch search(schedule.options());
     (void)library_.strategy(schedule.closed(OpenSchedule::Picks(schedule.options().size())));
-    read_program();
+    run_unscheduled(signature);
     const Clock::time_point start = Clock::now();
     const auto elapsed = [&] { return std::chrono::duration<double>(Clock::now() - start).count(); };
     for (auto picks = search.next(); picks && !interrupted(); picks = search.next()) {
@@ -134,10 +157,7 @@ class Tuner {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void read_program() {
-    term::SourceMap places;
-    program_ = arguments_.input.read(&places);
-    const array::Signature signature = array::infer(program_, &places);
+  void run_unscheduled(const array::Signature& signature) {
     inputs_ = lower::sample_inputs(signature, parse_sizes(arguments_.sizes));
     (void)lower::match_inputs(signature, inputs_);
     cancel_ = &cancel_flag();
@@ -175,8 +195,8 @@ class Tuner {
     return candidate.measure(inputs_, seconds, {3 + 5 * plain_seconds_, cancel_});
   }
 
-  /// A machine's speed drifts, so a close candidate takes turns with the best. That may improve its time.
-  bool beats_best(const lower::Executable& candidate, double& seconds) const {
+  /// A machine's speed drifts, so a close candidate takes turns with the best. That may improve both times.
+  bool beats_best(const lower::Executable& candidate, double& seconds) {
     if (!best_ || seconds > rematch_margin * best_seconds_) return !best_;
     double rival = HUGE_VAL;
     double own = HUGE_VAL;
@@ -185,6 +205,7 @@ class Tuner {
       own = std::min(own, measure(candidate, measuring_seconds / rematch_turns).seconds);
     }
     seconds = std::min(seconds, own);
+    best_seconds_ = std::min(best_seconds_, rival);
     return own * least_gain < rival;
   }
 
@@ -281,7 +302,7 @@ void add_lower_tune(Commands& commands) {
       "tune", "Measure the choices of a schedule, and write the fastest as a pack",
       "hoist tune examples/arrays/matmul.term --size M=512,K=512,N=512 --seconds 30 -o fast.hoist");
   auto& arguments = command.state<TuneArguments>();
-  arguments.packs.strategy = default_schedule;
+  arguments.packs.strategy.clear();
   arguments.packs.add_to(command).help =
       "A strategy in which choose(a, b, ...) leaves sizes or steps open (default: those of auto)";
   arguments.input.add_to(command);
