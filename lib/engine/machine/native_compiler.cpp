@@ -98,8 +98,11 @@ class SystemCompiler final : public NativeCode {
                                   const std::string& source) const {
     std::vector<std::string> command = find_compiler();
     std::string library = scratch.file("rules.so");
-    command.insert(command.end(), {"-std=c++17", "-O2", "-fno-tree-vectorize", "-w", "-shared", "-fPIC", "-o",
-                                   library, scratch.write("rules.cpp", source)});
+    // The higher level would take minutes over thousands of rules. Tail calls must be jumps at either.
+    constexpr std::size_t longest_fully_optimised = std::size_t{768} << 10U;
+    command.insert(command.end(), {"-std=c++17", source.size() > longest_fully_optimised ? "-O1" : "-O2",
+                                   "-foptimize-sibling-calls", "-fno-tree-vectorize", "-w", "-shared",
+                                   "-fPIC", "-o", library, scratch.write("rules.cpp", source)});
     const support::ProcessResult result = support::run_process(command);
     if (!result.succeeded())
       throw support::InputError(command.front() + " could not build the rules:\n" + result.err);

@@ -73,6 +73,18 @@ strategy run = innermost(rules))");
   CHECK(*library.strategy("run")(parse("f(twice(s(z)), next(1))")) == parse("f(s(s(z)), 2)"));
 }
 
+TEST_CASE("a large choice is split into procedures, and keeps its order") {
+  std::string pack;
+  for (int n = 0; n < 900; ++n) {
+    const std::string number = std::to_string(n);
+    pack +=
+        "rule r" + number + ": f(g" + std::to_string(n % 30) + "(?a:int, h" + std::to_string(n / 30) + "))";
+    pack += " => $(?a + " + number + ") where ?a > 0\n";
+  }
+  CHECK(normal(pack + "rule last: f(?) => none",
+               "[f(g7(1000, h29)), f(g7(0, h29)), f(g7(x, h0)), f(g7(1, h))]") == "[1877, none, none, none]");
+}
+
 TEST_CASE("a long computation has its garbage collected, and a deep one moves to the large stack") {
   CHECK(normal(R"(
 rule done: count(0, ?l) => ?l

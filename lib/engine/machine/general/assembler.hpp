@@ -56,6 +56,8 @@ class Assembler {
   Slot child(Slot parent, std::uint32_t index, std::size_t arity);
   /// Notes that the node at a position has been found to have this many children.
   void note_arity(std::uint32_t position, std::size_t arity) { arities_[position] = arity; }
+  /// Takes over what another procedure has found out about the same subject.
+  void note_arities_of(const Assembler& other) { arities_ = other.arities_; }
   /// Loads it if need be. The arities of its ancestors must have been noted.
   Slot at(std::uint32_t position);
 

@@ -161,6 +161,13 @@ HOIST_CELLS_SHORT_CUTS(HOIST_CELLS_DEFINE)
 #undef HOIST_CELLS_DEFINE
 }  // namespace short_cut
 
+/// A very large program calls this, so that it is built in good time.
+template <Value (&short_cut)(Registers&, Value, Value)>
+[[gnu::noinline]] Value short_cut_or_service(Registers& m, unsigned service, Value a, Value b) {
+  const Value value = short_cut(m, a, b);
+  return value != 0 ? value : m.serve_pair(m, service, a, b);
+}
+
 }  // namespace hoist::pack::cells
 // NOLINTEND(*-avoid-c-arrays, google-runtime-int, *-int-to-ptr)
 

@@ -10,8 +10,8 @@ namespace {
 
 class ProcedurePrinter {
  public:
-  ProcedurePrinter(const Procedure& procedure, std::size_t number, std::string& text)
-      : procedure_(procedure), number_(number), text_(text) {}
+  ProcedurePrinter(const Procedure& procedure, std::size_t number, bool is_large, std::string& text)
+      : procedure_(procedure), number_(number), is_large_(is_large), text_(text) {}
 
   void write_signature() {
     put("static Value p", number_, "(Registers& m");
@@ -110,6 +110,10 @@ class ProcedurePrinter {
   }
 
   void write_short_cut(std::string_view name, const Instruction& now) {
+    if (is_large_) {
+      return put("  if (!(v", now.result, " = short_cut_or_service<short_cut::", name, ">(m, ", now.index,
+                 ", v", now.in[0], ", v", now.in[1], "))) ", Jump{now.otherwise});
+    }
     put("  if (__builtin_expect(!(v", now.result, " = short_cut::", name, "(m, v", now.in[0], ", v",
         now.in[1], ")), 0) && !(v", now.result, " = m.serve_pair(m, ", now.index, ", v", now.in[0], ", v",
         now.in[1], "))) ", Jump{now.otherwise});
@@ -128,6 +132,14 @@ class ProcedurePrinter {
   }
 
   void write_dispatch(Slot value, const Dispatch& table) {
+    if (table.by_literal.empty() && table.by_shape.size() == 1) {
+      const auto [shape, label] = table.by_shape.front();
+      const bool takes_small = table.other_integers == label;
+      put("  if (", takes_small ? "!" : "", "is_small(v", value, takes_small ? ") && " : ") || ", "cell_of(v",
+          value, ").shape != ", shape, ") ", Jump{table.otherwise});
+      falls_through_ = label == at_ + 1;
+      return falls_through_ ? void() : put("  ", Jump{label});
+    }
     put("  if (is_small(v", value, ")) switch (v", value, ") {\n");
     for (const auto& [literal, label] : table.by_literal) put("    case ", literal, "UL: ", Jump{label});
     put("    default: ", Jump{table.other_integers}, "  }\n  switch (cell_of(v", value, ").shape) {\n");
@@ -137,6 +149,7 @@ class ProcedurePrinter {
 
   const Procedure& procedure_;
   std::size_t number_;
+  bool is_large_;
   std::string& text_;
   Label at_ = 0;
   bool falls_through_ = true;
@@ -148,15 +161,15 @@ class ProcedurePrinter {
 std::string generate(const Program& program) {
   // The compiler would put all the rules of a large choice back into one function, and take minutes over it.
   constexpr std::size_t most_procedures_to_inline = 400;
+  const bool is_large = program.procedures.size() > most_procedures_to_inline;
   std::string text = "using namespace hoist::pack::cells;\n\n";
   for (std::size_t number = 0; number < program.procedures.size(); ++number) {
-    text += program.procedures.size() > most_procedures_to_inline ? "[[maybe_unused, gnu::noinline]] "
-                                                                  : "[[maybe_unused]] ";
-    ProcedurePrinter(program.procedures[number], number, text).write_signature();
+    text += is_large ? "[[maybe_unused, gnu::noinline]] " : "[[maybe_unused]] ";
+    ProcedurePrinter(program.procedures[number], number, is_large, text).write_signature();
     text += ";\n";
   }
   for (std::size_t number = 0; number < program.procedures.size(); ++number)
-    ProcedurePrinter(program.procedures[number], number, text).write_definition();
+    ProcedurePrinter(program.procedures[number], number, is_large, text).write_definition();
   text += "const Entry entries[] = {";
   for (const Choice& choice : program.choices) text += "p" + std::to_string(choice.procedure) + ", ";
   return text + "nullptr};\nconst Module module{entries};\n";

@@ -37,6 +37,8 @@ void Store::close() {
   if (!far_children_.empty()) far_children_.clear();
   labels_.clear();
   terms_.resize(1);
+  free_terms_.clear();
+  adopted_.clear();
   sources_.resize(1);
 }
 
@@ -44,7 +46,7 @@ void Store::adopt(cells::CellWithNotes& leaf, Root root) {
   Cell*& first = bucket(root.head, 0, 0, 0);
   leaf.cell = {static_cast<unsigned short>(root.shape), 0, root.head, 0, 1, 0, 0, first, {}};
   std::fill_n(&leaf.notes[0], note_count_, 0);
-  first = &leaf.cell;
+  first = adopted_.emplace_back(&leaf.cell);
 }
 
 Cell*& Store::bucket(const Cell& cell) {
@@ -202,26 +204,39 @@ std::uint64_t Store::count_references(Value value) {
   return references;
 }
 
+void Store::forget(Cell& cell) {
+  if (cell.term != 0) terms_[free_terms_.emplace_back(std::exchange(cell.term, 0))] = Term();
+  if (cell.arity > cells::inline_children) {
+    other_bytes_ -= std::exchange(cell.arity, 0) * sizeof(Value);
+    far_children_.erase(&cell);
+  }
+  cell.next = std::exchange(free_, &cell);
+}
+
+/// It goes through memory in order, and builds the table anew: most cells are garbage, and the table's order
+/// is random.
 void Store::sweep() {
-  for (Cell*& first : table_) {
-    for (Cell** link = &first; *link != nullptr;) {
-      Cell& cell = **link;
-      if ((cell.flags & cells::marked) != 0) {
-        cell.flags ^= cells::marked;
-        link = &cell.next;
-        continue;
-      }
-      if (cell.term != 0) terms_[free_terms_.emplace_back(cell.term)] = Term();
-      if (cell.arity > cells::inline_children) {
-        other_bytes_ -= cell.arity * sizeof(Value);
-        far_children_.erase(&cell);
-      }
-      *link = std::exchange(cell.next, free_);
-      free_ = &cell;
-      --count_;
+  const auto put_back = [&](Cell& cell) {
+    cell.flags ^= cells::marked;
+    cell.next = std::exchange(bucket(cell), &cell);
+    ++count_;
+  };
+  std::ranges::fill(table_, nullptr);
+  count_ = 0;
+  free_ = nullptr;
+  for (Cell* leaf : adopted_) put_back(*leaf);
+  for (const auto& chunk : chunks_) {
+    auto* const start = reinterpret_cast<std::byte*>(chunk.get());
+    const auto used =
+        chunk == chunks_.back() ? static_cast<std::size_t>(top_ - start) : chunk_words * sizeof(Value);
+    for (std::size_t index = used / cell_bytes_; index-- > 0;) {
+      Cell& cell = *reinterpret_cast<Cell*>(start + index * cell_bytes_);
+      (cell.flags & cells::marked) != 0 ? put_back(cell) : forget(cell);
     }
   }
-  next_collection_ = std::max({first_collection, 3 * count_, table_.size() / 8});
+  // The next sweep passes the same memory, and so must wait until most of that is used again.
+  const std::size_t room = (chunks_.size() - 1) * (chunk_words * sizeof(Value) / cell_bytes_);
+  next_collection_ = std::max({first_collection, 3 * count_, room / 2});
 }
 
 }  // namespace hoist::pack::general

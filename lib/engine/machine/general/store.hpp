@@ -80,7 +80,7 @@ class Store {
  private:
   static constexpr std::size_t chunk_words = std::size_t{1} << 15U;
   static constexpr unsigned first_table_bits = 10;
-  static constexpr std::size_t first_collection = std::size_t{1} << 14U;
+  static constexpr std::size_t first_collection = std::size_t{1} << 12U;
 
   Cell*& bucket(std::uint32_t head, Value a, Value b, Value c) {
     return table_[(head * 0x9E3779B97F4A7C15ULL + a * 0xC2B2AE3D27D4EB4FULL + b * 0xD6E8FEB86659FD93ULL +
@@ -92,6 +92,7 @@ class Store {
   Value add(Cell*& first, Root root, std::span<const Value> children, Value a, Value b, Value c);
   void add_chunk();
   void grow_table();
+  void forget(Cell& cell);
 
   std::vector<Cell*> table_;
   unsigned shift_ = 0;
@@ -107,6 +108,7 @@ class Store {
   std::byte* top_ = nullptr;
   std::byte* end_ = nullptr;
   Cell* free_ = nullptr;
+  std::vector<Cell*> adopted_;
   std::unordered_map<const Cell*, std::vector<Value>> far_children_;
   std::vector<Value> to_mark_;
 

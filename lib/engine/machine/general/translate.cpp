@@ -46,7 +46,6 @@ class ChoiceWriter {
       for (Skeleton::Test& test : skeleton.tests) {
         if (test.pattern->is(term::Kind::big_integer)) test.shape = any_integer;
       }
-      add_integer_tests(rule.left, Positions::root, none, rule, positions_, skeleton);
       const auto number = static_cast<std::uint32_t>(program_.rule_names.size());
       candidates_.push_back({&rule, std::move(skeleton), function_ != nullptr ? none : number, function_,
                              reason_for_matcher(rule).empty()});
@@ -68,7 +67,10 @@ class ChoiceWriter {
   void write(Procedure& procedure) {
     std::vector<Skeleton> skeletons;
     std::vector<bool> is_certain;
-    for (const Candidate& candidate : candidates_) {
+    for (Candidate& candidate : candidates_) {
+      if (candidates_.size() <= most_rules_with_integer_tests)
+        add_integer_tests(candidate.rule->left, Positions::root, none, *candidate.rule, positions_,
+                          candidate.skeleton);
       skeletons.push_back(candidate.skeleton);
       is_certain.push_back(candidate.skeleton.is_certain && function_ == nullptr);
     }
@@ -91,6 +93,10 @@ class ChoiceWriter {
 
   /// Compilers take time out of all proportion over a long function.
   static constexpr std::size_t longest_with_rules_inside = 300;
+  static constexpr std::size_t least_decisions_to_split = 1000;
+  static constexpr std::size_t least_cases_to_split = 4;
+  /// Among more, other tests have told the rules apart, and these would only lengthen the tree.
+  static constexpr std::size_t most_rules_with_integer_tests = 500;
 
   /// The decision that failures lead to, and where its code will be.
   struct Exit {
@@ -144,14 +150,26 @@ class ChoiceWriter {
     for (std::size_t i = 0; i < test.cases.size(); ++i) {
       out.place(table.cases[i].second);
       out.note_arity(test.position, test.cases[i].shape.detail);
-      write_decision(out, test.cases[i].target, exit);
+      write_branch(out, test.cases[i].target, exit);
     }
+  }
+
+  void write_branch(Assembler& out, std::uint32_t at, Exit exit) {
+    if (tree_->size() < least_decisions_to_split || (*tree_)[at].kind != Decision::Kind::test ||
+        (*tree_)[at].cases.size() < least_cases_to_split)
+      return write_decision(out, at, exit);
+    const std::uint32_t part = add_part(out, [&](Assembler& own, Label failed) {
+      own.note_arities_of(out);
+      write_decision(own, at, {exit.decision, failed});
+    });
+    call_part(out, part, exit.label);
   }
 
   /// A rule that the tree has in several places is a procedure of its own.
   void write_candidate(Assembler& out, std::uint32_t index, Label otherwise) {
     const Candidate& candidate = candidates_[index];
-    if (sites_[index] == 1 && out.size() < longest_with_rules_inside)
+    if (sites_[index] == 1 && tree_->size() < least_decisions_to_split &&
+        out.size() < longest_with_rules_inside)
       return write_attempt(candidate, out, linker_, otherwise);
     const Assembler::Scope scope(out);
     if (candidate.is_compiled && candidate.rule->rule.laws.empty()) {
@@ -161,14 +179,25 @@ class ChoiceWriter {
                   .otherwise = otherwise});
     }
     if (outlined_[index] == none) {
-      outlined_[index] = static_cast<std::uint32_t>(program_.procedures.size());
-      Procedure& procedure = program_.procedures.emplace_back();
-      procedure.arity = static_cast<std::uint32_t>(out.arguments().size());
-      write_procedure(procedure,
-                      [&](Assembler& own, Label failed) { write_attempt(candidate, own, linker_, failed); });
+      outlined_[index] = add_part(
+          out, [&](Assembler& own, Label failed) { write_attempt(candidate, own, linker_, failed); });
     }
+    call_part(out, outlined_[index], otherwise);
+  }
+
+  /// A procedure of its own, on the same subject.
+  std::uint32_t add_part(const Assembler& out, const std::function<void(Assembler&, Label)>& write_body) {
+    const auto number = static_cast<std::uint32_t>(program_.procedures.size());
+    write_procedure(
+        program_.procedures.emplace_back(Procedure{static_cast<std::uint32_t>(out.arguments().size())}),
+        write_body);
+    return number;
+  }
+
+  static void call_part(Assembler& out, std::uint32_t procedure, Label otherwise) {
+    const Assembler::Scope scope(out);
     const Slot result = out.compute({.operation = Operation::call,
-                                     .index = outlined_[index],
+                                     .index = procedure,
                                      .otherwise = otherwise,
                                      .operands = out.arguments()});
     out.emit({.operation = Operation::finish, .in = {result}, .index = none});
