@@ -7,15 +7,15 @@ It fails if hoist leaves more, or if ONNX Runtime computes other outputs from ho
 """
 
 import argparse
+import importlib
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
-import numpy  # type: ignore[import-not-found,unused-ignore]
-import onnx  # type: ignore[import-not-found,unused-ignore]
-import onnxruntime  # type: ignore[import-not-found,unused-ignore]
+# By name, so that the types can be checked where these are not installed.
+numpy, onnx, onnxruntime = (importlib.import_module(name) for name in ("numpy", "onnx", "onnxruntime"))
 
 ROOT = Path(__file__).resolve().parents[2]
 TOLERANCE = 1e-3
@@ -68,7 +68,7 @@ def main() -> int:
     parser.add_argument("--command", type=Path, default=ROOT / "build/hoist-onnx")
     parser.add_argument("models", nargs="*", help="such as resnet50; by default, all")
     arguments = parser.parse_args()
-    light = Path(onnx.__file__).parent / "backend/test/data/light"
+    light = Path(str(onnx.__file__)).parent / "backend/test/data/light"
     sources = [light / f"light_{name}.onnx" for name in arguments.models] or sorted(light.glob("*.onnx"))
     if not sources:
         sys.exit(f"this onnx package has no models in {light}")

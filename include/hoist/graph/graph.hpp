@@ -165,7 +165,8 @@ struct Graph;
 
 /// `Graph<G>` is specialised as an adapter.
 template <class G>
-concept AdaptedGraph = std::derived_from<Graph<G>, graph::Ir> && std::constructible_from<Graph<G>, G&>;
+concept AdaptedGraph =
+    (sizeof(Graph<G>) > 0) && std::derived_from<Graph<G>, graph::Ir>&& std::constructible_from<Graph<G>, G&>;
 
 }  // namespace hoist
 

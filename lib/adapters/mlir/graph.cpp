@@ -26,6 +26,8 @@ bool precedes(mlir::Operation& first, mlir::Operation& second) {
   return near ? *near : first.isBeforeInBlock(&second);
 }
 
+}  // namespace
+
 /// Prints operations under names that last: MLIR numbers values afresh each time that it prints.
 class MlirLines {
  public:
@@ -94,8 +96,6 @@ class MlirLines {
   llvm::DenseMap<mlir::Value, std::string> names_;
   std::size_t next_number_ = 0;
 };
-
-}  // namespace
 
 struct MlirGraph::State {
   explicit State(mlir::Operation& op) : root(op), terms(op) {}

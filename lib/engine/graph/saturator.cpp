@@ -41,7 +41,7 @@ Region Saturator::region_at(Value root, bool opens_shared) {
 egraph::Result Saturator::search(const Action& action, Region& region, Value root) {
   const Placer::Sketches sketches(rewriter_.placer());
   const auto complete = [&](const pack::Rule& rule, const Term& matched, const Term& result) {
-    const Term type = matched.attribute(CommonAttributes::get().type);
+    const Term& type = matched.attribute(CommonAttributes::get().type);
     rewriter_.subject().start(root);
     // A matched integer takes the type of its new place.
     const bool is_retyped = result.is_integer() && result.attribute(CommonAttributes::get().use_count);

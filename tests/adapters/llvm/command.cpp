@@ -32,7 +32,7 @@ std::string random_module(std::mt19937& random, int functions) {
     std::vector<std::string> values{"%a", "%b"};
     draw_arithmetic(random, width, values,
                     [&](const std::string& opcode, const std::string& left, const std::string& right) {
-                      const std::string name = "%v" + std::to_string(values.size());
+                      std::string name = "%v" + std::to_string(values.size());
                       if (opcode == "or" && random() % 2 == 0) {
                         const char* predicate = std::array{"eq", "ne", "ult", "sge", "sgt"}[random() % 5];
                         body << name << "c = icmp " << predicate << type << left << ", " << right << '\n'

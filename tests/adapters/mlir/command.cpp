@@ -26,7 +26,7 @@ std::string random_module(std::mt19937& random, int loops) {
          << ", %b = %seed) -> (i64, i64) {\n";
     std::vector<std::string> values{"%a", "%b"};
     draw_arithmetic(random, 64, values, [&](const std::string& opcode, std::string left, std::string right) {
-      const std::string name = "%v" + std::to_string(values.size());
+      std::string name = "%v" + std::to_string(values.size());
       for (std::string* operand : {&left, &right}) {
         const std::string constant = name + (operand == &left ? "l" : "r");
         if (operand->front() != '%')
