@@ -361,7 +361,7 @@ class TermNormaliser {
   }
 
   [[gnu::noinline]] void remember(const Frame& frame, Level level) {
-    const Term key = frame.shared ? std::move(keys_.back()) : *frame.node;
+    const Term key = frame.shared ? keys_.back() : *frame.node;
     if (frame.shared) keys_.pop_back();
     const bool changed = frame.shallowest_step != nowhere;
     const auto visits = static_cast<std::uint8_t>(visits_ - frame.visits_before);
