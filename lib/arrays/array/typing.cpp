@@ -75,7 +75,7 @@ class Typing final : TypingPool, Elaborator {
       return {known->second};
     }
     table->emplace(scope.get(), nullptr);  // stays if the check throws
-    const Typed value = type_alone(Elaborator::run(term, scope));
+    Typed value = type_alone(Elaborator::run(term, scope));
     table->erase(scope.get());
     if (!value.function) table->emplace(scope.get(), value.expr);  // a function would hold its node
     return value;
