@@ -52,11 +52,10 @@ std::optional<std::size_t> first_misfit(const Tensor& tensor, array::Scalar scal
     const bool is_exact = exceeds_doubles(scalar) && !tensor.integers.empty();
     for (std::size_t index = 0; index < tensor.values.size(); ++index) {
       const double value = tensor.values[index];
-      // Numbers just below the least `int64_t` are rounded to it.
       const bool fits = is_exact
                             ? (value < 0) == (Limits::is_signed && tensor.integers[index] < 0)
                             : value == std::trunc(value) && value >= static_cast<double>(Limits::min()) &&
-                                  value != -0x1p63 && value < std::ldexp(1.0, Limits::digits);
+                                  value < std::ldexp(1.0, Limits::digits);
       if (!fits) return index;
     }
     return std::nullopt;

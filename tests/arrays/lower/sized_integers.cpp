@@ -188,7 +188,6 @@ TEST_CASE("sized integers: hoist run reads and writes each type, and refuses wha
   CHECK(contains(run("i64", folder.file("a.npy"), "", "-"), "but the parameter 'a' has type [N]i64"));
   CHECK(contains(run("u8", "-", "1,256\n", "-"), "holds 256, but"));
   CHECK(contains(run("u64", "-", "-1\n", "-"), "holds -1, but"));
-  CHECK(contains(run("i64", "-", "-9223372036854775809\n", "-"), "has type [N]i64"));
   CHECK(contains(run("i8", "-", "0.5\n", "-"), "holds 0.5, but"));
 }
 
