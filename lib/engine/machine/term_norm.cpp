@@ -30,7 +30,8 @@ class TermNormaliser {
     SpareFrames::give(std::move(frames_));
   }
 
-  Outcome<Term> run(const Term& root) {
+  // In a large unit GCC stops inlining even the smallest functions, unless it is told to.
+  [[gnu::flatten]] Outcome<Term> run(const Term& root) {
     root_ = root;
     top_->node = &root_;
     if (!context_.poll() || !settle(attempt_aside(root_))) return Status::stopped;
@@ -129,7 +130,7 @@ class TermNormaliser {
     if (!step(part, built)) return {};
     return built ? std::move(built) : Term(*part);
   }
-  [[gnu::noinline]] Term attempt_aside(const Term& node) { return attempt(node); }
+  [[gnu::noinline, gnu::flatten]] Term attempt_aside(const Term& node) { return attempt(node); }
   [[nodiscard]] bool has_rules(const Term& node) const { return depth_for(node) != 0; }
   [[nodiscard]] Depth depth_for(const Term& node) const {
     return node.head() < depths_.size() ? depths_[node.head()] : rules_.depth_of_any_head;
@@ -244,7 +245,7 @@ class TermNormaliser {
     return level_ < max_depth_ || stop_at_depth();
   }
 
-  [[gnu::noinline]] void make_steps(Term result) {
+  [[gnu::noinline, gnu::flatten]] void make_steps(Term result) {
     do {
       credit_ += credit_for(*top_);
       Term& node = replace(std::move(result));
