@@ -142,8 +142,11 @@ function drawRuleTable(trace, onFilter) {
     rules.set(name, counts);
     return counts;
   };
-  const plainNames = data.names.map(withoutArguments);
-  for (const [name, tried] of Object.entries(data.tried)) countsOf(withoutArguments(name)).tried += tried;
+  // A saturation's step backwards counts for its rule.
+  /** @param {string} name */
+  const rowOf = (name) => withoutArguments(name).replace(/^~/, "");
+  const plainNames = data.names.map(rowOf);
+  for (const [name, tried] of Object.entries(data.tried)) countsOf(rowOf(name)).tried += tried;
   data.kind.forEach((kind, event) => {
     if (kind !== Kind.step && kind !== Kind.nested) return;
     const counts = countsOf(plainNames[data.rule[event]]);
