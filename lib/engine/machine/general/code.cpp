@@ -46,14 +46,22 @@ std::optional<Outcome<Node>> run_machine(const Program& program, Context& contex
   return outcome;
 }
 
-/// Copying a term in and out costs more than one pass of rules saves, unless they call functions.
+/// Copying a term in and out costs more than one pass of rules saves, unless they call functions. A rule that
+/// calls `eval` saves nothing, since that works on terms.
 bool has_much_to_do(const Tactic& tactic) {
+  if (!tactic.rules) return false;
+  const auto calls_eval = [](const RuleSet::Entry& entry) {
+    return std::ranges::any_of(entry.rule->functions, [](const auto& function) {
+      return function->is_standard && function->name.name() == "eval";
+    });
+  };
   const auto calls_clauses = [](const RuleSet::Entry& entry) {
     return std::ranges::any_of(entry.rule->functions,
                                [](const auto& function) { return function->clauses != nullptr; });
   };
-  return tactic.kind == Tactic::Kind::innermost ||
-         (tactic.rules && std::ranges::any_of(tactic.rules->entries(), calls_clauses));
+  return (tactic.kind == Tactic::Kind::innermost &&
+          !std::ranges::all_of(tactic.rules->entries(), calls_eval)) ||
+         std::ranges::any_of(tactic.rules->entries(), calls_clauses);
 }
 
 }  // namespace
