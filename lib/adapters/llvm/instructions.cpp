@@ -39,6 +39,18 @@ constexpr Flag flag(const char* name, std::string_view opcodes) {
           [](Instruction& at, bool on) { (at.*Set)(on); }};
 }
 
+template <llvm::GEPNoWrapFlags (*Bit)()>
+constexpr Flag address_flag(const char* name) {
+  return {name, "getelementptr",
+          [](const Instruction& at) {
+            return (llvm::cast<llvm::GetElementPtrInst>(at).getNoWrapFlags() & Bit()) == Bit();
+          },
+          [](Instruction& at, bool /*on*/) {
+            auto& address = llvm::cast<llvm::GetElementPtrInst>(at);
+            address.setNoWrapFlags(address.getNoWrapFlags() | Bit());
+          }};
+}
+
 const std::array flags{
     flag<&Instruction::hasNoSignedWrap, &Instruction::setHasNoSignedWrap>("nsw", "add sub mul shl trunc"),
     flag<&Instruction::hasNoUnsignedWrap, &Instruction::setHasNoUnsignedWrap>("nuw", "add sub mul shl trunc"),
@@ -57,13 +69,16 @@ const std::array flags{
     Flag{"inbounds", "getelementptr",
          [](const Instruction& at) { return llvm::cast<llvm::GetElementPtrInst>(at).isInBounds(); },
          [](Instruction& at, bool on) { llvm::cast<llvm::GetElementPtrInst>(at).setIsInBounds(on); }},
+    address_flag<&llvm::GEPNoWrapFlags::noUnsignedSignedWrap>("nusw"),
+    address_flag<&llvm::GEPNoWrapFlags::noUnsignedWrap>("nuw"),
     Flag{"volatile", "load store", [](const Instruction& at) { return at.isVolatile(); }, nullptr}};
 
 /// The attributes that are no flags, with the opcodes that have them.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 5> other_attributes{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> other_attributes{
     {{"predicate", "icmp fcmp"},
      {"callee", "call invoke"},
      {"intrinsic", "call"},
+     {"mask", "shufflevector"},
      {"sourceType", "getelementptr"},
      {"indices", "extractvalue insertvalue"}}};
 
@@ -76,40 +91,46 @@ bool has_flag(const Instruction& instruction, const Flag& flag) {
                                    : is_listed(flag.opcodes, instruction.getOpcodeName());
 }
 
-const Flag* flag_named(std::string_view name) {
-  const auto* flag =
-      std::ranges::find(flags, name, [](const Flag& each) { return std::string_view(each.name); });
+/// Null if the instruction has none of that name.
+const Flag* flag_named(const Instruction& instruction, std::string_view name) {
+  const auto* flag = std::ranges::find_if(
+      flags, [&](const Flag& each) { return each.name == name && has_flag(instruction, each); });
   return flag != flags.end() ? flag : nullptr;
+}
+
+template <class Integer>
+Term integer_list(llvm::ArrayRef<Integer> integers) {
+  std::vector<Term> terms;
+  for (const Integer each : integers) terms.push_back(Term::integer(each));
+  return Term::list(terms);
 }
 
 Term indices_of(const Instruction& instruction) {
   const auto* extract = llvm::dyn_cast<llvm::ExtractValueInst>(&instruction);
   const auto* insert = llvm::dyn_cast<llvm::InsertValueInst>(&instruction);
   if (extract == nullptr && insert == nullptr) return {};
-  std::vector<Term> numbers;
-  for (const unsigned index : extract != nullptr ? extract->getIndices() : insert->getIndices())
-    numbers.push_back(Term::integer(index));
-  return Term::list(numbers);
+  return integer_list(extract != nullptr ? extract->getIndices() : insert->getIndices());
 }
 
 /// Empty unless the label has a list of them.
-llvm::SmallVector<unsigned> written_indices(const Term& label) {
-  const Term& list = label.attribute(term::Symbol("indices"));
-  llvm::SmallVector<unsigned> indices;
+template <class Integer>
+llvm::SmallVector<Integer> written_integers(const Term& label, const char* attribute) {
+  const Term& list = label.attribute(term::Symbol(attribute));
+  llvm::SmallVector<Integer> indices;
   for (const Term& index : list&& list.is(term::Kind::list) ? list.children() : std::span<const Term>()) {
-    if (!index.is(term::Kind::integer) || !std::in_range<unsigned>(index.as_integer())) return {};
-    indices.push_back(static_cast<unsigned>(index.as_integer()));
+    if (!index.is(term::Kind::integer) || !std::in_range<Integer>(index.as_integer())) return {};
+    indices.push_back(static_cast<Integer>(index.as_integer()));
   }
   return indices;
 }
 
 void set_flags(Instruction& instruction, const Term& label) {
   for (const Term& entry : label.attributes()) {
-    const Flag* flag = flag_named(entry.name());
-    if (flag == nullptr) continue;
+    if (std::ranges::none_of(flags, [&](const Flag& each) { return each.name == entry.name(); })) continue;
+    const Flag* flag = flag_named(instruction, entry.name());
     const std::optional<llvm::APInt> bit = integer_bits(entry[0], 1);
-    if (!bit || (bit->isOne() && !has_flag(instruction, *flag)))
-      throw InputError(std::string(label.name()) + " cannot have " + flag->name + ": " +
+    if (!bit || (bit->isOne() && flag == nullptr))
+      throw InputError(std::string(label.name()) + " cannot have " + std::string(entry.name()) + ": " +
                        term::print(entry[0]));
     if (bit->isOne()) flag->set(instruction, true);
   }
@@ -136,7 +157,8 @@ bool has_effects(unsigned opcode) {
 
 bool is_pure_intrinsic(const llvm::CallBase& call) {
   return llvm::isa<llvm::IntrinsicInst>(call) && call.hasFnAttr(llvm::Attribute::Speculatable) &&
-         call.doesNotAccessMemory() && !call.hasOperandBundles();
+         call.doesNotAccessMemory() && !call.hasOperandBundles() && call.getAttributes().isEmpty() &&
+         !call.hasMetadataOtherThanDebugLoc();
 }
 
 LlvmTerms::~LlvmTerms() {
@@ -215,9 +237,12 @@ Term LlvmTerms::attribute(const Instruction& instruction, term::Symbol name) {
   if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
       address != nullptr && wanted == "sourceType")
     return type_term(address->getSourceElementType());
+  if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&instruction);
+      shuffle != nullptr && wanted == "mask")
+    return integer_list(shuffle->getShuffleMask());
   if (wanted == "indices") return indices_of(instruction);
-  const Flag* flag = flag_named(wanted);
-  return flag != nullptr && has_flag(instruction, *flag) ? pack::truth(flag->get(instruction)) : Term();
+  const Flag* flag = flag_named(instruction, wanted);
+  return flag != nullptr ? pack::truth(flag->get(instruction)) : Term();
 }
 
 std::vector<Term> LlvmTerms::attributes(const Instruction& instruction) {
@@ -326,9 +351,15 @@ Instruction* LlvmTerms::make_instruction(unsigned opcode, const Draft& draft) {
       if (operands.size() != 3 || !llvm::InsertElementInst::isValidOperands(first, operands[1], operands[2]))
         return nullptr;
       return llvm::InsertElementInst::Create(first, operands[1], operands[2]);
+    case Instruction::ShuffleVector: {
+      const llvm::SmallVector<int> mask = written_integers<int>(draft.label, "mask");
+      const bool fits = is_pair && !mask.empty() && *std::ranges::min_element(mask) >= llvm::PoisonMaskElem &&
+                        llvm::ShuffleVectorInst::isValidOperands(first, operands[1], mask);
+      return fits ? new llvm::ShuffleVectorInst(first, operands[1], mask) : nullptr;
+    }
     case Instruction::ExtractValue:
     case Instruction::InsertValue: {
-      const llvm::SmallVector<unsigned> indices = written_indices(draft.label);
+      const llvm::SmallVector<unsigned> indices = written_integers<unsigned>(draft.label, "indices");
       const llvm::Type* part =
           indices.empty() ? nullptr : llvm::ExtractValueInst::getIndexedType(type, indices);
       if (part == nullptr) return nullptr;

@@ -50,8 +50,9 @@ Value share_equal(Site& site) {
   for (const Use use : site.uses(rarest)) {
     if (use.user == op || !are_twins(ir, op, use.user)) continue;
     for (std::size_t i = ir.result_count(op); i-- > 0;) {
-      if (ir.result(op, i) == value && ir.dominates(ir.result(use.user, i), op))
-        return ir.result(use.user, i);
+      // A result that nothing uses may be an optional one, which the twin does not work out.
+      const Value other = ir.result(use.user, i);
+      if (ir.result(op, i) == value && site.use_count(other) != 0 && ir.dominates(other, op)) return other;
     }
   }
   return {};

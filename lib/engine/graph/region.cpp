@@ -16,15 +16,15 @@ Term root_of(const Term& term) {
 
 }  // namespace
 
-bool Region::is_pure(Ir& ir, Value value) {
+bool Region::may_hold(Ir& ir, const Vocabulary& vocabulary, Value value) {
   const Op op = ir.definition(value);
-  return op && !ir.literal(value) && !ir.is_phi(op) && ir.result_count(op) == 1 &&
-         ir.operand_count(op) != 0 && ir.effects(op) == Effects::none;
+  return op && vocabulary.names(ir.name(op)) && !ir.literal(value) && !ir.is_phi(op) &&
+         ir.result_count(op) == 1 && ir.operand_count(op) != 0 && ir.effects(op) == Effects::none;
 }
 
-Region::Region(Editor& editor, GraphSubject& subject, std::span<const term::Symbol> attributes, Value root,
+Region::Region(Editor& editor, GraphSubject& subject, const Vocabulary& vocabulary, Value root,
                bool opens_shared)
-    : editor_(editor), ir_(editor.ir()), subject_(subject), attributes_(attributes) {
+    : editor_(editor), ir_(editor.ir()), subject_(subject), attributes_(vocabulary.attributes()) {
   struct Opened {
     Value value;
     bool is_own;
@@ -37,7 +37,7 @@ Region::Region(Editor& editor, GraphSubject& subject, std::span<const term::Symb
     for (std::size_t i = 0; i < ir_.operand_count(op); ++i) {
       const Value operand = ir_.operand(op, i);
       if (is_number(ir_.literal(operand))) continue;
-      const bool may_open = is_pure(ir_, operand) && opened.size() < most_operations;
+      const bool may_open = may_hold(ir_, vocabulary, operand) && opened.size() < most_operations;
       const bool is_shared = may_open && editor_.count_uses(operand, 2) > 1;
       has_shared_leaves_ = has_shared_leaves_ || is_shared;
       if (may_open && (opens_shared || !is_shared)) {

@@ -13,13 +13,11 @@ namespace hoist::graph {
 /// for, so that values of different types are different terms. Whatever else the operations use is a leaf.
 class Region {
  public:
-  /// With `opens_shared`, it goes on through values that have other uses. `attributes` are those that the
-  /// rules name.
-  Region(Editor& editor, GraphSubject& subject, std::span<const term::Symbol> attributes, Value root,
-         bool opens_shared);
+  /// With `opens_shared`, it goes on through values that have other uses.
+  Region(Editor& editor, GraphSubject& subject, const Vocabulary& vocabulary, Value root, bool opens_shared);
 
-  /// Whether a region may hold the value's definition.
-  [[nodiscard]] static bool is_pure(Ir& ir, Value value);
+  /// Whether the value's definition is pure, and one that the rules name: no other could take part in a step.
+  [[nodiscard]] static bool may_hold(Ir& ir, const Vocabulary& vocabulary, Value value);
 
   [[nodiscard]] const Term& term() const { return term_; }
   /// The operations that nothing else needs, the root's included.

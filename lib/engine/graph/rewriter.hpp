@@ -12,10 +12,7 @@ namespace hoist::graph {
 class Rewriter {
  public:
   Rewriter(Editor& editor, const Vocabulary& vocabulary, Context& context)
-      : editor_(editor),
-        context_(context),
-        subject_(editor, vocabulary.bare_symbols()),
-        placer_(editor, subject_) {}
+      : editor_(editor), context_(context), subject_(editor, vocabulary), placer_(editor, subject_) {}
 
   /// Applies a choice of rules or a rule in C++. On success, `focus` becomes what has replaced it.
   Status apply(const Action& action, Value& focus);

@@ -35,7 +35,7 @@ std::vector<Stage> stages_of(const Term& input, std::span<const egraph::Move> mo
 }  // namespace
 
 Region Saturator::region_at(Value root, bool opens_shared) {
-  return {editor_, rewriter_.subject(), vocabulary_.attributes(), root, opens_shared};
+  return {editor_, rewriter_.subject(), vocabulary_, root, opens_shared};
 }
 
 egraph::Result Saturator::search(const Action& action, Region& region, Value root) {
@@ -77,7 +77,7 @@ Status Saturator::apply(const Action& action, Value& focus) {
   const egraph::Options& options = action.saturation->options();
   Status status = options.sketch ? Status::failed : Status::unchanged;
   for (const bool opens_shared : {false, true}) {
-    if (!Region::is_pure(editor_.ir(), focus)) break;
+    if (!Region::may_hold(editor_.ir(), vocabulary_, focus)) break;
     Region region = region_at(focus, opens_shared);
     if (!opens_shared) covered_.assign(region.own_operations().begin(), region.own_operations().end());
     const egraph::Result result = search(action, region, focus);

@@ -19,11 +19,15 @@ void GraphSubject::start(Value root) {
   entered_.clear();
 }
 
-/// In one bit, true is both 1 and -1.
-bool GraphSubject::is_true_bit(const Reading& reading) {
-  if (!reading.literal.is(term::Kind::integer) || reading.literal.as_integer() != -1) return false;
-  const Term width = ir_.attribute(reading.value, common_.width);
-  return width && width.is(term::Kind::integer) && width.as_integer() == 1;
+/// The other way in which the rules write a negative constant, or null.
+const Term* GraphSubject::unsigned_literal(const Reading& reading) {
+  if (!reading.literal.is(term::Kind::integer) || reading.literal.as_integer() >= 0) return nullptr;
+  for (const Vocabulary::Unsigned& other : vocabulary_.unsigned_literals()) {
+    if (other.value == reading.literal.as_integer() &&
+        ir_.attribute(reading.value, common_.width) == Term::integer(other.width))
+      return &other.written;
+  }
+  return nullptr;
 }
 
 void GraphSubject::fill(Reading& reading, Value value) {
@@ -36,9 +40,9 @@ void GraphSubject::fill(Reading& reading, Value value) {
     reading.head = reading.op ? ir_.name(reading.op).id() : nameless;
     return;
   }
-  const bool is_named = reading.op && !bare_symbols_.empty() &&
-                        std::ranges::find(bare_symbols_, ir_.name(reading.op)) != bare_symbols_.end();
-  reading.head = is_named || is_true_bit(reading) ? several_names : reading.literal.head();
+  const bool is_named = reading.op && !vocabulary_.bare_symbols().empty() &&
+                        std::ranges::count(vocabulary_.bare_symbols(), ir_.name(reading.op)) != 0;
+  reading.head = is_named || unsigned_literal(reading) != nullptr ? several_names : reading.literal.head();
 }
 
 std::uint32_t GraphSubject::head(Node node) {
@@ -62,7 +66,9 @@ bool GraphSubject::answers_to(Node node, const Term& pattern) {
   }
   const Reading& reading = read(node);
   if (reading.op && pattern.is(ir_.name(reading.op))) return true;
-  if (pattern.is(term::Kind::integer) && pattern.as_integer() == 1 && is_true_bit(reading)) return true;
+  if (const Term* other = pattern.is_integer() ? unsigned_literal(reading) : nullptr;
+      other != nullptr && *other == pattern.with_attributes({}))
+    return true;
   return Subject::answers_to(node, pattern);
 }
 

@@ -6,6 +6,7 @@
 
 #include "editor.hpp"
 #include "hoist/match/subject.hpp"
+#include "vocabulary.hpp"
 
 namespace hoist::graph {
 
@@ -30,9 +31,10 @@ class GraphSubject final : public pack::Subject, public Site {
     std::size_t arity;
   };
 
-  /// A constant that is an operation also answers to its name if that is among `bare_symbols`.
-  GraphSubject(Editor& editor, std::span<const term::Symbol> bare_symbols)
-      : editor_(editor), ir_(editor.ir()), bare_symbols_(bare_symbols) {}
+  /// A constant also answers to its operation's name, and to its unsigned reading, if the rules mention
+  /// those.
+  GraphSubject(Editor& editor, const Vocabulary& vocabulary)
+      : editor_(editor), ir_(editor.ir()), vocabulary_(vocabulary) {}
 
   /// Starts an attempt, and drops the pending nodes of the last.
   void start(Value root);
@@ -93,11 +95,11 @@ class GraphSubject final : public pack::Subject, public Site {
     return reading;
   }
   void fill(Reading& reading, Value value);
-  bool is_true_bit(const Reading& reading);
+  const Term* unsigned_literal(const Reading& reading);
 
   Editor& editor_;
   Ir& ir_;
-  std::span<const term::Symbol> bare_symbols_;
+  const Vocabulary& vocabulary_;
   const CommonAttributes& common_ = CommonAttributes::get();
   std::vector<Value> seen_;
   std::vector<Op> entered_;

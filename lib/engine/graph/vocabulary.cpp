@@ -1,6 +1,7 @@
 #include "vocabulary.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "hoist/match/clauses.hpp"
 #include "hoist/support/diagnostic.hpp"
@@ -9,11 +10,24 @@
 namespace hoist::graph {
 
 Vocabulary::Vocabulary(std::span<const std::shared_ptr<const pack::Rule>> rules) {
+  add_unsigned(Term::integer(1));
   for (const auto& rule : rules) {
     add(*rule, rule->left, true);
     add(*rule, rule->right, false);
     add_analyses(*rule);
   }
+}
+
+void Vocabulary::add_unsigned(const Term& literal) {
+  const bool is_small = literal.is(term::Kind::integer);
+  if (literal.is_negative() || (!is_small && literal.limbs().size() > 1)) return;
+  const std::uint64_t bits =
+      is_small ? static_cast<std::uint64_t>(literal.as_integer()) : literal.limbs().front();
+  const Term written = literal.with_attributes({});
+  if (bits == 0 || std::ranges::count(unsigned_literals_, written, &Unsigned::written) != 0) return;
+  const int spare = std::countl_zero(bits);
+  unsigned_literals_.push_back(
+      {written.share(), static_cast<std::int64_t>(bits << spare) >> spare, 64 - spare});
 }
 
 void Vocabulary::add_analyses(const pack::Rule& rule) {
@@ -34,6 +48,7 @@ void Vocabulary::add(const pack::Rule& rule, const Term& part, bool is_left) {
     add(rule, child, is_left);
   const term::Symbol operation = part.is(term::Kind::call) ? part.symbol() : term::Symbol();
   if (is_left && part.is_symbol()) bare_symbols_.push_back(part.symbol());
+  if (is_left && part.is_integer()) add_unsigned(part);
   const auto mention = [&](term::Symbol attribute) {
     const auto is_same = [&](const Mention& other) {
       return other.operation == operation && other.attribute == attribute;
@@ -57,6 +72,10 @@ std::vector<term::Symbol> Vocabulary::operations() const {
     if (mention.attribute.empty()) all.push_back(mention.operation);
   }
   return all;
+}
+
+bool Vocabulary::names(term::Symbol operation) const {
+  return std::ranges::find(mentions_, operation, &Mention::operation) != mentions_.end();
 }
 
 void Vocabulary::check(Ir& ir) const {

@@ -101,6 +101,46 @@ TEST_CASE("a rule builds intrinsics and parts of aggregates") {
   CHECK(!contains(with_right_side("call{intrinsic: ctpop}(?x)", "try(greedy(r) ; fail)"), "ctpop"));
 }
 
+TEST_CASE("a literal in a pattern matches its bits, signed or not") {
+  const Workshop shop;
+  shop.write("p.hoist",
+             "rule r: (and(?x, 255) | and(?x, 0xFFFFFFFFFFFFFFFF) | or(?x, -2) | xor(?x, 1)) => ?x\n");
+  const auto applies = [&](const std::string& opcode, const std::string& type, const std::string& constant) {
+    shop.write("in.ll", "define " + type + " @f(" + type + " %x) {\n%y = " + opcode + ' ' + type + " %x, " +
+                            constant + "\nret " + type + " %y\n}\n");
+    return !contains(shop.run("hoist-llvm -p p.hoist -s 'greedy(r)' in.ll"), "%y");
+  };
+  CHECK(applies("and", "i8", "-1"));
+  CHECK(applies("and", "i64", "-1"));
+  CHECK(applies("or", "i8", "254"));
+  CHECK(applies("xor", "i1", "true"));
+  CHECK(!applies("and", "i16", "-1"));
+  CHECK(!applies("xor", "i8", "-1"));
+}
+
+TEST_CASE("instructions are shared only if all that they say is the same") {
+  const Workshop shop;
+  shop.write("in.ll", R"(declare void @use(...)
+define void @f(<2 x i8> %v, ptr %p, i64 %i) {
+  %a = shufflevector <2 x i8> %v, <2 x i8> %v, <2 x i32> <i32 1, i32 0>
+  %b = shufflevector <2 x i8> %v, <2 x i8> %v, <2 x i32> <i32 0, i32 0>
+  %c = shufflevector <2 x i8> %v, <2 x i8> %v, <2 x i32> <i32 1, i32 0>
+  %d = getelementptr nuw i8, ptr %p, i64 %i
+  %e = getelementptr i8, ptr %p, i64 %i
+  call void (...) @use(<2 x i8> %a, <2 x i8> %b, <2 x i8> %c, ptr %d, ptr %e)
+  ret void
+})");
+  CHECK(contains(shop.run("hoist-llvm -s 'greedy(shareEqual)' in.ll"),
+                 "%a, <2 x i8> %b, <2 x i8> %a, ptr %d, ptr %e)"));
+  shop.write(
+      "p.hoist",
+      "rule r: shufflevector{mask: [0, 0]}(?v, ?v) => shufflevector{mask: [2, 2]}(?v, ?v)\n"
+      "rule s: getelementptr{nuw: false}(?p, ?i) => getelementptr{sourceType: i8, nuw: true}(?p, ?i)\n");
+  const std::string text = shop.run("hoist-llvm -p p.hoist -s 'greedy(rules)' in.ll");
+  CHECK(contains(text, "<2 x i32> <i32 2, i32 2>"));
+  CHECK(contains(text, "%e = getelementptr nuw i8"));
+}
+
 TEST_CASE("a saturation keeps types apart, and wraps what it computes") {
   const Workshop shop;
   shop.write("in.ll", R"(define i32 @f(i8 %x) {
