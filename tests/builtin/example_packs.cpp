@@ -11,8 +11,9 @@ namespace {
 using hoist::test::contains;
 
 auto rewrite_with(const std::string& pack, const std::string& strategy, const std::string& input) {
-  return hoist::test::run_hoist({"rewrite", "-p", hoist::test::source_path("examples/packs/" + pack + ".hoist"),
-                                 "-s", strategy, "--fuel", "2000000", "-e", input});
+  return hoist::test::run_hoist({"rewrite", "-p",
+                                 hoist::test::source_path("examples/packs/" + pack + ".hoist"), "-s",
+                                 strategy, "--fuel", "2000000", "-e", input});
 }
 
 }  // namespace

@@ -42,9 +42,10 @@ std::int64_t value_at(const Term& term, const Point& point) {
     const std::int64_t remainder = (a % b + std::abs(b)) % b;
     return name == "mod" ? remainder : (a - remainder) / b;
   }
-  const std::array<std::string_view, 3> holding = a < b    ? std::array<std::string_view, 3>{"lt", "le", "ne"}
-                                                  : a == b ? std::array<std::string_view, 3>{"le", "eq", "ge"}
-                                                           : std::array<std::string_view, 3>{"gt", "ge", "ne"};
+  const std::array<std::string_view, 3> holding = a < b ? std::array<std::string_view, 3>{"lt", "le", "ne"}
+                                                  : a == b
+                                                      ? std::array<std::string_view, 3>{"le", "eq", "ge"}
+                                                      : std::array<std::string_view, 3>{"gt", "ge", "ne"};
   return std::ranges::count(holding, name);
 }
 
