@@ -159,7 +159,7 @@ class OperandSearch {
     const std::span<const Node> bound = search_.bindings_[variable.slot].run();
     if (bound.size() == 1 && variable.depth() == 0 && theory_.laws_at(bound[0]) == nullptr &&
         !theory_.is_unit(bound[0], laws_)) {
-      const Held only = bound[0];
+      const Held& only = bound[0];
       return use(std::span(&only, 1));
     }
     std::vector<Node> values(bound.begin(), bound.end());
@@ -323,12 +323,23 @@ class OperandSearch {
     return *known;
   }
 
+  /// Ranking a variable tries its guards, and a near miss reports the first that fails. Going backwards makes
+  /// that the guard of the last variable, as if the earlier ones had been served.
+  std::ptrdiff_t most_constrained() {
+    std::size_t best = parts_.size() - 1;
+    auto least = rank_of(*parts_[best]);
+    for (std::size_t i = best; i-- > 0;) {
+      const auto rank = rank_of(*parts_[i]);
+      if (least < rank) continue;
+      least = rank;
+      best = i;
+    }
+    return static_cast<std::ptrdiff_t>(best);
+  }
+
   bool serve_any() {
     if (parts_.empty()) return finish();
-    const auto chosen =
-        parts_.size() == 1 ? 0 : std::ranges::min_element(parts_, {}, [&](const Pattern* part) {
-                                   return rank_of(*part);
-                                 }) - parts_.begin();
+    const std::ptrdiff_t chosen = parts_.size() == 1 ? 0 : most_constrained();
     const Pattern& part = *parts_[static_cast<std::size_t>(chosen)];
     parts_.erase(parts_.begin() + chosen);
     bool waits = false;
