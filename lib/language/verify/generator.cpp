@@ -82,9 +82,9 @@ Term Generator::between(const Term& low, const Term& high) {
     return exactly("add", exactly("mul", low, Term::real(1 - share)),
                    exactly("mul", high, Term::real(share)));
   }
-  Term near = values_.one_in(2)
-                  ? integer()
-                  : exactly("add", values_.one_in(2) ? low : high, Term::integer(values_.between(-1, 1)));
+  const Term& end = values_.one_in(2) ? low : high;
+  if (values_.one_in(4)) return end;
+  Term near = values_.one_in(2) ? integer() : exactly("add", end, Term::integer(values_.between(-1, 1)));
   if (!values_.one_in(3) && is_within(near, low, high)) return near;
   const Term count = exactly("add", exactly("sub", high, low), Term::integer(1));
   const Term offset =
