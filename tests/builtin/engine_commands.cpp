@@ -22,8 +22,9 @@ struct RequestedCode : hoist::pack::NativeCode {
 TEST_CASE("hoist generate writes the very code that another process asks for") {
   const hoist::test::TemporaryDirectory folder;
   const std::string pack = hoist::test::source_path("examples/precompiled/sorting.hoist");
-  const auto generated = hoist::test::run_hoist({"generate", pack, "--name", "app::sorting", "--header",
-                                                 folder.file("a b.hpp"), "-s", "norm(sortEnd <+ sortItem)"});
+  const auto generated =
+      hoist::test::run_hoist({"generate", pack, "--name", "app::sorting", "--header", folder.file("a b.hpp"),
+                              "-s", "topdown(sortEnd <+ sortItem)"});
   REQUIRE(generated.status == 0);
   CHECK(hoist::test::contains(hoist::support::read_bytes(folder.file("a b.hpp")),
                               "namespace app {\nhoist::pack::Library sorting("));
@@ -31,7 +32,7 @@ TEST_CASE("hoist generate writes the very code that another process asks for") {
   const auto requested = std::make_shared<RequestedCode>();
   hoist::pack::Library library(hoist::builtin::registry(), {{requested}});
   library.load(pack);
-  for (const char* strategy : {"run", "norm(sortEnd <+ sortItem)"}) {
+  for (const char* strategy : {"run", "topdown(sortEnd <+ sortItem)"}) {
     CHECK(library.strategy(strategy)(hoist::term::parse("sort(end)")).value_or({}) ==
           hoist::term::parse("end"));
   }

@@ -70,7 +70,7 @@ class Generator {
 
   Term condition(int depth) {
     made_.clear();
-    const Term first = comparison(depth);
+    Term first = comparison(depth);
     if (below(3) != 0) return first;
     return Term::call(pick({"and", "or"}), {first, Term::call("not", {comparison(depth - 1)})});
   }

@@ -45,7 +45,10 @@ Term rewritten(const char* strategy, const char* input) {
 TEST_CASE("every rule of every built-in pack is sound") {
   const Library library(hoist::builtin::registry());
   std::size_t rules = 0;
-  for (const hoist::pack::Pack* pack : library.packs()) rules += check_every_rule(library, *pack);
+  for (const hoist::pack::Pack* pack : library.packs()) {
+    // ONNX's operators have no meanings here. The tests of its adapter evaluate models before and after.
+    if (pack->name != "onnx") rules += check_every_rule(library, *pack);
+  }
   CHECK(rules > 50);
 }
 

@@ -144,7 +144,7 @@ std::string name_of_attempt(const Cause& call, const Cause& attempt) {
 /// Why a call failed that made no call that failed.
 std::string own_failure(const Cause& call) {
   const bool is_strategy = call.callee == CallListener::Callee::strategy;
-  const std::string failure = quoted_term(call.site) + (is_strategy ? " fails" : " has no value");
+  std::string failure = quoted_term(call.site) + (is_strategy ? " fails" : " has no value");
   const std::string& reason = call.inner ? call.inner->reason : call.reason;
   if (!reason.empty()) return failure + ": " + reason;
   if (call.callee == CallListener::Callee::host) return failure;

@@ -284,7 +284,7 @@ z3::expr Arithmetic::as_float(const Number& a) {
   if (known && known.is(term::Kind::integer))
     return context_.fpa_val(static_cast<double>(known.as_integer()));
   // The solver cannot round an unknown integer, so it learns only that the result is some number.
-  const z3::expr value = path_.fresh_for(as_real(a), context_.fpa_sort<64>());
+  z3::expr value = path_.fresh_for(as_real(a), context_.fpa_sort<64>());
   path_.assume(!made(Z3_mk_fpa_is_nan(context_, value)));
   return value;
 }

@@ -223,7 +223,7 @@ Value Evaluator::compute(const matching::ScalarOperation& operation, std::span<c
 Value Evaluator::compute_exactly(const matching::ScalarOperation& operation,
                                  std::span<const Value> operands) try {
   const auto exactly = [](std::string_view name, const Term& a, const Term& b) {
-    const Term result = matching::compute(*matching::find_exact_operation(term::Symbol(name)), a, b);
+    Term result = matching::compute(*matching::find_exact_operation(term::Symbol(name)), a, b);
     if (!result) undefined("`" + std::string(name) + "` has no value on these operands");
     return result;
   };

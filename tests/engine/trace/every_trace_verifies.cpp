@@ -75,7 +75,7 @@ TEST_CASE("every trace verifies, under sharing, undone branches and applications
   const hoist::test::TemporaryDirectory folder;
   RandomRuns random;
   std::map<std::string, int> seen;
-  for (int round = 0; round < 600; ++round) {
+  for (int round = 0; round < 900; ++round) {
     const std::string input = round == 0 ? "(fun y => pair(y, y))((fun x => f(x))(0))" : random.term(4);
     std::string strategy = round == 0 ? "beta ; norm(eta)" : "tryAll(beta <+ copy) ; " + random.strategy(2);
     if (round % 2 == 1) strategy += " ; " + random.strategy(3);
