@@ -3,16 +3,28 @@
 #include <mlir/IR/AsmState.h>
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/Dominance.h>
-#include <mlir/IR/Matchers.h>
 #include <mlir/IR/RegionKindInterface.h>
 #include <mlir/IR/TypeUtilities.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 
 #include "../nearby.hpp"
 #include "operations.hpp"
+#include "traits.hpp"
 
 namespace hoist {
 namespace {
+
+using graph::has_trait;
+
+/// Null if the value is no constant. MLIR's `m_Constant` depends on its own `hasTrait`.
+mlir::Attribute constant_of(mlir::Value value) {
+  mlir::Operation* op = value.getDefiningOp();
+  llvm::SmallVector<mlir::OpFoldResult, 1> folded;
+  if (op == nullptr || !has_trait<mlir::OpTrait::ConstantLike>(op->getName()) ||
+      op->fold({}, folded).failed() || folded.empty())
+    return {};
+  return folded.front().dyn_cast<mlir::Attribute>();
+}
 
 using MlirGraph = Graph<mlir::Operation>;
 using graph::mlir_value;
@@ -183,9 +195,9 @@ graph::Effects MlirGraph::effects(Op op) {
   graph::MlirTerms::Kind& kind = state_->terms.kind_of(operation.getName());
   if (kind.is_constant || kind.is_pure) return graph::Effects::none;
   if (operation.getNumRegions() == 0 && operation.getNumSuccessors() == 0 &&
-      !operation.hasTrait<mlir::OpTrait::IsTerminator>() && mlir::isMemoryEffectFree(&operation)) {
-    kind.is_pure = operation.hasTrait<mlir::OpTrait::AlwaysSpeculatableImplTrait>() &&
-                   operation.hasTrait<mlir::OpTrait::ZeroRegions>();
+      !has_trait<mlir::OpTrait::IsTerminator>(operation.getName()) && mlir::isMemoryEffectFree(&operation)) {
+    kind.is_pure = has_trait<mlir::OpTrait::AlwaysSpeculatableImplTrait>(operation.getName()) &&
+                   has_trait<mlir::OpTrait::ZeroRegions>(operation.getName());
     return graph::Effects::none;
   }
   return mlir::wouldOpBeTriviallyDead(&operation) ? graph::Effects::reads : graph::Effects::writes;
@@ -221,7 +233,7 @@ Term MlirGraph::operand_type(const graph::Draft& user, std::size_t index) {
   if (name.getStringRef() == "arith.select")
     return index == 0 ? Term::call("i1")
                       : Ir::operand_type({user.label, user.operands.subspan(1), user.type}, index);
-  const bool keeps_type = !name.isRegistered() || name.hasTrait<mlir::OpTrait::SameOperandsAndResultType>();
+  const bool keeps_type = !name.isRegistered() || has_trait<mlir::OpTrait::SameOperandsAndResultType>(name);
   return Ir::operand_type({user.label, user.operands, keeps_type ? user.type : Term()}, index);
 }
 
@@ -240,7 +252,7 @@ graph::Folded MlirGraph::fold(Value value) {
   if (op.getNumOperands() == 0 || !result.getType().isSignlessIntOrIndexOrFloat()) return {};
   llvm::SmallVector<mlir::Attribute> constants;
   for (const mlir::Value operand : op.getOperands()) {
-    if (!mlir::matchPattern(operand, mlir::m_Constant(&constants.emplace_back()))) return {};
+    if (!constants.emplace_back(constant_of(operand))) return {};
   }
   if (effects(&op) != graph::Effects::none) return {};
   // A folder may change its operation.
@@ -249,8 +261,7 @@ graph::Folded MlirGraph::fold(Value value) {
   llvm::SmallVector<mlir::OpFoldResult> folded;
   if (copy.get()->fold(constants, folded).failed() || folded.empty()) return {};
   mlir::Attribute constant = folded[result.getResultNumber()].dyn_cast<mlir::Attribute>();
-  if (!constant)
-    mlir::matchPattern(folded[result.getResultNumber()].get<mlir::Value>(), mlir::m_Constant(&constant));
+  if (!constant) constant = constant_of(folded[result.getResultNumber()].get<mlir::Value>());
   return {.literal = graph::MlirTerms::number_term(constant)};
 }
 

@@ -13,6 +13,8 @@
 #include "hoist/support/diagnostic.hpp"
 #include "hoist/term/printer.hpp"
 
+#include "traits.hpp"
+
 namespace hoist::graph {
 namespace {
 
@@ -70,11 +72,11 @@ llvm::StringRef predicate_word(llvm::StringRef operation, std::uint64_t number) 
 /// Type inference reads operands without counting them.
 bool takes_operands(mlir::OperationName name, std::size_t count) {
   using namespace mlir::OpTrait;  // NOLINT(google-build-using-namespace)
-  if (name.hasTrait<NOperands<2>::Impl>()) return count == 2;
-  if (name.hasTrait<NOperands<3>::Impl>()) return count == 3;
-  if (name.hasTrait<OneOperand>()) return count == 1;
-  if (name.hasTrait<AtLeastNOperands<2>::Impl>()) return count >= 2;
-  return name.hasTrait<ZeroOperands>() ? count == 0 : count != 0;
+  if (has_trait<NOperands<2>::Impl>(name)) return count == 2;
+  if (has_trait<NOperands<3>::Impl>(name)) return count == 3;
+  if (has_trait<OneOperand>(name)) return count == 1;
+  if (has_trait<AtLeastNOperands<2>::Impl>(name)) return count >= 2;
+  return has_trait<ZeroOperands>(name) ? count == 0 : count != 0;
 }
 
 }  // namespace
@@ -92,7 +94,7 @@ void MlirErrors::require(llvm::function_ref<bool()> check, llvm::function_ref<st
 }
 
 MlirTerms::Kind& MlirTerms::add_kind(mlir::OperationName name) {
-  return kinds_[name] = {term::Symbol(name.getStringRef()), name.hasTrait<mlir::OpTrait::ConstantLike>()};
+  return kinds_[name] = {term::Symbol(name.getStringRef()), has_trait<mlir::OpTrait::ConstantLike>(name)};
 }
 
 mlir::OperationName MlirTerms::name_of(term::Symbol symbol) {
@@ -252,7 +254,7 @@ void MlirTerms::add_result_types(const Draft& draft, mlir::OperationState& state
   };
   if (name.isRegistered() && !takes_operands(name, state.operands.size())) throw InputError(misfit());
   const bool is_uniform =
-      name.hasTrait<mlir::OpTrait::SameOperandsAndResultType>() && name.hasTrait<mlir::OpTrait::OneResult>();
+      has_trait<mlir::OpTrait::SameOperandsAndResultType>(name) && has_trait<mlir::OpTrait::OneResult>(name);
   auto* inference = is_uniform ? nullptr : name.getInterface<mlir::InferTypeOpInterface>();
   if (inference == nullptr) {
     const bool is_like_operand =
@@ -316,9 +318,9 @@ mlir::Operation* MlirTerms::create_uniform(const Draft& draft, mlir::Operation& 
     place.getBlock()->getOperations().insert(place.getIterator(), op);
     return op;
   }
-  if (!name.hasTrait<mlir::OpTrait::Elementwise>() ||
-      !name.hasTrait<mlir::OpTrait::SameOperandsAndResultType>() ||
-      !name.hasTrait<mlir::OpTrait::OneResult>())
+  if (!has_trait<mlir::OpTrait::Elementwise>(name) ||
+      !has_trait<mlir::OpTrait::SameOperandsAndResultType>(name) ||
+      !has_trait<mlir::OpTrait::OneResult>(name))
     return nullptr;
   mlir::Operation* op = create_checked(draft, place);
   verified_.insert({name, type, operands.size()});
