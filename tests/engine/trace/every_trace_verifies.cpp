@@ -29,8 +29,19 @@ rule project: g(?p) => $(first(?p))
 strategy tidy = topdown(dropZero <+ eta <+ inside)
 )";
 
+struct Run {
+  std::string input;
+  std::string strategy;
+};
+
 class RandomRuns {
  public:
+  Run run(bool is_long) {
+    Run made{term(4), "tryAll(beta <+ copy) ; " + strategy(2)};
+    if (is_long) made.strategy += " ; " + strategy(3);
+    return made;
+  }
+
   std::string term(int depth, int binders = 0) {
     const auto part = [&] { return term(depth - 1, binders); };
     const auto bound = [&] { return "v" + std::to_string(binders); };
@@ -75,10 +86,12 @@ TEST_CASE("every trace verifies, under sharing, undone branches and applications
   const hoist::test::TemporaryDirectory folder;
   RandomRuns random;
   std::map<std::string, int> seen;
-  for (int round = 0; round < 900; ++round) {
-    const std::string input = round == 0 ? "(fun y => pair(y, y))((fun x => f(x))(0))" : random.term(4);
-    std::string strategy = round == 0 ? "beta ; norm(eta)" : "tryAll(beta <+ copy) ; " + random.strategy(2);
-    if (round % 2 == 1) strategy += " ; " + random.strategy(3);
+  const std::vector<Run> known = {{"(fun y => pair(y, y))((fun x => f(x))(0))", "beta ; norm(eta)"},
+                                  {"twice(same(f)(same(f)(g)))", "copy ; best(size, id, norm(unwrap))"}};
+  for (std::size_t round = 0; round < 1500; ++round) {
+    const Run run = round < known.size() ? known[round] : random.run(round % 2 == 1);
+    const std::string& input = run.input;
+    const std::string& strategy = run.strategy;
     CAPTURE(input);
     CAPTURE(strategy);
     static_cast<void>(hoist::trace::record(folder.file("t"), library.strategy(strategy),

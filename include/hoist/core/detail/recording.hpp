@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hoist/core/context.hpp"
+#include "hoist/core/traversal.hpp"
 
 namespace hoist::detail {
 
@@ -28,10 +29,16 @@ class Recording final : public Observer<P> {
     RunState& state = state_of(context);
     const std::size_t root = state.levels.size();
     std::size_t next_index = 0;
+    auto ancestor = ancestors_.begin();
     for (const Event& event : events_) {
       state.levels.resize(root + event.kept);
       for (; next_index < event.end_of_path; ++next_index)
         state.push_level(nullptr, nullptr, indices_[next_index]);
+      for (std::size_t count = 0; count < event.new_ancestors; ++count, ++ancestor) {
+        Level& level = state.levels[root + ancestor->first];
+        level.parent = &ancestor->second;
+        level.type = &type_tag<P>;
+      }
       tell(context, event);
     }
     state.levels.resize(root);
@@ -44,8 +51,11 @@ class Recording final : public Observer<P> {
     const RunState& state = state_of(*Context::current());
     event.fresh_names_before = state.audience.fresh_names_before;
     event.fresh_names = state.fresh_names;
+    keep_ancestors(event, step.path);
   }
-  void on_reuse(const Step<P>& step) override { add(Kind::reuse, {}, step.path, &step.before, &step.after); }
+  void on_reuse(const Step<P>& step) override {
+    keep_ancestors(add(Kind::reuse, {}, step.path, &step.before, &step.after), step.path);
+  }
   void on_aside(Name rule, const P& before, const P& after) override {
     add(Kind::aside, rule, std::nullopt, &before, &after);
   }
@@ -68,7 +78,23 @@ class Recording final : public Observer<P> {
     std::uint64_t count = 0;
     std::uint64_t fresh_names_before = 0;  // a trace needs both counts as they were at the step
     std::uint64_t fresh_names = 0;
+    std::size_t new_ancestors = 0;
   };
+
+  /// Where a step can change its parent's shape, a trace needs the real ancestors to follow later paths.
+  void keep_ancestors([[maybe_unused]] Event& event, [[maybe_unused]] Path path) {
+    if constexpr (requires(Traversal<P> & traversal, const P& node) {
+                    traversal.may_reshape(node, std::size_t{});
+                  }) {
+      const auto levels = std::span(state_of(*Context::current()).levels).last(path.size());
+      for (std::size_t level = path.kept_since(std::exchange(step_stamp_, path.stamp())); level < path.size();
+           ++level) {
+        if (levels[level].type != &type_tag<P>) continue;
+        ancestors_.emplace_back(level, *static_cast<const P*>(levels[level].parent));
+        ++event.new_ancestors;
+      }
+    }
+  }
 
   Event& add(Kind kind, Name name, std::optional<Path> path = std::nullopt, const P* before = nullptr,
              const P* after = nullptr) {
@@ -120,7 +146,9 @@ class Recording final : public Observer<P> {
 
   std::vector<Event> events_;
   std::vector<std::size_t> indices_;
+  std::vector<std::pair<std::size_t, P>> ancestors_;  // each with its level
   std::uint64_t stamp_ = 0;
+  std::uint64_t step_stamp_ = 0;
   std::size_t depth_ = 0;
 };
 
