@@ -55,7 +55,12 @@ struct Clauses::State {
 namespace matching {
 namespace {
 
+#ifdef __SANITIZE_ADDRESS__
+// The sanitizer reports false faults when an exception unwinds more than 64 MiB of stack.
+constexpr std::size_t deepest_call = 6'000;
+#else
 constexpr std::size_t deepest_call = 200'000;
+#endif
 constexpr std::size_t deepest_call_outside_run = 500;
 thread_local std::size_t call_depth = 0;
 
