@@ -20,15 +20,13 @@ std::size_t arguments_to_move(const Instruction& tail_call) {
 Code::Kind kind_of(const Instruction& instruction, const Tags& tags) {
   using Operation = Instruction::Operation;
   using Kind = Code::Kind;
-  // A search lets the processor run ahead on a guess, where a table makes it wait for the entry.
-  constexpr std::size_t most_cases = 8;
   const std::size_t count = instruction.operands.size();
   switch (instruction.operation) {
     case Operation::expect:
       return tags.is_successor(instruction.tag) ? Kind::expect_successor
                                                 : for_count(Kind::expect0, instruction.children.size());
     case Operation::dispatch:
-      return instruction.targets.size() <= most_cases ? Kind::select : Kind::dispatch;
+      return instruction.targets.size() <= Code::most_cases ? Kind::select : Kind::dispatch;
     case Operation::dispatch_count:
       return Kind::dispatch_count;
     case Operation::expect_equal:
@@ -111,7 +109,8 @@ std::vector<std::size_t> append(const Procedure& procedure, const Program& progr
     code.push_back(encoded);
     if (encoded.kind == Code::Kind::select) {
       encoded.kind = Code::Kind::halt;
-      code.insert(code.end(), instruction.targets.size(), encoded);
+      encoded.value = 0;
+      code.insert(code.end(), Code::most_cases + 1, encoded);
     }
   }
   return labels;
@@ -120,10 +119,11 @@ std::vector<std::size_t> append(const Procedure& procedure, const Program& progr
 /// Lets a code do the work of the next as well. That one stays, for the jumps to it.
 void fuse(Code& code, const Code& next) {
   const bool makes = code.kind >= Code::Kind::make0 && code.kind <= Code::Kind::make_many;
-  if (makes && next.kind == Code::Kind::finish && next.slots[0] == code.slot) {
-    code.kind = for_count(Code::Kind::finish_making0, code.source->operands.size());
-    code.fuel = next.fuel;
-  }
+  if (next.kind != Code::Kind::finish || next.slots[0] != code.slot) return;
+  if (!makes && code.kind != Code::Kind::make_successor) return;
+  code.kind = makes ? for_count(Code::Kind::finish_making0, code.source->operands.size())
+                    : Code::Kind::finish_making_successor;
+  code.fuel = next.fuel;
 }
 
 /// Resolves the jumps of one procedure. They all go forwards, so it starts at the end.
@@ -156,22 +156,31 @@ class Linker {
   void link_call(Code& call) const {
     call.target = bytecode_.entries[call.source->function];
     const auto variant = static_cast<int>(call.kind) - static_cast<int>(Code::Kind::call0);
-    if (call.target->kind == Code::Kind::select)
-      call.kind = static_cast<Code::Kind>(static_cast<int>(Code::Kind::call_selecting0) + variant);
+    if (call.target->kind != Code::Kind::select) return;
+    call.kind = static_cast<Code::Kind>(static_cast<int>(Code::Kind::call_selecting0) + variant);
+    call.subject = call.source->operands[call.target->slots[0]];
   }
 
   /// A `select` copies two children itself, so the test of a node with no more has nothing left to do.
   void link_cases(Code& select) const {
-    for (const auto& [tag, label] : select.source->targets) {
-      Code& option = (&select)[++select.extent];
+    for (Code* next = &select + 1; const auto& [tag, label] : select.source->targets) {
+      Code& option = *next++;
       const Code* const test = destination(label);
       const bool is_done = test->kind <= Code::Kind::expect2;
       option.value = native::make_value(tag, 0);
       option.slots = {select.source->result, select.source->result + 1};
       if (is_done) std::ranges::copy(test->source->children, option.slots.begin());
-      option.extent = is_done ? ~std::uint32_t{0} : 0;
+      option.extent = is_done ? static_cast<std::uint32_t>(test->source->children.size()) : 0;
       option.target = is_done ? past_jump(test + 1) : test;
+      const std::vector<std::uint32_t>& children = test->source->children;
+      const auto returned = std::ranges::find(children, test[1].slots[0]);
+      if (test[1].kind == Code::Kind::finish && test[1].fuel == 1 && returned != children.end()) {
+        option.kind = Code::Kind::project;
+        option.slot = static_cast<std::uint32_t>(returned - children.begin());
+      }
     }
+    Code& otherwise = (&select)[Code::most_cases + 1];
+    otherwise.target = past_jump(&otherwise + 1);
   }
 
   void link_table(Code& code) {

@@ -18,7 +18,8 @@ namespace hoist::pack::engine {
   HOIST_CODE_FAMILY(X, make) HOIST_CODE_FAMILY(X, finish_making) HOIST_CODE_FAMILY(X, extend)              \
   HOIST_CODE_FAMILY(X, count_down) HOIST_CODE_FAMILY(X, look_up) HOIST_CODE_FAMILY(X, finish_looking_up)   \
   X(expect_successor) X(make_successor) X(add) X(open_hole) X(jump) X(dispatch) X(dispatch_count)          \
-  X(select) X(expect_equal) X(expect_different) X(finish) X(finish_in_hole) X(halt)
+  X(select) X(project) X(expect_equal) X(expect_different) X(finish_making_successor) X(finish)           \
+  X(finish_in_hole) X(halt)
 // clang-format on
 #define HOIST_ENUMERATOR(name) name,
 // NOLINTEND(*-macro-usage)
@@ -26,11 +27,15 @@ namespace hoist::pack::engine {
 /// An instruction as the interpreter runs it: specialised by arity, with its jumps resolved. A constant is a
 /// node that is made of no values. A `look_up` comes before a call, and skips it if the table has the result.
 /// A `select` is a dispatch on a few tags: the codes after it are its cases, which it searches. A call of a
-/// function that starts with one runs that too.
+/// function that starts with one runs that too, and needs no frame for a case that only returns a child,
+/// which is a `project`.
 struct Code {
   enum class Kind : std::uint8_t { HOIST_CODE_KINDS(HOIST_ENUMERATOR) };
   /// Stands for a count that only the instruction's source knows.
   static constexpr std::size_t many = 5;
+  /// A search lets the processor run ahead on a guess, where a table makes it wait for the entry. A `select`
+  /// always has so many cases, of which the spare ones have no tag, and then one for all other tags.
+  static constexpr std::size_t most_cases = 8;
   /// Below a frame's slots lie the caller's frame, and the call to go back to.
   static constexpr std::uint32_t frame_header = 2;
 
@@ -39,12 +44,14 @@ struct Code {
   Kind kind;
   std::uint8_t fuel = 0;
   /// The result and the operands; but for an `expect` or a case, the subject and the places of its children.
+  /// A `project` has the number of its child in place of the subject.
   std::uint32_t slot = 0;
   std::array<std::uint32_t, many - 1> slots = {};
   /// For a call, how far above the caller's slots the callee's start. For a dispatch, the last entry of its
-  /// table, which is for all other values. For a `select`, the number of its cases, and for each of them a
-  /// mask for the address of its children.
+  /// table, which is for all other values. For a case of a `select`, the number of children that it copies.
   std::uint32_t extent = 0;
+  /// For a call that selects, the caller's slot for the argument that is tested.
+  std::uint32_t subject = 0;
   /// A constant; a tag, in the high half; the zero of a numeral; or for a dispatch, its least tag.
   Value value = 0;
   union {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <unordered_set>
 
 namespace hoist::pack::engine {
@@ -59,6 +60,62 @@ template <class MayGoOn>
   return false;
 }
 
+/// Moves nodes out of one range of the heap. It is passed by value, so that it stays in registers.
+struct Copier {
+  Value* heap;
+  const std::uint32_t* widths;
+  std::uint32_t from;
+  std::uint32_t size;
+  std::uint32_t top;
+
+  [[nodiscard]] bool is_due(Value value) const { return address_of(value) - from < size; }
+
+  [[gnu::always_inline]] std::uint32_t forward(Value* node, std::uint32_t width) {
+    if (tag_of(node[0]) == Tags::moved) return address_of(node[0]);
+    // Most nodes are small, and a little too much is harmless to read and to write.
+    heap[top] = node[0];
+    heap[std::size_t{top} + 1] = node[1];
+    for (std::uint32_t i = 2; i < width; ++i) heap[top + i] = node[i];
+    node[0] = native::make_value(Tags::moved, top);
+    return std::exchange(top, top + width);
+  }
+
+  /// The second child of a pair follows it at once, so that a list stays in one piece.
+  [[gnu::always_inline]] void move(Value& first) {
+    Value* place = &first;
+    for (Value value = first; is_due(value);) {
+      Value* const node = heap + address_of(value);
+      const std::uint32_t width = widths[tag_of(value)];
+      if (width != 2 || tag_of(node[0]) == Tags::moved) {
+        if (width != 0) *place = native::make_value(tag_of(value), forward(node, width));
+        return;
+      }
+      const Value second = node[1];
+      *place = native::make_value(tag_of(value), forward(node, 2));
+      place = heap + top - 1;
+      value = second;
+    }
+  }
+
+  [[gnu::always_inline]] void move_hole(Value& hole) {
+    if (!is_due(hole)) return;
+    const std::uint32_t index = tag_of(hole) & 0xFFFFU;
+    const std::uint32_t width = (tag_of(hole) - native::hole_tag(0, 0)) >> 16U;
+    hole = native::make_value(tag_of(hole), forward(heap + address_of(hole) - index, width) + index);
+  }
+};
+
+/// Moves all that the nodes from `scanned` on can reach, breadth first. Returns the new top.
+std::uint32_t finish_copying(Copier copier, std::uint32_t scanned) {
+  constexpr std::uint32_t fetched_ahead = 32;
+  for (; scanned < copier.top; ++scanned) {
+    if (scanned + fetched_ahead < copier.top)
+      __builtin_prefetch(copier.heap + address_of(copier.heap[scanned + fetched_ahead]));
+    copier.move(copier.heap[scanned]);
+  }
+  return copier.top;
+}
+
 }  // namespace
 
 Heap::Heap(native::Registers& registers, const Program& program, const Tags& tags)
@@ -94,44 +151,28 @@ std::size_t Heap::stack_room(const Value* stack_top) {
   return std::min<std::size_t>(static_cast<std::size_t>(stack_end() - stack_top), space_ / 4);
 }
 
-/// Copies what is reachable in `[from, from_end)` to `old_top_`, breadth first. Returns the number of roots.
+/// Copies what is reachable in `[from, from_end)` to `old_top_`. Returns the number of roots.
 std::size_t Heap::evacuate(std::uint32_t from, std::uint32_t from_end,
                            const std::function<void(const Visit&)>& visit_roots) {
-  Value* const heap = registers_.heap;
-  const std::uint32_t* const widths = tags_.widths().data();
-  std::uint32_t top = old_top_;
-  const auto forward = [&](Value* node, std::uint32_t width) {
-    if (tag_of(node[0]) == Tags::moved) return address_of(node[0]);
-    // Most nodes are small, and a little too much is harmless to read and to write.
-    heap[top] = node[0];
-    heap[top + 1] = node[1];
-    for (std::uint32_t i = 2; i < width; ++i) heap[top + i] = node[i];
-    node[0] = native::make_value(Tags::moved, top);
-    return std::exchange(top, top + width);
-  };
-  const auto move = [&](Value& value) {
-    if (address_of(value) - from >= from_end - from) return;
-    const std::uint32_t width = widths[tag_of(value)];
-    if (width != 0) value = native::make_value(tag_of(value), forward(heap + address_of(value), width));
-  };
-  const auto move_hole = [&](Value& hole) {
-    const std::uint32_t index = tag_of(hole) & 0xFFFFU;
-    if (address_of(hole) - from < from_end - from) {
-      const std::uint32_t width = (tag_of(hole) - native::hole_tag(0, 0)) >> 16U;
-      hole = native::make_value(tag_of(hole), forward(heap + address_of(hole) - index, width) + index);
-    }
-    open_holes_.push_back(address_of(hole));
-  };
+  Copier copier{registers_.heap, tags_.widths().data(), from, from_end - from, old_top_};
   for (const std::uint32_t filled : std::exchange(open_holes_, {})) {
-    if (from == nursery_) move(heap[filled]);
+    if (from == nursery_) copier.move(registers_.heap[filled]);
   }
   std::size_t roots = 0;
   visit_roots([&](Value* first, Value* last) {
     roots += static_cast<std::size_t>(last - first) + 1;
-    std::for_each(first, last, [&](Value& root) { native::is_hole(root) ? move_hole(root) : move(root); });
+    Copier own = copier;
+    for (Value& root : std::span(first, last)) {
+      if (!native::is_hole(root)) {
+        own.move(root);
+        continue;
+      }
+      own.move_hole(root);
+      open_holes_.push_back(address_of(root));
+    }
+    copier = own;
   });
-  for (std::uint32_t scanned = old_top_; scanned < top; ++scanned) move(heap[scanned]);
-  old_top_ = top;
+  old_top_ = finish_copying(copier, old_top_);
   return roots;
 }
 

@@ -54,15 +54,19 @@ template <std::size_t Count>
                        [=](std::size_t i, std::uint32_t slot) { store(slots + slot, node[i]); });
 }
 
-/// Returns the code for the subject's tag.
-[[gnu::always_inline]] inline const Code* select_case(const Code* select, Value* slots, const Value* heap) {
-  const Value subject = slots[select->slots[0]];
-  const Code* option = select + 1;
-  for (; native::tag_of(option->value) != native::tag_of(subject); ++option) {
-    if (option == select + select->extent) return option + 1;
+/// The case of a `select` for the subject's tag.
+[[gnu::always_inline]] inline const Code* find_case(const Code* select, Value subject) {
+#pragma GCC unroll 8
+  for (std::size_t place = 1; place <= Code::most_cases; ++place) {
+    if (native::tag_of(select[place].value) == native::tag_of(subject)) return select + place;
   }
-  copy_children<2>(*option, heap + (native::address_of(subject) & option->extent), slots);
-  return option->target;
+  return select + Code::most_cases + 1;
+}
+
+[[gnu::always_inline]] inline const Code* enter_case(const Code& option, Value subject, Value* slots,
+                                                     const Value* heap) {
+  if (option.extent != 0) copy_children<2>(option, heap + native::address_of(subject), slots);
+  return option.target;
 }
 
 [[gnu::always_inline]] inline Value* push_frame(const Code* call, Value* slots) {
@@ -85,9 +89,12 @@ template <std::size_t Count>
   if (!is_inside) [[unlikely]]
     return false;
   result = code.lookup->entries[entry];
-  if (native::tag_of(result) != 0) return true;
-  if (result == Lookup::miss) return false;
-  result = slots[code.source->operands[result - Lookup::for_argument(0)]];
+  if (result == Lookup::miss) [[unlikely]]
+    return false;
+  // Which kind of entry it is depends on the data, so a branch would often be guessed wrong.
+  const Value is_argument = -static_cast<Value>(native::tag_of(result) == 0);
+  const Value argument = slots[code.source->operands[(result - Lookup::for_argument(0)) & is_argument]];
+  result ^= (result ^ argument) & is_argument;
   return true;
 }
 
@@ -122,7 +129,7 @@ template <std::size_t Count>
     goto interrupt;                           \
   code = code->target
 
-#define HOIST_SELECT HOIST_GO_TO(select_case(code, slots, nodes))
+#define HOIST_SELECT HOIST_GO_TO(enter_case(*option, result, slots, nodes))
 
 // Leaves the node in `result`.
 #define HOIST_MAKE(Count)                                        \
@@ -162,6 +169,9 @@ template <std::size_t Count>
     HOIST_ENTER;                                                              \
     HOIST_GO_TO(code);                                                        \
   call_selecting##suffix:                                                     \
+    result = slots[code->subject];                                            \
+    option = find_case(code->target, result);                                 \
+    if (!Probing && option->kind == Code::Kind::project) goto project;        \
     copy_operands<Count>(*code, slots, slots + code->extent);                 \
     slots = push_frame(code, slots);                                          \
     HOIST_ENTER;                                                              \
@@ -171,6 +181,8 @@ template <std::size_t Count>
     HOIST_ENTER;                                                              \
     HOIST_GO_TO(code);                                                        \
   tail_call_selecting##suffix:                                                \
+    result = slots[code->subject];                                            \
+    option = find_case(code->target, result);                                 \
     copy_operands<Count>(*code, slots, slots);                                \
     HOIST_ENTER;                                                              \
     HOIST_SELECT;                                                             \
@@ -203,6 +215,12 @@ template <std::size_t Count>
 
 #define HOIST_HANDLER(name) &&name,
 
+// GCC would merge the ends of the handlers, and with them those jumps.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC push_options
+#pragma GCC optimize("no-crossjumping", "no-gcse")
+#endif
+
 template <bool Probing>
 std::optional<Value> Machine::interpret(std::uint32_t function, Value* stack, [[maybe_unused]] Probe* probe) {
   static const std::array<void*, static_cast<std::size_t>(Code::Kind::halt) + 1> handlers{
@@ -215,6 +233,7 @@ std::optional<Value> Machine::interpret(std::uint32_t function, Value* stack, [[
   Value* slots = push_frame(code_.bytecode.code.data(), stack);
   std::copy_n(&arguments[0], code_.program->functions[function].arity, slots);
   const Code* code = nullptr;
+  const Code* option = nullptr;
   HOIST_GO_TO(code_.bytecode.entries[function]);
 
   HOIST_FAMILY(0, 0);
@@ -236,6 +255,17 @@ make_successor:
     goto make1;
   slots[code->slot] = result - 1;
   HOIST_GO_TO(code + 1);
+project:
+  if (steps_left <= code->fuel) [[unlikely]]
+    goto call_many;
+  steps_left -= code->fuel + 1;
+  slots[code->slot] = native::predecessor(nodes + option->slot, result);
+  HOIST_GO_TO(code + 1);
+finish_making_successor:
+  result = slots[code->slots[0]];
+  if (Tags::zero_of(native::tag_of(code->value)) - result-- >= native::greatest_count) [[unlikely]]
+    goto finish_making1;
+  HOIST_RETURN;
 add:
   result = slots[code->slots[0]];
   if (native::has_numeral_sum(code->value, result, slots[code->slots[1]])) [[likely]] {
@@ -256,6 +286,8 @@ open_hole:
 next_code:
   HOIST_GO_TO(code + 1);
 select:
+  result = slots[code->slots[0]];
+  option = find_case(code, result);
   HOIST_SELECT;
 jump:
   HOIST_GO_TO(code->target);
@@ -320,5 +352,9 @@ halt:
 
 template std::optional<Value> Machine::interpret<false>(std::uint32_t, Value*, Probe*);
 template std::optional<Value> Machine::interpret<true>(std::uint32_t, Value*, Probe*);
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC pop_options
+#endif
 
 }  // namespace hoist::pack::engine

@@ -8,7 +8,7 @@ namespace hoist::pack::rec {
 namespace {
 
 /// A node's name, and its bracket if it has children.
-struct Opening {
+struct alignas(64) Opening {
   Opening() = default;
   explicit Opening(const Term& example) : arity(example.arity()), text(example.name()) {
     if (arity != 0) text += '(';
@@ -51,7 +51,7 @@ class Pieces {
     return flush_if_full(end + brackets);
   }
 
-  char* flush(const char* end) {
+  [[gnu::noinline]] char* flush(const char* end) {
     is_wanted_ = is_wanted_ && write_({begin(), static_cast<std::size_t>(end - begin())});
     return begin();
   }
@@ -80,6 +80,7 @@ class TermTree {
     return opening;
   }
   static std::size_t count_of(Node /*node*/) { return 0; }
+  static bool is_leaf(Node node) { return node->arity() == 0; }
   static Node child(Node node, std::size_t index) { return &(*node)[index]; }
   static Node zero_of(Node node) { return node; }
 
@@ -95,23 +96,29 @@ class MachineTree {
 
   const Opening& opening(Node node) {
     const std::size_t kind = engine::NormalForm::kind_of(node);
-    if (openings_.size() <= kind) openings_.resize(kind + 1);
-    if (openings_[kind].text.empty()) openings_[kind] = Opening(normal_.example(kind));
-    return openings_[kind];
+    return kind < openings_.size() && !openings_[kind].text.empty() ? openings_[kind] : add_opening(kind);
   }
   static std::size_t count_of(Node node) { return engine::NormalForm::count_of(node); }
+  static bool is_leaf(Node node) { return static_cast<std::uint32_t>(node) == 0; }
   [[nodiscard]] Node child(Node node, std::size_t index) const { return normal_.children(node)[index]; }
   static Node zero_of(Node numeral) { return numeral + count_of(numeral); }
 
  private:
+  [[gnu::noinline]] const Opening& add_opening(std::size_t kind) {
+    if (openings_.size() <= kind) openings_.resize(kind + 1);
+    return openings_[kind] = Opening(normal_.example(kind));
+  }
+
   engine::NormalForm normal_;
   std::vector<Opening> openings_;
 };
 
 template <class Tree>
-void print_tree(Tree tree, typename Tree::Node node, const std::function<bool(std::string_view)>& write) {
+[[gnu::flatten]] void print_tree(Tree tree, typename Tree::Node node,
+                                 const std::function<bool(std::string_view)>& write) {
   // The arguments that are still to come, each with the number of brackets that close after it.
   std::vector<std::pair<typename Tree::Node, std::size_t>> pending;
+  std::size_t waiting = 0;
   Pieces pieces(write);
   char* end = pieces.begin();
   for (std::size_t brackets = 0; pieces.is_wanted();) {
@@ -123,15 +130,19 @@ void print_tree(Tree tree, typename Tree::Node node, const std::function<bool(st
       node = tree.zero_of(node);
     } else if (opening.arity != 0) {
       ++brackets;
-      for (std::size_t i = opening.arity - 1; i > 0; --i)
-        pending.emplace_back(tree.child(node, i), std::exchange(brackets, 0));
-      node = tree.child(node, 0);
+      if (pending.size() < waiting + opening.arity) pending.resize(2 * (waiting + opening.arity));
+      std::size_t last = opening.arity - 1;
+      std::size_t first = 0;
+      // Leaves need not wait, and so a list of them takes no room.
+      for (; first < last && tree.is_leaf(tree.child(node, first)); ++first)
+        end = pieces.add(pieces.add(end, tree.opening(tree.child(node, first))), ',');
+      for (; last > first; --last) pending[waiting++] = {tree.child(node, last), std::exchange(brackets, 0)};
+      node = tree.child(node, first);
     } else {
       end = pieces.close(end, brackets);
-      if (pending.empty()) break;
+      if (waiting == 0) break;
       end = pieces.add(end, ',');
-      std::tie(node, brackets) = pending.back();
-      pending.pop_back();
+      std::tie(node, brackets) = pending[--waiting];
     }
   }
   pieces.flush(end);
