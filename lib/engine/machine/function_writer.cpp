@@ -2,18 +2,24 @@
 
 #include <algorithm>
 
+#include "parts.hpp"
+
 namespace hoist::pack::engine {
 namespace {
+
+constexpr std::size_t most_instructions_in_full = 5000;
 
 /// A procedure as a C++ function. Slot `i` is the variable `vi`; those that a collection must see are put on
 /// the machine's stack of roots around each call.
 class FunctionWriter {
  public:
-  FunctionWriter(const Program& program, std::uint32_t function, CodeText& out)
+  /// If `is_brief`, helpers make the nodes and compare them, so that many rules build in good time.
+  FunctionWriter(const Program& program, std::uint32_t function, bool is_brief, CodeText& out)
       : program_(program),
         tags_(program.tags),
         function_(function),
         procedure_(program.functions[function]),
+        is_brief_(is_brief),
         out_(out) {}
 
   [[nodiscard]] std::string signature() const {
@@ -23,31 +29,62 @@ class FunctionWriter {
     return text + ")";
   }
 
-  /// The call, with its arguments in `Registers::arguments`.
+  /// The call, with its first arguments in the variables of their slots.
   [[nodiscard]] std::string entry() const {
-    std::string text = "f" + std::to_string(function_) + "(m, m.roots";
-    for (std::uint32_t i = 0; i < std::min(procedure_.arity, native::register_arguments); ++i) {
-      text += ", m.arguments[" + std::to_string(i) + "]";
-    }
+    std::string text = "f" + std::to_string(function_) + "(m, roots";
+    for (std::uint32_t i = 0; i < std::min(procedure_.arity, native::register_arguments); ++i)
+      text += ", " + slot(i);
     return text + ")";
   }
 
   void write() {
-    out_.line(signature(), " {\n  Value* const heap = m.heap;");
+    const std::vector<Part> parts = cut_into_parts(procedure_);
+    is_in_parts_ = parts.size() > 1;
+    // All jumps go forwards, so no part needs a declaration if the last comes first.
+    for (std::size_t number = parts.size(); number-- > 0;) {
+      number == 0 ? write_opening() : write_opening(parts[number], number);
+      for (const Instruction& instruction : parts[number].code) write(instruction);
+      if (number + 1 < parts.size()) out_.line("  goto l", parts[number + 1].code.front().label, ";");
+      for (const Part::Exit& exit : parts[number].exits) write_exit(exit);
+      out_.line("}\n");
+    }
+  }
+
+ private:
+  using Operation = Instruction::Operation;
+
+  void write_opening() {
+    out_.line(signature(), " {\n  Value* const heap = m.heap;\n  Value made;");
     for (std::uint32_t i = std::min(procedure_.arity, native::register_arguments); i < procedure_.slot_count;
          ++i) {
       out_.line("  Value ", slot(i),
                 i < procedure_.arity ? " = m.arguments[" + std::to_string(i) + "];" : ";");
     }
     out_.line("start:");
-    for (const Instruction& instruction : procedure_.code) write(instruction);
-    out_.line("}\n");
   }
 
- private:
-  using Operation = Instruction::Operation;
+  /// The slots that are in use pass from part to part above the roots.
+  void write_opening(const Part& part, std::size_t number) {
+    out_.line("__attribute__((noinline)) static Value f", function_, "_", number,
+              "(Registers& m, Value* roots, unsigned label) {\n  Value* const heap = m.heap;\n  Value made;");
+    for (std::uint32_t i = 0; i < procedure_.slot_count; ++i)
+      out_.line("  Value ", slot(i),
+                part.slots_given.contains(i) ? " = roots[" + std::to_string(i) + "];" : ";");
+    out_.line("  switch (label) {\n    default:");
+    for (const std::uint32_t label : part.entrances) out_.line("    case ", label, ": goto l", label, ";");
+    out_.line("  }");
+  }
+
+  void write_exit(const Part::Exit& exit) {
+    out_.line("l", exit.label->label, ":");
+    for (const std::uint32_t live : exit.label->live) out_.line("  roots[", live, "] = ", slot(live), ";");
+    out_.line("  return f", function_, "_", exit.part, "(m, roots, ", exit.label->label, ");");
+  }
 
   static std::string slot(std::uint32_t number) { return "v" + std::to_string(number); }
+  // Inlining the functions of these names would take a good part of the compiler's time.
+  static std::string tag_of(const std::string& value) { return "unsigned(" + value + " >> 32)"; }
+  static std::string address_of(const std::string& value) { return "unsigned(" + value + ")"; }
   static std::string literal(Value value) { return std::to_string(value) + "UL"; }
 
   /// It keeps at least one root, so that the cycle watch can tell a frame by the height of their stack.
@@ -58,8 +95,8 @@ class FunctionWriter {
   /// Tells the machine which instruction calls it.
   [[nodiscard]] std::string at(const Instruction& instruction) const {
     const bool keeps = instruction.operation == Operation::call || instruction.operation == Operation::add;
-    return "at(m, " + (keeps ? roots_after(instruction) : "roots") + ", " + std::to_string(function_) + ", " +
-           std::to_string(&instruction - procedure_.code.data()) + ")";
+    return (is_brief_ ? "placed(m, " : "at(m, ") + (keeps ? roots_after(instruction) : "roots") + ", " +
+           std::to_string(function_) + ", " + std::to_string(&instruction - procedure_.code.data()) + ")";
   }
 
   void write(const Instruction& instruction) {
@@ -73,14 +110,14 @@ class FunctionWriter {
       case Operation::expect:
         return write_expect(instruction, first);
       case Operation::dispatch:
-        return write_switch("tag_of(" + first + ")", instruction);
+        return write_switch(tag_of(first), instruction);
       case Operation::dispatch_count:
         return write_switch(literal(instruction.value) + " - " + first, instruction);
       case Operation::expect_equal:
       case Operation::expect_different:
         return out_.line("  if (", instruction.operation == Operation::expect_equal ? "!" : "",
-                         "are_equal(m, ", first, ", ", slot(instruction.operands[1]), ")) goto l",
-                         instruction.label, ";");
+                         is_brief_ ? "compare(m, " : "are_equal(m, ", first, ", ",
+                         slot(instruction.operands[1]), ")) goto l", instruction.label, ";");
       case Operation::constant:
         return out_.line("  ", slot(instruction.result), " = ", literal(instruction.value), ";");
       case Operation::make:
@@ -92,7 +129,7 @@ class FunctionWriter {
       case Operation::add:
         return write_add(instruction, first, slot(instruction.operands[1]));
       case Operation::open_hole:
-        return write_hole(instruction, "address_of(" + first + ")");
+        return write_hole(instruction, address_of(first));
       case Operation::call:
       case Operation::tail_call:
         return program_.functions[instruction.function].lookup ? write_lookup(instruction)
@@ -100,17 +137,17 @@ class FunctionWriter {
       case Operation::finish:
         return out_.line(payment, "  return ", first, ";");
       case Operation::finish_in_hole:
-        return out_.line(payment, "  return heap[address_of(", slot(instruction.operands[1]), ")] = ", first,
+        return out_.line(payment, "  return heap[", address_of(slot(instruction.operands[1])), "] = ", first,
                          ";");
     }
   }
 
   void write_expect(const Instruction& expect, const std::string& subject) {
-    out_.line("  if (tag_of(", subject, ") != ", expect.tag, ") goto l", expect.label, ";");
+    out_.line("  if (", tag_of(subject), " != ", expect.tag, ") goto l", expect.label, ";");
     if (tags_.is_successor(expect.tag))
       return out_.line("  ", slot(expect.children[0]), " = predecessor(heap, ", subject, ");");
     if (expect.children.empty()) return;
-    out_.line("  {\n  const Value* const node = heap + address_of(", subject, ");");
+    out_.line("  {\n  const Value* const node = heap + ", address_of(subject), ";");
     for (std::size_t i = 0; i < expect.children.size(); ++i)
       out_.line("  ", slot(expect.children[i]), " = node[", i, "];");
     out_.line("  }");
@@ -129,23 +166,44 @@ class FunctionWriter {
     for (std::size_t i = 0; i < live.size(); ++i) out_.line("  ", slot(live[i]), " = roots[", i, "];");
   }
 
+  void write_brief_make(const Instruction& make) {
+    const Instruction& next = (&make)[1];
+    std::string operands;
+    for (const std::uint32_t operand : make.operands) operands += ", " + slot(operand);
+    const auto making = [&](const std::string& roots) {
+      return "make(m, " + roots + ", " + std::to_string(make.tag) + operands + ");";
+    };
+    if (make.operation == Operation::extend) {
+      write_keeping(make.live, "made = " + making(roots_after(make)));
+      out_.line("  heap[", address_of(slot(make.result)), "] = made;");
+      write_hole(make, address_of("made"));
+    } else if (next.operation == Operation::finish && next.operands[0] == make.result) {
+      out_.line("  ", slot(make.result), " = ", making("roots"));
+    } else {
+      write_keeping(make.live, "made = " + making(roots_after(make)));
+      out_.line("  ", slot(make.result), " = made;");
+    }
+  }
+
   void write_make(const Instruction& make) {
+    if (is_brief_ && make.operands.size() <= native::register_arguments) return write_brief_make(make);
     out_.line("  if (__builtin_expect(m.top + ", make.operands.size(), " > m.limit, 0)) {");
     write_keeping(make.live, "m.roots = " + roots_after(make) + ";\n  m.collect(m);");
     out_.line("  }");
     for (std::size_t i = 0; i < make.operands.size(); ++i)
       out_.line("  (heap + m.top)[", i, "] = ", slot(make.operands[i]), ";");
     const bool extends = make.operation == Operation::extend;
-    out_.line("  ", extends ? "heap[address_of(" + slot(make.result) + ")]" : slot(make.result),
+    out_.line("  ", extends ? "heap[" + address_of(slot(make.result)) + "]" : slot(make.result),
               " = make_value(", make.tag, ", m.top);");
     if (extends) write_hole(make, "m.top");
     out_.line("  m.top += ", make.operands.size(), ";");
   }
 
   void write_hole(const Instruction& opening, const std::string& node) {
-    out_.line("  ", slot(opening.result), " = make_value(",
-              native::hole_tag(tags_.widths()[opening.tag], opening.hole), "U, ", node, " + ", opening.hole,
-              ");");
+    out_.line("  ", slot(opening.result), " = ",
+              literal(native::make_value(native::hole_tag(tags_.widths()[opening.tag], opening.hole),
+                                         opening.hole)),
+              " + ", node, ";");
   }
 
   void write_successor(const Instruction& make, const std::string& child) {
@@ -214,7 +272,7 @@ class FunctionWriter {
     if (call.operation == Operation::call)
       return write_keeping(call.live,
                            slot(call.result) + " = " + is_due + " ? " + polling + " : " + calling + ";");
-    if (call.function != function_)
+    if (call.function != function_ || is_in_parts_)
       return out_.line("  if (", is_due, ") return ", polling, ";\n  return ", calling, ";");
     // A loop must stay one, even in a build that makes no jumps of tail calls.
     out_.line("  if (", is_due, ") {\n  poll_on(", at(call), arguments, ");");
@@ -231,11 +289,14 @@ class FunctionWriter {
   const Tags& tags_;
   std::uint32_t function_;
   const Procedure& procedure_;
+  bool is_brief_;
+  bool is_in_parts_ = false;
   CodeText& out_;
 };
 
-/// A call that is due to poll goes through this, so that the caller need not keep its arguments meanwhile.
-constexpr const char* polling_call = R"(static Value call(Registers& m, unsigned function);
+/// A call that is due to poll goes through `poll_and_call`, so that the caller need not keep its arguments
+/// meanwhile. The last three are for brief code.
+constexpr const char* helpers = R"(static Value call(Registers& m, unsigned function);
 template <class... Values>
 __attribute__((noinline)) static unsigned poll_on(Registers& m, Values... values) {
   Value* next = m.arguments;
@@ -246,15 +307,38 @@ template <class... Values>
 __attribute__((noinline)) static Value poll_and_call(Registers& m, Values... values) {
   return call(m, poll_on(m, values...));
 }
+template <class... Values>
+__attribute__((noinline)) static Value make(Registers& m, Value* roots, unsigned tag, Values... values) {
+  if (m.top + sizeof...(values) > m.limit) {
+    m.roots = roots;
+    ((*m.roots++ = values), ...);
+    m.collect(m);
+    ((values = *roots++), ...);
+  }
+  const Value node = make_value(tag, m.top);
+  ((m.heap[m.top++] = values), ...);
+  return node;
+}
+__attribute__((noinline, unused)) static Registers& placed(Registers& m, Value* roots, unsigned function,
+                                                           unsigned instruction) {
+  return at(m, roots, function, instruction);
+}
+__attribute__((noinline, unused)) static bool compare(Registers& m, Value left, Value right) {
+  return are_equal(m, left, right);
+}
 )";
 
 }  // namespace
 
 void write_functions(const Program& program, CodeText& out) {
-  out.line(polling_call);
+  std::size_t instructions = 0;
+  for (const Procedure& procedure : program.functions) instructions += procedure.code.size();
+  const bool is_brief = instructions > most_instructions_in_full;
+  out.line(helpers);
   std::vector<FunctionWriter> writers;
   for (std::uint32_t function = 0; function < program.functions.size(); ++function) {
-    out.line(writers.emplace_back(program, function, out).signature(), ";");
+    out.line(is_brief ? "__attribute__((noinline)) " : "",
+             writers.emplace_back(program, function, is_brief, out).signature(), ";");
     if (const std::optional<Lookup>& lookup = program.functions[function].lookup) {
       out.line("[[maybe_unused]] static const Value table", function, "[] = {");
       for (const Value entry : lookup->entries) out.line("  ", entry, "UL,");
@@ -262,7 +346,10 @@ void write_functions(const Program& program, CodeText& out) {
     }
   }
   for (FunctionWriter& writer : writers) writer.write();
-  out.line("static Value call(Registers& m, unsigned function) {\n  switch (function) {");
+  out.line("static Value call(Registers& m, unsigned function) {\n  Value* const roots = m.roots;");
+  for (unsigned i = 0; i < native::register_arguments; ++i)
+    out.line("  [[maybe_unused]] const Value v", i, " = m.arguments[", i, "];");
+  out.line("  switch (function) {");
   for (std::size_t function = 0; function < writers.size(); ++function) {
     out.line("    case ", function, ": return ", writers[function].entry(), ";");
   }

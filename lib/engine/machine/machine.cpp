@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "hoist/match/detail/large_stack.hpp"
+#include "parts.hpp"
 
 namespace hoist::pack::engine {
 namespace {
@@ -121,8 +122,9 @@ bool Machine::allow_more_steps(const Value* stack_top) {
   const std::size_t frame_values = code_.program->greatest_slot_count + Code::frame_header;
   std::size_t frames = heap_.stack_room(stack_top) / frame_values;
   if (module_ != nullptr) {
-    // Generous: the compiler may inline several functions into one frame.
-    frames = std::min(frames, large_stack_left() / (1024 + 8 * sizeof(Value) * frame_values));
+    // Generous: the compiler may inline several functions into one frame, or give each part a frame.
+    const std::size_t parts = 1 + code_.program->greatest_length / Part::least_instructions;
+    frames = std::min(frames, large_stack_left() / parts / (1024 + 8 * sizeof(Value) * frame_values));
   }
   if (frames <= 16 * spare_frames) {
     stop(StopReason::depth, "the rules nest calls too deeply");

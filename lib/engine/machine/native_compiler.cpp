@@ -103,6 +103,9 @@ class SystemCompiler final : public NativeCode {
     command.insert(command.end(), {"-std=c++17", source.size() > longest_fully_optimised ? "-O1" : "-O2",
                                    "-foptimize-sibling-calls", "-fno-tree-vectorize", "-w", "-shared",
                                    "-fPIC", "-o", library, scratch.write("rules.cpp", source)});
+    // A few comparisons run faster than a jump through a table, and rules faster with endings of their own.
+    // Clang ignores both.
+    command.insert(command.end(), {"--param=case-values-threshold=9", "--param=max-crossjump-edges=0"});
     const support::ProcessResult result = support::run_process(command);
     if (!result.succeeded())
       throw support::InputError(command.front() + " could not build the rules:\n" + result.err);

@@ -57,6 +57,7 @@ void find_live_slots(Procedure& procedure) {
     switch (instruction->operation) {
       case Operation::label:
         live_at_label.emplace(instruction->label, live);
+        instruction->live.assign(live.begin(), live.end());
         break;
       case Operation::jump:
         live = live_at_label.at(instruction->label);

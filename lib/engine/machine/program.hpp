@@ -65,7 +65,8 @@ struct Instruction {
   /// calls grows without passing a poll.
   bool spends_fuel = false;
   std::uint32_t rule = 0;
-  /// The slots that a collection must keep: during a `call` or an `add`, or before a node is made.
+  /// The slots that a collection must keep: during a `call` or an `add`, or before a node is made. For a
+  /// label, those that are in use there.
   std::vector<std::uint32_t> live = {};
 };
 
@@ -111,6 +112,7 @@ struct Program {
   /// The start of every heap: the nodes of the right sides that are normal already. Address 0 is no node's.
   std::vector<Value> constants{0};
   std::uint32_t greatest_slot_count = 0;
+  std::size_t greatest_length = 0;
 
   [[nodiscard]] std::uint32_t function_of(std::uint32_t tag) const {
     return tag < function_of_tag.size() ? function_of_tag[tag] : no_function;

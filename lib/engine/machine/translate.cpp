@@ -411,6 +411,7 @@ std::unique_ptr<const Program> translate(const RuleSet::Compiled& rules) {
     bind_arguments_in_place(procedure);
     find_live_slots(procedure);
     program->greatest_slot_count = std::max(program->greatest_slot_count, procedure.slot_count);
+    program->greatest_length = std::max(program->greatest_length, procedure.code.size());
   }
   return program;
 }

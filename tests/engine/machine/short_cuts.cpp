@@ -70,6 +70,7 @@ class RandomRecursions {
       return {name + (below(2) == 0 ? "(?y, " + base + ")" : "(" + base + ", ?y)"),
               pick({"?y", "z", "a", "p(?y, a)"})};
     }
+    if (below(12) == 0) return {name + "(s(?x), ?y)", "?x"};
     const auto [first, next_first] = argument("?x");
     const auto [second, next_second] = argument("?y");
     const std::string call = name + "(" + next_first + ", " + next_second + ")";
@@ -92,10 +93,11 @@ class RandomRecursions {
     if (below(3) == 0)
       return {name + "(nil, ?y)", pick({"nil", "?y", "f(?y, ?y)", "p(?y, ?y)", "c(?y, nil)"})};
     const std::string item =
-        pick({"?x", "?x", "p(?x, ?y)", "q(?x, ?y)", "g(?x, ?y)", "s(?y)", "d(?l, ?y, ?x)"});
+        pick({"?x", "?x", "p(?x, ?y)", "q(?x, ?y)", "g(?x, ?y)", "n(?l, b)", "s(?y)", "d(?l, ?y, ?x)"});
     const std::string rest = pick({"m", "n", name}) + "(?l, " + pick({"?y", "?x", "s(?y)"}) + ")";
-    const std::string around = pick(
-        {"c(?y, @)", "c(@, ?y)", "c(#, @)", "c(#, @)", "c(@, #)", "d(a, c(#, @), s(?x))", "s(c(#, @))", "@"});
+    const std::string around =
+        pick({"c(?y, @)", "c(@, ?y)", "c(#, @)", "c(#, @)", "c(@, #)", "d(a, c(#, @), s(?x))", "s(c(#, @))",
+              "@", "?l", "c(m(?l, ?y), n(?l, ?y))"});
     std::string right;
     for (const char letter : around)
       right += letter == '@' ? rest : letter == '#' ? item : std::string(1, letter);
@@ -140,6 +142,40 @@ TEST_CASE("so do they in native code") {
   for (unsigned seed = 1000; seed < 1004; ++seed)
     steps += check_against_equation(seed, 100, hoist::test::native_options());
   CHECK(steps > 300);
+}
+
+TEST_CASE("native code for very many rules, which is brief and in parts, does the same") {
+  constexpr int count = 260;
+  std::vector<RuleText> texts{{"m(nil, ?y)", "?y"}};
+  for (int n = 0; n < count; ++n) {
+    const std::string head = "k" + std::to_string(n);
+    const std::string rest = "m(?l, " + std::string(n % 2 == 0 ? "box(?y)" : "?x") + ")";
+    texts.push_back(
+        {"m(" + head + "(?x, ?l), ?y)", n % 3 == 0 ? rest : "c(w(?x, ?y), " + rest + ")", {"ne(?x, ?y)"}});
+    texts.push_back({"pick(?x, ?y)", "d(?y, s(?y), " + head + ")", {"eq(?x, " + head + ")"}});
+  }
+  texts.push_back({"many(z, ?l)", "?l"});
+  texts.push_back({"many(s(?n), ?l)", "k1(a, k2(pick(k259, b), k258(b, many(?n, ?l))))"});
+  texts.push_back({"twice(z)", "z"});
+  texts.push_back({"twice(s(?n))", "s(s(twice(?n)))"});
+  const hoist::Strategy<Term> native =
+      hoist::test::make_rule_set(texts, hoist::test::native_options()).innermost();
+  hoist::test::PlainRules plain(texts);
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same terms on every run
+  const auto head = [&] { return "k" + std::to_string(random() % (count + 10)); };
+  for (int trial = 0; trial < 40; ++trial) {
+    std::string list = "nil";
+    for (int i = 0; i < 4; ++i)
+      list = head() + (random() % 2 == 0 ? "(a, " : "(pick(" + head() + ", b), ") + list + ")";
+    const Term term = parse("m(" + list + ", b)");
+    plain.refuel(2000);
+    const Term normal = plain.innermost(term);
+    CHECK(hoist::run(native, term, {.fuel = plain.steps()}).value_or(Term()) == normal);
+  }
+  const Term collecting = parse("m(many(twice(twice(twice(twice(" + numeral(900) + ")))), nil), z)");
+  const auto interpreted = hoist::test::make_rule_set(texts).innermost()(collecting);
+  CHECK(interpreted->size() > 100'000);
+  CHECK((native(collecting).value_or(Term()) == *interpreted));
 }
 
 void check_in_both_modes(const std::vector<std::pair<std::string, std::string>>& normal_forms) {
