@@ -107,6 +107,26 @@ Problem one_pass_of_guards() {
   return problem;
 }
 
+/// Each sum has two operands, but for one in ten.
+Problem cancelling() {
+  std::vector<Term> inputs;
+  std::vector<Term> results;
+  for (int n = 0; n < 5000; ++n) {
+    const std::string x = "x(" + std::to_string(n) + ")";
+    inputs.push_back(parse(n % 10 == 0 ? "f(y + " + x + " + neg(" + x + "), 2 * 3)"
+                                       : "f(y * (neg(" + x + ") + " + x + "), 2 + z)"));
+    results.push_back(parse(n % 10 == 0 ? "f(y, 6)" : "f(0, 2 + z)"));
+  }
+  return {"associative laws", R"(
+operator add, mul: assoc comm
+rule cancel: ?x + neg(?x) => 0
+rule dropZero: ?x + 0 => ?x
+rule timesZero: ? * 0 => 0
+rule sum: ?a:int + ?b:int => $(?a + ?b)
+rule product: ?a:int * ?b:int => $(?a * ?b))",
+          "innermost(rules)", Term::list(inputs), Term::list(results)};
+}
+
 Problem peano(const char* name, const std::string& more_rules) {
   const auto numeral = [](int n) {
     Term term = parse("z");
@@ -139,20 +159,34 @@ Problem many_guarded_rules() {
   return problem;
 }
 
+/// One head, with conditions that the first-order machine can test, and a call under a constructor.
+Problem many_conditional_rules() {
+  Problem problem{"1,600 first-order rules", "", "innermost(rules)", parse("nil"), parse("f(nil, k)")};
+  for (int n = 0; n < many; ++n) {
+    const std::string number = std::to_string(n);
+    problem.pack.append("rule r").append(number).append(": f(c").append(number).append("(?x, ?l), ?k) => d");
+    problem.pack.append(number).append("(g(?x), f(?l, ?k)) where ?x != ?k\n");
+    problem.input = Term::call("c" + number, {parse("x"), problem.input});
+    problem.expected = Term::call("d" + number, {parse("g(x)"), problem.expected});
+  }
+  problem.input = Term::call("f", {problem.input, parse("k")});
+  return problem;
+}
+
 }  // namespace
 
 int main() try {
   const hoist::support::TemporaryDirectory cache;
   const auto compiler = hoist::pack::compile_natively({.cache_directory = cache.path()});
-  std::printf("%-22s %14s %12s %10s %14s\n", "ms", "step by step", "interpreted", "native", "native, first");
-  for (const Problem& problem :
-       {sum_of_remainders(), insertion_sort(), one_pass(), one_pass_of_guards(), many_guarded_rules()}) {
+  std::printf("%-24s %14s %12s %10s %14s\n", "ms", "step by step", "interpreted", "native", "native, first");
+  for (const Problem& problem : {sum_of_remainders(), insertion_sort(), one_pass(), one_pass_of_guards(),
+                                 cancelling(), many_guarded_rules(), many_conditional_rules()}) {
     const double interpreted = milliseconds(problem, strategy_of(problem));
     const hoist::Strategy<Term> native = strategy_of(problem, compiler);
     const double first = milliseconds(problem, native, 1);
     const double warm = milliseconds(problem, native);
     const hoist::pack::general::StepByStep off_the_machine;
-    std::printf("%-22s %14.2f %12.2f %10.2f %14.0f\n", problem.name,
+    std::printf("%-24s %14.2f %12.2f %10.2f %14.0f\n", problem.name,
                 milliseconds(problem, strategy_of(problem)), interpreted, warm, first);
   }
   std::printf("\nmultiplying Peano numbers, ms\n");
@@ -161,7 +195,7 @@ int main() try {
         peano("and other symbols'",
               "rule beta: (fun x => ?b[x])(?a) => ?b[?a]\nrule sum: ?a:int + ?b:int => $(?a + ?b)"),
         peano("and a guard on plus", "rule fold: plus(?a:int, ?b:int) => $(?a + ?b)")})
-    std::printf("%-22s %14.2f\n", problem.name, milliseconds(problem, strategy_of(problem)));
+    std::printf("%-24s %14.2f\n", problem.name, milliseconds(problem, strategy_of(problem)));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -6,9 +6,11 @@ namespace {
 
 void warn_of(Inspection& inspection, const std::string& what, const support::Place& place,
              const general::Obstacle& obstacle) {
-  inspection.warn("slow-rule", place, what + " is not compiled: " + obstacle.reason,
-                  obstacle.leaves_machine ? "a strategy that needs it runs step by step"
-                                          : "only the nodes that it may match are slower");
+  inspection.warn(
+      "slow-rule", place,
+      what + (obstacle.is_partial ? " is compiled only in part: " : " is not compiled: ") + obstacle.reason,
+      obstacle.leaves_machine ? "a strategy that needs it runs step by step"
+                              : "only the nodes that it may match are slower");
 }
 
 }  // namespace

@@ -33,10 +33,11 @@ rule name: new => $(fresh("t")))");
   for (const pack::Finding& finding : pack::check(library, checked, {.fast_path = true}).findings) {
     if (finding.code == "slow-rule") said += finding.diagnostic.message + "\n";
   }
-  CHECK_EQ(said,
-           "this clause of 'first' is not compiled: its pattern has a run\n"
-           "the rule 'cancel' is not compiled: its pattern has an associative operator\n"
-           "the rule 'name' is not compiled: it calls 'fresh', which may have effects\n");
+  CHECK_EQ(
+      said,
+      "this clause of 'first' is not compiled: its pattern has a run\n"
+      "the rule 'cancel' is compiled only in part: its associative operator may meet more than two operands\n"
+      "the rule 'name' is not compiled: it calls 'fresh', which may have effects\n");
 }
 
 TEST_CASE("a test that does not hold says how") {

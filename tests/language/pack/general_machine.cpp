@@ -57,6 +57,21 @@ TEST_CASE("a rule that is not compiled leaves the others on the machine") {
   CHECK(*loaded(fresh).strategy("innermost(rules)")(parse("f(new(1), new(1))")) == parse("f(t_1, t_2)"));
 }
 
+TEST_CASE("a unit leaves the rules for other symbols compiled, and they still see through it") {
+  const std::string pack = R"(
+operator mul: assoc comm unit(1)
+operator add: assoc comm
+rule inner: f(g(?x:int)) => ?x
+rule same: h(?x, ?x) => yes
+rule cancel: ?x + neg(?x) => 0)";
+  CHECK(normal(pack, "[f(g(2)), f(1 * g(2)), f(g(2) * (1 * 1)), f(2 * g(2)), f(a)]") ==
+        "[2, 2, 2, f(2 * g(2)), f(a)]");
+  CHECK(normal(pack, "[h(a, a * 1), h(k(a * 1), k(a)), h(k(a, b), k(b, a))]") ==
+        "[yes, yes, h(k(a, b), k(b, a))]");
+  CHECK(normal(pack, "[neg(a) + a, a + b + neg(a), 1 * (a + b) + neg(a), a + neg(b)]") ==
+        "[0, 0 + b, 0 + b, a + -b]");
+}
+
 TEST_CASE("first-order rules keep their own machine on a term that leads to no other rule") {
   const hoist::pack::Library library = loaded(R"(
 rule plusZ: plus(z, ?n) => ?n

@@ -118,8 +118,10 @@ class RandomProgram {
   RandomProgram(unsigned seed, bool for_tree) : random_(seed), for_tree_(for_tree) {}
 
   std::string text() {
-    std::string pack = pick({"", "", "", "operator add, mul: comm\n",
-                             "operator g: comm\noperator mul: assoc comm\n", "operator add: comm unit(0)\n"});
+    std::string pack = pick(
+        {"", "", "", "operator add, mul: comm\n", "operator add: assoc comm\n", "operator add, g: assoc\n",
+         "operator g: comm\noperator mul: assoc comm\n", "operator add: comm unit(0)\n",
+         "operator mul, g: assoc comm\noperator add: assoc comm unit(0)\n", "operator add: unit(1)\n"});
     pack += R"(
 analysis low(?c:int) = ?c
 analysis low(?x * ?y) = $(low(?x) + low(?y))

@@ -47,6 +47,8 @@ struct Obstacle {
   /// If so, a strategy that comes to need the rule leaves the machine. If not, the machine hands just that
   /// attempt to the matcher.
   bool leaves_machine = false;
+  /// The rule is compiled, and needs the matcher only where the reason holds.
+  bool is_partial = false;
 };
 
 /// Nothing if all of the rule is compiled.

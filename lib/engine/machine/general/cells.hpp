@@ -93,10 +93,11 @@ HOIST_CELLS_INLINE bool are_equal(Registers& m, Value a, Value b) {
   return a == b || (__builtin_expect(m.has_binders, 0) && m.equal(m, a, b));
 }
 
-/// False if no commutativity or associativity can make them equal.
-inline bool are_alike(Value a, Value b) {
-  return !is_small(a | b) && cell_of(a).size == cell_of(b).size && cell_of(a).size > 2 &&
-         cell_of(a).shape == cell_of(b).shape;
+/// False if no laws can make them equal. With units, neither may have an operator with a unit at its root.
+inline bool are_alike(Value a, Value b, bool has_units) {
+  return !is_small(a | b) && cell_of(a).shape == cell_of(b).shape &&
+         (has_units ? cell_of(a).size + 0UL + cell_of(b).size > 4
+                    : cell_of(a).size == cell_of(b).size && cell_of(a).size > 2);
 }
 
 template <class Compute>

@@ -73,7 +73,7 @@ class ProcedurePrinter {
       case Operation::expect_identical:
         return put("  if (v", a, " != v", b, ") ", otherwise);
       case Operation::expect_unlike:
-        return put("  if (are_alike(v", a, ", v", b, ")) ", otherwise);
+        return put("  if (are_alike(v", a, ", v", b, ", ", now.index, ")) ", otherwise);
       case Operation::expect_truth:
         return put("  if (v", a, " != truth(m, ", now.index, ")) ", otherwise);
       case Operation::enter:

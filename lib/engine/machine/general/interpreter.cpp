@@ -52,7 +52,7 @@ Value Machine::interpret(const Procedure& procedure, const Value* frame, const S
         expect(in(0) == in(1));
         break;
       case Operation::expect_unlike:
-        expect(!cells::are_alike(in(0), in(1)));
+        expect(!cells::are_alike(in(0), in(1), now.index != 0));
         break;
       case Operation::expect_truth:
         expect(in(0) == cells::truth(*this, now.index != 0));

@@ -24,17 +24,13 @@ std::size_t ways_through(const Pattern& pattern) {
   return ways;
 }
 
-std::string_view reason_in(const Pattern& part, const matching::CompiledRule& rule) {
+std::string_view reason_in(const Pattern& part) {
   using term::Kind;
   if (part.is_binder()) return "its pattern has a binder";
   if (part.form == Pattern::Form::run) return "its pattern has a run";
   if (part.source.is(Kind::apply)) return "its pattern has an application";
   if (part.form == Pattern::Form::ground && part.source.arity() != 0) return "its pattern is very large";
-  if (part.laws != nullptr && part.laws->associative) return "its pattern has an associative operator";
-  const bool is_free = part.form == Pattern::Form::variable && !part.is_decorated() &&
-                       rule.variables[part.slot].occurrences == 1;
-  if (rule.has_units && !is_free && (&part != &rule.left || part.form != Pattern::Form::node))
-    return "its file declares a unit, which may stand beside any part of its pattern";
+  if (part.laws != nullptr && part.laws->unit) return "its pattern has an operator with a unit";
   return {};
 }
 
@@ -55,7 +51,7 @@ std::string_view reason_for_matcher(const matching::CompiledRule& rule) {
   const auto look_at_pattern = [&](const Pattern& pattern) {
     pattern.for_each_part([&](const Pattern& part) {
       ++parts;
-      if (reason.empty()) reason = reason_in(part, rule);
+      if (reason.empty()) reason = reason_in(part);
     });
     ways = std::min(most_ways + 1, ways * ways_through(pattern));
   };
@@ -76,6 +72,18 @@ std::string_view reason_for_matcher(const matching::CompiledRule& rule) {
   return parts + rule.conditions.size() > most_parts || steps * ways > most_steps ? "it is very large" : "";
 }
 
+bool has_associative_operator(const matching::CompiledRule& rule) {
+  bool found = false;
+  const auto look = [&](const Pattern& part) {
+    found = found || (part.laws != nullptr && part.laws->associative);
+  };
+  rule.left.for_each_part(look);
+  for (const matching::CompiledCondition& condition : rule.conditions) {
+    if (condition.pattern) condition.pattern->for_each_part(look);
+  }
+  return found;
+}
+
 bool is_self_contained(const Function& function) {
   return function.pure && !function.reads_context && !function.on_subject;
 }
@@ -87,11 +95,16 @@ std::optional<Obstacle> obstacle_of(const Rule& rule) {
                         (function->pure ? "looks at the program around it" : "may have effects"),
                     true};
   }
+  std::optional<Obstacle> partial;
   for (const auto& variant : matching::variants_of({std::shared_ptr<void>(), &rule})) {
-    const std::string_view reason = reason_for_matcher(matching::CompiledRule(*variant, SIZE_MAX));
-    if (!reason.empty()) return Obstacle{std::string(reason)};
+    const matching::CompiledRule compiled(*variant, SIZE_MAX);
+    if (const std::string_view reason = reason_for_matcher(compiled); !reason.empty())
+      return Obstacle{std::string(reason)};
+    if (has_associative_operator(compiled))
+      partial =
+          Obstacle{.reason = "its associative operator may meet more than two operands", .is_partial = true};
   }
-  return std::nullopt;
+  return partial;
 }
 
 }  // namespace hoist::pack::general

@@ -31,6 +31,7 @@ struct Instruction {
     dispatch,
     expect_equal,
     expect_identical,
+    /// With an `index`, there are units.
     expect_unlike,
     /// Tests for the truth value `index`, without attributes.
     expect_truth,
@@ -159,6 +160,8 @@ struct Program {
 
 /// Why the matcher has to apply the rule; empty if it need not.
 [[nodiscard]] std::string_view reason_for_matcher(const matching::CompiledRule& rule);
+/// If so, the matcher has to apply the rule wherever that operator has more than two operands.
+[[nodiscard]] bool has_associative_operator(const matching::CompiledRule& rule);
 /// Whether a call depends on its arguments alone and has no effects, so that the machine may make it.
 [[nodiscard]] bool is_self_contained(const Function& function);
 

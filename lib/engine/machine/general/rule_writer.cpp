@@ -50,6 +50,18 @@ class RuleWriter {
 
   Label in_doubt() { return in_doubt_ != none ? in_doubt_ : in_doubt_ = out_.new_label(); }
 
+  /// Leaves it to the matcher if the node may hide a unit, or is a sum that belongs to one under `outer`.
+  void doubt_sums(Slot node, const Laws* outer = nullptr) {
+    Dispatch table{{}, out_.new_label()};
+    for (const Laws& laws : rule_.rule.laws) {
+      if (laws.unit || &laws == outer)
+        table.cases.emplace_back(Shape{laws.symbol.id(), false, 2}, in_doubt());
+    }
+    const Label next = table.otherwise;
+    if (!table.cases.empty()) out_.dispatch(node, std::move(table));
+    out_.place(next);
+  }
+
   void finish(Slot result) {
     out_.emit({.operation = Operation::finish, .in = {result}, .index = candidate_.number});
   }
@@ -139,6 +151,8 @@ class RuleWriter {
 
   void match(const Pattern& pattern, Subject subject, Label otherwise, const Then& then) {
     const Then around = [&](Label failed) { match_around(pattern, subject, failed, then); };
+    const bool is_rigid = pattern.form != Pattern::Form::variable && pattern.form != Pattern::Form::either;
+    if (rule_.has_units && is_rigid && !pattern.is_root) doubt_sums(slot_of(subject));
     switch (pattern.form) {
       case Pattern::Form::variable:
         return match_variable(pattern, subject, otherwise, around);
@@ -203,6 +217,10 @@ class RuleWriter {
   void match_operands(const Pattern& pattern, Slot sum, Label otherwise, const Then& then) {
     out_.expect_shape(sum, Shape::of(pattern.source), otherwise);
     const std::array operands{out_.child(sum, 0, 2), out_.child(sum, 1, 2)};
+    if (pattern.laws->associative) {
+      for (const Slot operand : operands) doubt_sums(operand, pattern.laws);
+      if (pattern.children.size() > operands.size()) return out_.jump(otherwise);
+    }
     try_each(pattern.laws->commutative ? 2 : 1, otherwise, [&](std::size_t first, Label failed) {
       const std::array goals{Goal{pattern.children.data(), {operands[first]}},
                              Goal{&pattern.children[1], {operands[1 - first]}}};
@@ -241,7 +259,12 @@ class RuleWriter {
     out_.emit({.operation = Operation::expect_equal, .in = {one, other}, .otherwise = differ});
     out_.jump(equal);
     out_.place(differ);
-    out_.emit({.operation = Operation::expect_unlike, .in = {one, other}, .otherwise = in_doubt()});
+    doubt_sums(one);
+    doubt_sums(other);
+    out_.emit({.operation = Operation::expect_unlike,
+               .in = {one, other},
+               .index = rule_.has_units,
+               .otherwise = in_doubt()});
     out_.jump(otherwise);
     out_.place(equal);
   }
