@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "hoist/core/limits.hpp"
-#include "large_vector.hpp"
 #include "node_index.hpp"
 #include "operators.hpp"
 

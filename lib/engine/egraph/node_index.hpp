@@ -5,9 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "large_vector.hpp"
+#include "hoist/support/detail/large_vector.hpp"
 
 namespace hoist::egraph {
+
+using support::detail::LargeVector;
 
 /// A node; or a class, which has the number of its oldest node. So a node's children have lower numbers than
 /// it.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compiled_rules.hpp"
+#include "hoist/support/detail/large_vector.hpp"
 #include "hoist/term/detail/make.hpp"
 
 namespace hoist::pack {
@@ -26,7 +27,7 @@ class TermNormaliser {
   TermNormaliser(const TermNormaliser&) = delete;
   TermNormaliser& operator=(const TermNormaliser&) = delete;
   ~TermNormaliser() {
-    for (Frame& frame : std::span(frames_).first(level_ + 1)) frame = {};
+    frames_.clear();
     SpareFrames::give(std::move(frames_));
   }
 
@@ -57,7 +58,7 @@ class TermNormaliser {
   struct Frame {
     /// Where its parent holds it.
     const Term* node = nullptr;
-    /// The node that it is a copy of, which has the same children from `index` on. Null above the top.
+    /// The node that it is a copy of, which has the same children from `index` on.
     Term original = {};
     std::uint32_t index = 0;
     Level horizon = 0;
@@ -70,28 +71,27 @@ class TermNormaliser {
     bool repeated = false;
   };
 
+  using Frames = support::detail::LargeVector<Frame>;
+
   /// A thread's last stack. The page faults of a new one would cost as much as the steps in a deep term.
   class SpareFrames {
    public:
-    static std::vector<Frame> take() {
-      constexpr std::size_t first_frames = 16;
-      return is_gone || own().empty() ? std::vector<Frame>(first_frames) : std::exchange(own(), {});
-    }
-    static void give(std::vector<Frame> frames) {
+    static Frames take() { return is_gone ? Frames() : std::exchange(own(), {}); }
+    static void give(Frames frames) {
       constexpr std::size_t most_bytes = std::size_t{8} << 20U;
-      if (!is_gone && frames.size() * sizeof(Frame) <= most_bytes) own() = std::move(frames);
+      if (!is_gone && frames.capacity() * sizeof(Frame) <= most_bytes) own() = std::move(frames);
     }
     ~SpareFrames() { is_gone = true; }
 
    private:
-    static std::vector<Frame>& own() {
+    static Frames& own() {
       thread_local SpareFrames spare;
       return spare.frames_;
     }
 
     /// The destructor of a static may still run a strategy.
     static inline thread_local bool is_gone = false;
-    std::vector<Frame> frames_;
+    Frames frames_;
   };
 
   static std::int64_t credit_for(const Frame& frame) {
@@ -136,9 +136,16 @@ class TermNormaliser {
     return node.head() < depths_.size() ? depths_[node.head()] : rules_.depth_of_any_head;
   }
 
+  /// Nodes of one size mostly lie in the order in which they were made, which is that of this walk.
+  HOIST_INLINE static void fetch_beyond(const Term& node) {
+    constexpr std::size_t bytes_ahead = 768;
+    __builtin_prefetch(static_cast<const char*>(node.identity()) + bytes_ahead);
+  }
+
   /// False if the run has stopped, as for `settle`.
   HOIST_INLINE bool visit_child(Frame& parent) {
     const Term& child = (*parent.node)[parent.index];
+    fetch_beyond(child);
     credit_ += credit_for(parent);
     ++visits_;
     const bool may_step = has_rules(child);
@@ -152,6 +159,10 @@ class TermNormaliser {
       __builtin_prefetch(child.children().back().identity());
       push(child);
       return level_ < max_depth_ || stop_at_depth();
+    }
+    if (child.arity() != 0) {
+      fetch_beyond(child[0]);
+      fetch_beyond(child.children().back());
     }
     Term result = attempt(child);
     if (result && result.arity() == 0 && !has_rules(result) && is_blind_to(parent, level_ + 1)) {
@@ -184,25 +195,21 @@ class TermNormaliser {
   }
 
   HOIST_INLINE void push(const Term& child) {
-    if (top_ == &frames_.back()) [[unlikely]]
-      add_frames();
+    if (frames_.size() == frames_.capacity()) [[unlikely]]
+      make_room();
     const Frame& parent = *top_;
-    Frame& frame = *++top_;
+    top_ = &frames_.emplace_back(Frame{.node = &child,
+                                       .horizon = parent.horizon,
+                                       .visits_before = static_cast<std::uint8_t>(visits_ - 1),
+                                       .again = parent.again,
+                                       .repeated = parent.repeated});
     ++level_;
-    frame.node = &child;
-    frame.index = 0;
-    frame.horizon = parent.horizon;
-    frame.shallowest_step = nowhere;
-    frame.visits_before = static_cast<std::uint8_t>(visits_ - 1);
-    frame.again = parent.again;
-    frame.shared = false;
-    frame.repeated = parent.repeated;
   }
 
-  [[gnu::noinline]] void add_frames() {
-    constexpr std::size_t most_at_once = 1024;
-    frames_.resize(frames_.size() + std::min(frames_.size(), most_at_once));
-    top_ = &frames_[level_];
+  /// Room costs nothing until it is used, but each move does.
+  [[gnu::noinline]] void make_room() {
+    frames_.reserve(std::min(std::max<std::size_t>(64, 16 * frames_.size()), max_depth_ + 2));
+    top_ = &frames_.back();
   }
 
   [[gnu::cold]] bool stop_at_depth() {
@@ -341,7 +348,7 @@ class TermNormaliser {
 
   HOIST_INLINE void pop() {
     if (top_->shared) keys_.pop_back();
-    top_->original = {};
+    frames_.pop_back();
     --top_;
     --level_;
   }
@@ -356,7 +363,7 @@ class TermNormaliser {
     Frame& parent = top_[-1];
     parent.shallowest_step = std::min(parent.shallowest_step, frame.shallowest_step);
     ++parent.index;
-    frame.original = {};
+    frames_.pop_back();
     --top_;
     cycles_.leave(level_--);
   }
@@ -386,8 +393,8 @@ class TermNormaliser {
   hoist::detail::CycleFinder<Term> cycles_{true};
   std::vector<const Term*> positions_;
   Term root_;
-  std::vector<Frame> frames_ = SpareFrames::take();
-  Frame* top_ = frames_.data();
+  Frames frames_ = SpareFrames::take();
+  Frame* top_ = &frames_.emplace_back();
   Level level_ = 0;
   std::vector<Term> keys_;
   /// So many of the open nodes have no other owner, and may have been changed since they were refreshed.

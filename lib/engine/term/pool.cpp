@@ -4,6 +4,8 @@
 #include <mutex>
 #include <utility>
 
+#include "hoist/support/detail/large_vector.hpp"
+
 namespace hoist::term::detail {
 
 HOIST_DIRECT_TLS constinit thread_local ThreadPool thread_pool{};
@@ -12,6 +14,7 @@ namespace {
 
 constexpr std::size_t chunk_bytes = std::size_t{32} << 10;
 constexpr std::size_t chunks_per_block = 16;
+constexpr std::size_t small_blocks = 8;
 constexpr std::uint32_t frees_between_handovers = 1U << 12;
 
 /// Cells of one size, after this header. A free list would stay as shuffled as the frees were, and later
@@ -75,18 +78,24 @@ class Depot {
 
  private:
   Chunk& new_chunk(std::size_t cell_bytes) {
-    if (unused_ == block_end_) {
-      unused_ = static_cast<std::byte*>(
-          ::operator new (chunks_per_block* chunk_bytes, std::align_val_t{chunk_bytes}));
-      block_end_ = unused_ + chunks_per_block * chunk_bytes;
-    }
+    if (unused_ == block_end_) add_block();
     auto* chunk = new (std::exchange(unused_, unused_ + chunk_bytes)) Chunk;
     for (std::size_t offset = sizeof(Chunk); offset + cell_bytes <= chunk_bytes; offset += cell_bytes)
       chunk->put(offset);
     return *chunk;
   }
 
+  /// Only a process that holds many terms gains by huge pages, which take long to clear.
+  void add_block() {
+    const bool is_huge = ++block_count_ > small_blocks;
+    const std::size_t bytes = is_huge ? support::detail::huge_page : chunks_per_block * chunk_bytes;
+    unused_ = static_cast<std::byte*>(is_huge ? support::detail::allocate_pages(bytes)
+                                              : ::operator new (bytes, std::align_val_t{chunk_bytes}));
+    block_end_ = unused_ + bytes;
+  }
+
   std::mutex mutex_;
+  std::size_t block_count_ = 0;
   std::array<Chunk*, pooled_sizes + 1> listed_{};
   std::byte* unused_ = nullptr;
   std::byte* block_end_ = nullptr;

@@ -46,8 +46,8 @@ struct ThreadPool {
 
 HOIST_DIRECT_TLS extern constinit thread_local ThreadPool thread_pool;
 
-FreeCell* refill(std::size_t slots);
-void hand_over() noexcept;
+[[gnu::noinline]] FreeCell* refill(std::size_t slots);
+[[gnu::noinline]] void hand_over() noexcept;
 
 constexpr std::size_t node_bytes(std::size_t slots) { return sizeof(Node) + slots * sizeof(std::uint64_t); }
 

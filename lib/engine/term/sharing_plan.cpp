@@ -16,7 +16,7 @@ bool SharingPlan::is_worthwhile(const Term& root) {
   std::uint64_t references = 1;
   for_each_subterm(root, [&](const Term& term, std::uint32_t) {
     references += term.arity();
-    return true;
+    return root.size() > tolerated_growth * references;
   });
   return root.size() > tolerated_growth * references;
 }

@@ -150,7 +150,10 @@ std::span<const Element> as_span(std::initializer_list<Element> elements) {
 
 }  // namespace
 
-void term::detail::destroy(Node* node) noexcept {
+// Every step runs these four. In a large unit GCC stops inlining even the smallest functions, unless it is
+// told to.
+
+[[gnu::flatten, gnu::noinline]] void term::detail::destroy(Node* node) noexcept {
   // Dead nodes wait in a list threaded through their own `hash` and `size`.
   struct Link {
     std::uint32_t low;
@@ -186,14 +189,14 @@ void term::detail::destroy(Node* node) noexcept {
   }
 }
 
-Term term::detail::make_call(Symbol symbol, std::span<Term> arguments) {
+[[gnu::flatten]] Term term::detail::make_call(Symbol symbol, std::span<Term> arguments) {
   const std::uint32_t head = symbol.id();
   if (head < Symbol::first_id) __builtin_unreachable();
   return Access::adopt(
       with_fixed_count(arguments, [head](auto children) { return new_node(head, children); }));
 }
 
-Term term::detail::copy_root(const Term& term) {
+[[gnu::flatten]] Term term::detail::copy_root(const Term& term) {
   Node* old = Access::node(term);
   if (old->head < Symbol::first_id || old->has_attributes) return with_own_attributes(term);
   Node* node = with_fixed_count(term.children(), [old](auto children) {
@@ -206,7 +209,7 @@ Term term::detail::copy_root(const Term& term) {
   return Access::adopt(node);
 }
 
-void term::detail::refresh(Term& term) {
+[[gnu::flatten]] void term::detail::refresh(Term& term) {
   Node* node = Access::node(term);
   const auto summarise = [&](const auto& like) {
     node->hash = like.hash();

@@ -3,14 +3,16 @@
 #include <cstddef>
 #include <vector>
 
-namespace hoist::egraph {
+namespace hoist::support::detail {
 
-/// Throws `std::bad_alloc`.
+inline constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+/// From half a huge page on, the memory starts on one. Throws `std::bad_alloc`.
 [[nodiscard]] void* allocate_pages(std::size_t bytes);
 void free_pages(void* start, std::size_t bytes);
 
-/// Gives a large array huge pages of its own. An e-graph is read at random, so with small pages much of the
-/// time goes to page faults and to finding pages.
+/// Gives a large array huge pages of its own. With small pages, much of the time of filling it or of reading
+/// it at random goes to page faults and to finding pages.
 template <class T>
 struct PageAllocator {
   using value_type = T;
@@ -27,4 +29,4 @@ struct PageAllocator {
 template <class T>
 using LargeVector = std::vector<T, PageAllocator<T>>;
 
-}  // namespace hoist::egraph
+}  // namespace hoist::support::detail

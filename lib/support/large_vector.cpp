@@ -1,14 +1,12 @@
-#include "large_vector.hpp"
+#include <hoist/support/detail/large_vector.hpp>
 
 #include <sys/mman.h>
 
 #include <cstdint>
 #include <new>
 
-namespace hoist::egraph {
+namespace hoist::support::detail {
 namespace {
-
-constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
 std::size_t in_huge_pages(std::size_t bytes) { return (bytes + huge_page - 1) / huge_page * huge_page; }
 
@@ -35,4 +33,4 @@ void free_pages(void* start, std::size_t bytes) {
   munmap(start, in_huge_pages(bytes));
 }
 
-}  // namespace hoist::egraph
+}  // namespace hoist::support::detail
