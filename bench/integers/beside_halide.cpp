@@ -1,9 +1,9 @@
 // bench_integers FILE...
 //
 // Simplifies each line of each file, a condition over integers, by `simplifyIntegers` on terms and on
-// Halide's Expr, and by Halide's own `simplify`. On terms it also runs interpreted, and step by step. Every
-// result must have the input's value at random points, and hoist's must all be the same. If a file with the
-// extension .truth stands beside it, with `true`, `false`, `unknown` or another word for each line, every
+// Halide's Expr, and by Halide's own `simplify`. On terms it also runs interpreted, step by step, and traced.
+// Every result must have the input's value at random points, and hoist's must all be the same. If a file with
+// the extension .truth stands beside it, with `true`, `false`, `unknown` or another word for each line, every
 // verdict must agree with that too.
 
 #include <algorithm>
@@ -18,7 +18,9 @@
 
 #include "halide/mapping.hpp"
 #include "hoist/builtin.hpp"
+#include "hoist/builtin/replay.hpp"
 #include "hoist/pack/embed.hpp"
+#include "hoist/support/files.hpp"
 #include "hoist/support/source.hpp"
 #include "hoist/term/binders.hpp"
 #include "hoist/term/parser.hpp"
@@ -179,6 +181,41 @@ int compare(const std::string& file, const hoist::Strategy<Term>& on_terms,
   return wrong;
 }
 
+/// Times one run over all the conditions, off the machine and with a trace. The number of wrong results.
+int compare_traced(const std::string& file, const hoist::pack::Library& library) {
+  std::vector<Term> conditions;
+  for (const Problem& problem : read_problems(file)) conditions.push_back(problem.term);
+  const Term all = Term::list(conditions);
+  conditions.clear();
+  const std::string expression = "all(simplifyIntegers)";
+  const hoist::Strategy<Term> strategy = library.strategy(expression);
+  const Term expected = *strategy(all);
+  const hoist::support::TemporaryDirectory folder;
+  const hoist::pack::general::StepByStep off_the_machine;
+  int wrong = 0;
+  const auto seconds_for = [&](bool is_traced, bool has_calls) {
+    double best = 1e300;
+    for (int run = 0; run < runs; ++run) {
+      hoist::trace::RecordOptions options = hoist::builtin::record_options(library, expression);
+      if (!has_calls) options.record_calls = {};
+      std::filesystem::remove(folder.file("run.jsonl"));
+      const auto start = std::chrono::steady_clock::now();
+      const auto result = is_traced
+                              ? hoist::trace::record(folder.file("run.jsonl"), strategy, all, {}, options)
+                              : strategy(all);
+      best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+      wrong += result.value_or(Term()) == expected ? 0 : 1;
+    }
+    return best;
+  };
+  const double untraced = seconds_for(false, false);
+  std::printf(
+      "in one run, step by step: %.2f s; with a trace of the steps, %.2f times that; with the calls too, "
+      "%.2f\n",
+      untraced, seconds_for(true, false) / untraced, seconds_for(true, true) / untraced);
+  return wrong;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -197,7 +234,10 @@ int main(int argc, char** argv) {
     const hoist::Strategy<Term> interpreted =
         hoist::pack::Library(without_code).strategy("integers.simplifyIntegers");
     int wrong = 0;
-    for (int i = 1; i < argc; ++i) wrong += compare(argv[i], on_terms, interpreted, on_exprs);
+    for (int i = 1; i < argc; ++i) {
+      wrong += compare(argv[i], on_terms, interpreted, on_exprs);
+      wrong += compare_traced(argv[i], library);
+    }
     return wrong == 0 ? 0 : 1;
   } catch (const InputError& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -37,7 +37,7 @@ class CallRecorder final : public pack::CallListener {
     static constexpr std::array kinds{CallKind::strategy, CallKind::function, CallKind::analysis,
                                       CallKind::host};
     if (open_.size() > 1) write_open();
-    const Name name((call.is(term::Kind::apply) ? call[0] : call).name());
+    const Name name = name_of((call.is(term::Kind::apply) ? call[0] : call).symbol());
     open_.push_back(
         {.kind = kinds.at(static_cast<std::size_t>(callee)), .name = name, .input = call, .scope = scope()});
   }
@@ -83,6 +83,9 @@ class CallRecorder final : public pack::CallListener {
     end(entry);
   }
   void on_miss(Name rule, Path /*path*/, const Term& /*node*/) override { writer_.tried(rule, 1); }
+  void on_misses(std::span<const Name> rules, Path /*path*/, const Term& /*node*/) override {
+    writer_.tried_each(rules);
+  }
   [[nodiscard]] bool wants_misses() const override { return true; }
 
   [[nodiscard]] bool wants(const pack::Function& host) const override {
@@ -106,6 +109,12 @@ class CallRecorder final : public pack::CallListener {
     std::string reason = {};
     std::vector<std::pair<Name, Term>> steps_written = {};
   };
+
+  Name name_of(term::Symbol symbol) {
+    if (symbol.id() >= names_.size()) names_.resize(symbol.id() + 1);
+    Name& name = names_[symbol.id()];
+    return name.empty() ? name = Name(symbol.name()) : name;
+  }
 
   bool is_worth_writing(const Entry& ended) {
     if (ended.is_clause) return false;
@@ -168,6 +177,8 @@ class CallRecorder final : public pack::CallListener {
   Context& context_;
   Traversal<Term> traversal_;
   trace::Encoder<Term> encoder_;
+  /// By symbol.
+  std::vector<Name> names_;
   std::vector<Entry> open_;
   /// How many of them have been begun in the file.
   std::size_t written_ = 0;

@@ -330,11 +330,18 @@ Traversal<P>& traversal_of(Context& context) {
   }
 }
 
-/// Tells observers of what has been paid for already.
+/// Tells observers of what has been paid for already, or costs nothing.
 struct Reporter {
   template <class P>
   static void step(Context& context, Name rule, const P& before, const P& after) {
     context.report_step(rule, before, after);
+  }
+  /// `Context::miss` for each of the rules, in a run that has not stopped.
+  template <class P>
+  static void misses(Context& context, std::span<const Name> rules, const P& node) {
+    if (rules.empty() || !context.wants_misses()) return;
+    context.observers().misses(rules, node, context.heard_path());
+    context.state_.audience.fresh_names_before = context.state_.fresh_names;
   }
 };
 

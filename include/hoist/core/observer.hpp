@@ -126,6 +126,11 @@ class Observer : public ObserverBase {
   virtual void on_aside(Name /*rule*/, const P& /*before*/, const P& /*after*/) {}
   /// A rule, or a whole rule set, was tried on `node` and failed.
   virtual void on_miss(Name /*rule*/, Path /*path*/, const P& /*node*/) {}
+  /// All these rules of one choice have failed on `node`. Unless it is overridden, it calls `on_miss` for
+  /// each.
+  virtual void on_misses(std::span<const Name> rules, Path path, const P& node) {
+    for (const Name rule : rules) on_miss(rule, path, node);
+  }
 };
 
 /// Tells a list of observers what a driver does. An event about a `P` goes to those that observe a `P`.
@@ -191,6 +196,13 @@ class Observers {
   void miss(Name rule, const P& node, Path path = {}) const {
     tell<P>([&](Observer<P>& observer) {
       if (observer.wants_misses()) observer.on_miss(rule, path, node);
+    });
+  }
+  /// Calls `Observer::on_misses`, of those observers that want misses.
+  template <class P>
+  void misses(std::span<const Name> rules, const P& node, Path path = {}) const {
+    tell<P>([&](Observer<P>& observer) {
+      if (!rules.empty() && observer.wants_misses()) observer.on_misses(rules, path, node);
     });
   }
 

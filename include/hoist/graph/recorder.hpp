@@ -25,6 +25,7 @@ class Recorder<graph::Change> final : public Observer<graph::Change> {
   void on_step(const Step<graph::Change>& step) override;
   [[nodiscard]] bool wants_misses() const override { return true; }
   void on_miss(Name rule, Path path, const graph::Change& node) override;
+  void on_misses(std::span<const Name> rules, Path path, const graph::Change& node) override;
   void on_enter(Name strategy, Path path) override;
   void on_leave(Name strategy, Status status) override;
   void on_undo(std::uint64_t count) override;

@@ -101,8 +101,7 @@ template <class P>
 [[gnu::noinline]] Outcome<P> report_choice(std::span<const RuleSet::Entry> entries,
                                            std::span<const Name> names, std::size_t rule, const P& before,
                                            P* after, Context& context) {
-  for (std::size_t missed = 0; context.wants_misses() && missed < rule; ++missed)
-    static_cast<void>(context.miss(names[missed], before));
+  hoist::detail::Reporter::misses(context, names.first(rule), before);
   if (rule == names.size()) return Status::failed;
   return step_inside(entries[rule].strategies, names[rule], before, *after, context);
 }

@@ -113,16 +113,17 @@ class Encoder {
       remember(root, frame, id);
       frames_.pop_back();
     }
+    if (nodes_added_ > most_frames_kept) frames_ = {};
     return finished_.back();
   }
 
   /// Adds the form of one node, and gives its id.
-  FormId form_of(const P& node) {
+  HOIST_INLINE FormId form_of(const P& node) {
     if constexpr (has_keys) {
       if (const std::optional<detail::FormKey> key = Codec<P>::key(node)) return cached(*key, node).form;
       work_ += work_of_describing;
     }
-    return nodes_.add_form(describe(node));
+    return add_form_of(node);
   }
 
  private:
@@ -132,6 +133,8 @@ class Encoder {
   static constexpr std::uint32_t work_worth_keeping = 64;
   static constexpr std::uint32_t work_of_describing = 16;
   static constexpr std::size_t cached_forms = 4096;
+  /// A deep input needs a large stack, which its steps then do not.
+  static constexpr std::size_t most_frames_kept = std::size_t{1} << 16U;
 
   struct Frame {
     std::conditional_t<has_keys, std::reference_wrapper<const P>, P> node;
@@ -238,7 +241,7 @@ class Encoder {
   std::vector<CachedForm> forms_ = std::vector<CachedForm>(has_keys ? cached_forms : 0);
   std::size_t nodes_added_ = 0;
   std::uint32_t work_ = 0;
-  std::vector<Frame> frames_;
+  std::conditional_t<has_keys, detail::FlatArray<Frame>, std::vector<Frame>> frames_;
   detail::FlatArray<NodeId> finished_;
 };
 

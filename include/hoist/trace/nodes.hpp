@@ -10,6 +10,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include <hoist/core/detail/inline.hpp>
 #include <hoist/trace/detail/flat_array.hpp>
 #include <hoist/trace/detail/id_table.hpp>
 #include <hoist/trace/form.hpp>
@@ -62,12 +63,12 @@ class Nodes {
   /// Assigns a whole form to `copy`.
   void copy_form(FormId form, Form& copy) const;
   /// A node's children. The span is valid until the next `add`.
-  [[nodiscard]] std::span<const NodeId> children(NodeId node) const {
+  [[nodiscard]] HOIST_INLINE std::span<const NodeId> children(NodeId node) const {
     const std::size_t start = node == 0 ? 0 : nodes_[node - 1].children_end;
     return children_.all().subspan(start, nodes_[node].children_end - start);
   }
   /// Whether a node has just this form and these children.
-  [[nodiscard]] bool is(NodeId node, FormId form, std::span<const NodeId> its_children) const {
+  [[nodiscard]] HOIST_INLINE bool is(NodeId node, FormId form, std::span<const NodeId> its_children) const {
     if (form_id(node) != form || children(node).size() != its_children.size()) return false;
     const NodeId* child = children(node).data();
     for (const NodeId other : its_children) {

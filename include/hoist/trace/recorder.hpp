@@ -95,6 +95,9 @@ class Recorder final : public Observer<P> {
 
   [[nodiscard]] bool wants_misses() const override { return true; }
   void on_miss(Name rule, Path /*path*/, const P& /*node*/) override { writer_.tried(rule, 1); }
+  void on_misses(std::span<const Name> rules, Path /*path*/, const P& /*node*/) override {
+    writer_.tried_each(rules);
+  }
 
   void on_enter(Name strategy, Path /*path*/) override { writer_.enter(strategy); }
   void on_leave(Name /*strategy*/, Status /*status*/) override { writer_.leave(); }

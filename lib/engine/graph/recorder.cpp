@@ -141,6 +141,9 @@ void Recorder<Change>::on_step(const Step<Change>& step) {
 void Recorder<Change>::on_miss(Name rule, Path /*path*/, const Change& /*node*/) {
   state_->writer.tried(rule, 1);
 }
+void Recorder<Change>::on_misses(std::span<const Name> rules, Path /*path*/, const Change& /*node*/) {
+  state_->writer.tried_each(rules);
+}
 void Recorder<Change>::on_enter(Name strategy, Path /*path*/) { state_->writer.enter(strategy); }
 void Recorder<Change>::on_leave(Name /*strategy*/, Status /*status*/) { state_->writer.leave(); }
 void Recorder<Change>::on_undo(std::uint64_t count) { state_->undo(count); }

@@ -115,7 +115,7 @@ void Rewriter::erase_dead(std::span<const Op> ops) {
 }
 
 void Rewriter::report_misses(std::span<const Name> rules) {
-  for (const Name rule : rules) context_.observers().miss(rule, Change{&editor_.ir()});
+  context_.observers().misses(rules, Change{&editor_.ir()});
 }
 
 void Rewriter::report_step(Name rule, std::span<const std::string> strategies, Op root, Value replacement) {

@@ -16,7 +16,7 @@ void append_number(TextBuffer& out, std::uint64_t number) {
   constexpr std::size_t most_digits = 20;
   char* start = out.room_for(most_digits);
   if (std::endian::native != std::endian::little || number == 0 || number >= 100'000'000) {
-    out.size_ += static_cast<std::size_t>(std::to_chars(start, start + most_digits, number).ptr - start);
+    out.end_ = std::to_chars(start, start + most_digits, number).ptr;
     return;
   }
   // Most of a trace is short numbers. This splits one into eight digits side by side, without a branch: into
@@ -29,11 +29,22 @@ void append_number(TextBuffer& out, std::uint64_t number) {
   const auto leading_zeros = static_cast<unsigned>(std::countr_zero(digits)) / 8;
   const std::uint64_t text = (digits | 0x3030303030303030ULL) >> (8 * leading_zeros);
   std::memcpy(start, &text, sizeof(text));
-  out.size_ += sizeof(text) - leading_zeros;
+  out.end_ = start + sizeof(text) - leading_zeros;
+}
+
+void TextBuffer::grow(std::size_t count) {
+  const std::size_t used = size();
+  bytes_.resize(2 * used + count);
+  end_ = bytes_.data() + used;
+  limit_ = bytes_.data() + bytes_.size();
 }
 
 std::string json_form(const Form& form) {
-  std::string out = R"({"label":)" + json_string(form.label);
+  return R"({"label":)" + json_string(form.label) + json_after_label(form);
+}
+
+std::string json_after_label(const Form& form) {
+  std::string out;
   if (!form.data.empty()) out += R"(,"data":)" + json_string(form.data);
   if (!form.text.empty()) append_strings(out += R"(,"text":)", form.text);
   if (form.precedence != Form::tightest) append_number(out += R"(,"precedence":)", form.precedence);

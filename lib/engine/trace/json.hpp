@@ -16,21 +16,36 @@ namespace hoist::trace::detail {
 /// Defined in records.cpp, so that only one file compiles the JSON library.
 std::string json_string(std::string_view text);
 std::string json_form(const Form& form);
+/// What follows the label in `json_form`.
+std::string json_after_label(const Form& form);
+
+inline bool needs_no_escapes(std::string_view text) {
+  for (const char byte : text) {  // NOLINT(readability-use-anyofallof): unrolling only slows short names
+    if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\') return false;
+  }
+  return true;
+}
 
 void append_number(std::string& out, std::uint64_t number);
 
 /// Text that is written a few bytes at a time. Unlike a string's, its appends are inlined.
 class TextBuffer {
  public:
-  [[nodiscard]] std::string_view text() const { return {bytes_.data(), size_}; }
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] bool empty() const { return size_ == 0; }
-  void clear() { size_ = 0; }
+  TextBuffer() = default;
+  TextBuffer(const TextBuffer&) = delete;
+  TextBuffer& operator=(const TextBuffer&) = delete;
+  ~TextBuffer() = default;
+
+  [[nodiscard]] std::string_view text() const { return {bytes_.data(), size()}; }
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(end_ - bytes_.data()); }
+  [[nodiscard]] bool empty() const { return end_ == bytes_.data(); }
+  void clear() { end_ = bytes_.data(); }
 
   HOIST_INLINE TextBuffer& operator+=(std::string_view text) {
     if (text.empty()) return *this;
-    std::memcpy(room_for(text.size()), text.data(), text.size());
-    size_ += text.size();
+    char* const start = room_for(text.size());
+    std::memcpy(start, text.data(), text.size());
+    end_ = start + text.size();
     return *this;
   }
   HOIST_INLINE TextBuffer& operator+=(char byte) { return *this += std::string_view(&byte, 1); }
@@ -38,16 +53,27 @@ class TextBuffer {
   friend void append_number(TextBuffer& out, std::uint64_t number);
 
  private:
-  char* room_for(std::size_t count) {
-    if (size_ + count > bytes_.size()) [[unlikely]]
+  HOIST_INLINE char* room_for(std::size_t count) {
+    if (count > static_cast<std::size_t>(limit_ - end_)) [[unlikely]]
       grow(count);
-    return bytes_.data() + size_;
+    return end_;
   }
-  [[gnu::noinline]] void grow(std::size_t count) { bytes_.resize(2 * size_ + count); }
+  void grow(std::size_t count);
 
   std::string bytes_;
-  std::size_t size_ = 0;
+  char* end_ = bytes_.data();
+  char* limit_ = end_;
 };
+
+/// Appends `json_string(text)`.
+template <class Out>
+HOIST_INLINE void append_string(Out& out, std::string_view text) {
+  if (needs_no_escapes(text)) {
+    ((out += '"') += text) += '"';
+  } else {
+    out += json_string(text);
+  }
+}
 
 void append_number(TextBuffer& out, std::uint64_t number);
 
@@ -71,7 +97,7 @@ void append_numbers(Out& out, const Numbers& numbers) {
 
 template <class Out, class Strings>
 void append_strings(Out& out, const Strings& strings) {
-  append_list(out, strings, [&](std::string_view text) { out += json_string(text); });
+  append_list(out, strings, [&](std::string_view text) { append_string(out, text); });
 }
 
 /// Appends a JSON object of names and numbers.

@@ -29,9 +29,13 @@ bool looks_like_number(std::string_view text) {
 FormId Nodes::add_form(Form form) {
   const std::string text = std::exchange(form.label, {});
   const bool is_shown = shows_label(form);
+  const auto is_rest = [&](std::uint32_t known) { return unlabelled_[known] == form; };
+  // Most new forms differ from the last one only in their label.
   const std::uint32_t rest =
-      unlabelled_table_.intern(hash_of_unlabelled(form), static_cast<std::uint32_t>(unlabelled_.size()),
-                               [&](std::uint32_t known) { return unlabelled_[known] == form; });
+      !labelled_.empty() && is_rest(labelled_.back().rest)
+          ? labelled_.back().rest
+          : unlabelled_table_.intern(hash_of_unlabelled(form), static_cast<std::uint32_t>(unlabelled_.size()),
+                                     is_rest);
   if (rest == unlabelled_.size()) unlabelled_.push_back(std::move(form));
 
   const std::uint64_t hash = hash_of_text(text);

@@ -58,13 +58,14 @@ void Output::header(const Header& header) {
   timed_ = header.timed;
   buffer_ += R"({"format":"hoist-trace")";
   member("version", header.has_calls ? 2 : 1);
-  buffer_ += R"(,"strategy":)" + json_string(header.strategy) + R"(,"input":)" + json_string(header.input);
-  if (!header.codec.empty()) buffer_ += R"(,"codec":)" + json_string(header.codec);
+  member("strategy", header.strategy);
+  member("input", header.input);
+  if (!header.codec.empty()) member("codec", header.codec);
   if (header.timed) buffer_ += R"(,"timed":true)";
   append_list(buffer_ += R"(,"packs":)", header.packs, [&](const PackText& pack) {
     buffer_ += R"({"name":)" + json_string(pack.name);
     if (!pack.in_scope) buffer_ += R"(,"in_scope":false)";
-    if (pack.text) buffer_ += R"(,"text":)" + json_string(*pack.text);
+    if (pack.text) member("text", *pack.text);
     buffer_ += '}';
   });
   if (!header.functions.empty()) {
@@ -78,11 +79,10 @@ void Output::header(const Header& header) {
   end_record();
 }
 
-std::uint32_t Output::number_of(NodeId root) {
-  if (root < node_numbers_.size() && node_numbers_[root] != 0) return node_numbers_[root] - 1;
+void Output::add_new_parts(NodeId root) {
   form_numbers_.resize(nodes_.form_count());
   node_numbers_.resize(nodes_.count());
-  for (pending_.assign(1, root); !pending_.empty();) {
+  for (pending_.push_back(root); !pending_.empty();) {
     const NodeId node = pending_.back();
     if (node_numbers_[node] == 0) {
       const auto children = nodes_.children(node);
@@ -94,16 +94,21 @@ std::uint32_t Output::number_of(NodeId root) {
     }
     pending_.pop_back();
   }
-  return node_numbers_[root] - 1;
+}
+
+void Output::add_form(FormId form) {
+  if (const Form& rest = nodes_.unlabelled(form); &rest != std::exchange(unlabelled_, &rest))
+    after_label_ = json_after_label(rest);
+  if (!new_forms_.empty()) new_forms_ += ',';
+  append_string(new_forms_ += R"({"label":)", nodes_.label(form));
+  new_forms_ += after_label_;
 }
 
 void Output::add_node(NodeId node) {
   std::uint32_t& form = form_numbers_[nodes_.form_id(node)];
   if (form == 0) {
     form = ++forms_numbered_;
-    nodes_.copy_form(nodes_.form_id(node), form_);
-    if (!new_forms_.empty()) new_forms_ += ',';
-    new_forms_ += json_form(form_);
+    add_form(nodes_.form_id(node));
   }
   if (!new_nodes_.empty()) new_nodes_ += ',';
   append_number(new_nodes_ += '[', form - 1);
@@ -115,7 +120,6 @@ void Output::add_node(NodeId node) {
 }
 
 void Output::write_nodes() {
-  if (new_nodes_.empty()) return;
   buffer_ += R"({"event":"nodes")";
   member("first", std::exchange(nodes_written_, nodes_numbered_));
   if (!new_forms_.empty()) ((buffer_ += R"(,"forms":[)") += new_forms_.text()) += ']';
@@ -123,11 +127,6 @@ void Output::write_nodes() {
   new_forms_.clear();
   new_nodes_.clear();
   if (buffer_.size() >= write_block_bytes) flush();
-}
-
-void Output::begin_record(std::string_view event) {
-  write_nodes();
-  ((buffer_ += R"({"event":")") += event) += '"';
 }
 
 void Output::end_record() {
@@ -144,10 +143,7 @@ void Output::start(std::uint32_t program, std::uint64_t size) {
 
 void Output::change(const ChangeRecord& record) {
   begin_record(to_string(record.kind));
-  if (record.kind == EventKind::step || record.kind == EventKind::nested) {
-    if (record.rule != rule_) quoted_rule_ = json_string(rule_ = record.rule);
-    (buffer_ += R"(,"rule":)") += quoted_rule_;
-  }
+  if (record.kind == EventKind::step || record.kind == EventKind::nested) member("rule", record.rule);
   if (record.up > 0) member("up", record.up);
   if (!record.down.empty()) append_numbers(buffer_ += R"(,"down":)", record.down);
   if (record.leave > 0) member("leave", record.leave);
@@ -172,7 +168,8 @@ void Output::undo(const UndoRecord& record) {
 
 void Output::begin_call(const CallRecord& record) {
   begin_record("call");
-  buffer_ += R"(,"kind":)" + json_string(to_string(record.kind)) + R"(,"name":)" + json_string(record.name);
+  member("kind", to_string(record.kind));
+  member("name", record.name);
   if (record.input) member("input", *record.input);
   if (record.scope) member("scope", *record.scope);
   end_record();
@@ -180,17 +177,17 @@ void Output::begin_call(const CallRecord& record) {
 
 void Output::end_call(const ReturnRecord& record) {
   begin_record("return");
-  buffer_ += R"(,"outcome":)" + json_string(to_string(record.outcome));
+  member("outcome", to_string(record.outcome));
   if (record.result) member("result", *record.result);
-  if (!record.reason.empty()) buffer_ += R"(,"reason":)" + json_string(record.reason);
+  if (!record.reason.empty()) member("reason", record.reason);
   end_record();
 }
 
 void Output::end(const Ending& ending, std::optional<std::uint32_t> result) {
   begin_record("end");
-  buffer_ += R"(,"outcome":)" + json_string(to_string(ending.outcome));
+  member("outcome", to_string(ending.outcome));
   if (result) member("result", *result);
-  if (!ending.message.empty()) buffer_ += R"(,"message":)" + json_string(ending.message);
+  if (!ending.message.empty()) member("message", ending.message);
   append_counts(buffer_ += R"(,"tried":)", ending.tried);
   if (!ending.called.empty()) append_counts(buffer_ += R"(,"called":)", ending.called);
   if (!ending.failed.empty()) append_counts(buffer_ += R"(,"failed":)", ending.failed);

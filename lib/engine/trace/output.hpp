@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <cstdio>
 #include <string>
-#include <vector>
 
 #include <hoist/core/detail/inline.hpp>
 #include <hoist/trace/header.hpp>
@@ -25,7 +24,10 @@ class Output {
 
   void header(const Header& header);
   /// The node's number in the file. Its parts that are new go out ahead of the next record.
-  std::uint32_t number_of(NodeId root);
+  std::uint32_t number_of(NodeId root) {
+    if (root >= node_numbers_.size() || node_numbers_[root] == 0) add_new_parts(root);
+    return node_numbers_[root] - 1;
+  }
   void start(std::uint32_t program, std::uint64_t size);
   void change(const ChangeRecord& record);
   void undo(const UndoRecord& record);
@@ -37,11 +39,19 @@ class Output {
   [[nodiscard]] const std::string& error() const { return error_; }
 
  private:
+  void add_new_parts(NodeId root);
   void add_node(NodeId node);
+  void add_form(FormId form);
   void write_nodes();
-  void begin_record(std::string_view event);
+  HOIST_INLINE void begin_record(std::string_view event) {
+    if (!new_nodes_.empty()) write_nodes();
+    ((buffer_ += R"({"event":")") += event) += '"';
+  }
   HOIST_INLINE void member(std::string_view key, std::uint64_t value) {
     append_number(((buffer_ += ",\"") += key) += "\":", value);
+  }
+  HOIST_INLINE void member(std::string_view key, std::string_view text) {
+    append_string(((buffer_ += ",\"") += key) += "\":", text);
   }
   void end_record();
   void flush();
@@ -53,9 +63,6 @@ class Output {
   bool unbuffered_;
   bool timed_ = false;
   TextBuffer buffer_;
-  /// The last rule that was written, and its JSON.
-  std::string rule_;
-  std::string quoted_rule_ = "\"\"";
   std::string error_;
   std::uint64_t records_ = 0;
 
@@ -68,8 +75,10 @@ class Output {
   std::uint32_t nodes_written_ = 0;
   TextBuffer new_forms_;
   TextBuffer new_nodes_;
-  Form form_;
-  std::vector<NodeId> pending_;
+  /// The last form that was written, without its label, and the JSON of that. Most new forms are literals.
+  const Form* unlabelled_ = nullptr;
+  std::string after_label_;
+  FlatArray<NodeId> pending_;
 };
 
 }  // namespace hoist::trace::detail

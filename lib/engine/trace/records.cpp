@@ -199,18 +199,19 @@ class RecordReader {
 
   void read_change(const Json& record, EventKind kind) {
     const bool has_rule = kind == EventKind::step || kind == EventKind::nested;
-    const ChangeRecord change{.kind = kind,
-                              .rule = has_rule ? as_string(member(record, "rule"), "rule") : std::string(),
-                              .up = static_cast<std::uint32_t>(number(record, "up", depth_ + 1)),
-                              .down = indices(record, "down"),
-                              .leave = static_cast<std::uint32_t>(number(record, "leave", strategies_ + 1)),
-                              .enter = strings(record, "enter"),
-                              .before = index(record, "before", nodes_),
-                              .after = index(record, "after", nodes_),
-                              .fresh_names = number(record, "fresh"),
-                              .size = number(record, "size"),
-                              .nanoseconds = number(record, "ns"),
-                              .line = lines_.number()};
+    const ChangeRecord change{
+        .kind = kind,
+        .rule = has_rule ? std::string_view(as_string(member(record, "rule"), "rule")) : "",
+        .up = static_cast<std::uint32_t>(number(record, "up", depth_ + 1)),
+        .down = indices(record, "down"),
+        .leave = static_cast<std::uint32_t>(number(record, "leave", strategies_ + 1)),
+        .enter = strings(record, "enter"),
+        .before = index(record, "before", nodes_),
+        .after = index(record, "after", nodes_),
+        .fresh_names = number(record, "fresh"),
+        .size = number(record, "size"),
+        .nanoseconds = number(record, "ns"),
+        .line = lines_.number()};
     depth_ = depth_ - change.up + change.down.size();
     strategies_ = strategies_ - change.leave + change.enter.size();
     if (kind != EventKind::nested) ++kept_;
@@ -311,8 +312,7 @@ RunSummary read_records(std::istream& stream, const std::string& name, RecordSin
 }
 
 std::string json_string(std::string_view text) {
-  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
-  if (std::ranges::all_of(text, is_plain)) return '"' + std::string(text) + '"';
+  if (needs_no_escapes(text)) return '"' + std::string(text) + '"';
   return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

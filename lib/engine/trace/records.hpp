@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <hoist/trace/trace.hpp>
@@ -17,7 +18,7 @@ namespace hoist::trace::detail {
 /// A step, a reuse, an edit or a nested step. Nodes are numbered as in the file.
 struct ChangeRecord {
   EventKind kind = EventKind::step;
-  std::string rule;
+  std::string_view rule;
   std::uint32_t up = 0;
   std::vector<std::uint32_t> down;
   std::uint32_t leave = 0;
@@ -42,7 +43,7 @@ struct UndoRecord {
 
 struct CallRecord {
   CallKind kind = CallKind::rule;
-  std::string name;
+  std::string_view name;
   std::optional<std::uint32_t> input = {};
   std::optional<std::uint32_t> scope = {};
   /// How many calls are open around it.
@@ -55,7 +56,7 @@ struct ReturnRecord {
   /// `success`, `failure` or `stopped`.
   RunOutcome outcome = RunOutcome::success;
   std::optional<std::uint32_t> result = {};
-  std::string reason = {};
+  std::string_view reason = {};
 };
 
 /// Every form, node, depth and count that it is given has been checked to be in range.

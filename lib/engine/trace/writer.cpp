@@ -1,7 +1,6 @@
 #include <hoist/trace/detail/writer.hpp>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <unordered_map>
 #include <utility>
@@ -10,6 +9,7 @@
 #include <hoist/trace/detail/cursor.hpp>
 
 #include "output.hpp"
+#include "tries.hpp"
 
 namespace hoist::trace::detail {
 
@@ -117,7 +117,7 @@ class Writer::State {
       number = output.number_of(*result);
     }
     Ending ending{.outcome = outcome, .message = message, .saturations = std::move(saturations)};
-    for (const auto& [key, entry] : tried) ending.tried[std::string(entry.first.text())] = entry.second;
+    ending.tried = tries.totals();
     for (const auto& [key, count] : calls) {
       ending.called[std::string(count.name.text())] = count.all;
       if (count.failed > 0) ending.failed[std::string(count.name.text())] = count.failed;
@@ -138,9 +138,7 @@ class Writer::State {
   Nodes nodes;
   Output output;
   std::vector<Name> strategies;
-  std::unordered_map<const void*, std::pair<Name, std::uint64_t>> tried;
-  /// A cache of its entries, since each rule is counted at each node.
-  std::array<std::pair<Name, std::uint64_t>*, 256> last_tried{};
+  Tries tries;
   std::unordered_map<const void*, CallCount> calls;
   std::vector<SaturationGrowth> saturations;
 
@@ -192,7 +190,7 @@ class Writer::State {
     }
     ChangeRecord& record = record_;
     record.kind = change.kind;
-    if (record.rule != change.rule.text()) record.rule = change.rule.text();
+    record.rule = change.rule.text();
     record.up = paths_.length(written_path_) - fork;
     record.down.resize(paths_.length(change.path) - fork);
     for (ChainId at = change.path; paths_.length(at) > fork; at = paths_.parent(at))
@@ -247,14 +245,8 @@ void Writer::pause_clock() { state_->pause_clock(); }
 void Writer::undo(std::uint64_t count) { state_->undo(count); }
 void Writer::nested(Name rule, NodeId before, NodeId after) { state_->nested(rule, before, after); }
 
-void Writer::tried(Name rule, std::uint64_t times) {
-  if (rule.empty()) return;
-  auto*& entry = state_->last_tried[(mix(0, reinterpret_cast<std::uintptr_t>(rule.key())) >> 32U) %
-                                    state_->last_tried.size()];
-  if (entry == nullptr || entry->first != rule)
-    entry = &state_->tried.try_emplace(rule.key(), rule, 0).first->second;
-  entry->second += times;
-}
+void Writer::tried(Name rule, std::uint64_t times) { state_->tries.add(rule, times); }
+void Writer::tried_each(std::span<const Name> rules) { state_->tries.add_each(rules); }
 
 NodeId Writer::go_to(Path path, const Reshaped& reshaped) { return state_->go_to(path, reshaped); }
 
@@ -268,15 +260,14 @@ void Writer::change(Name rule, NodeId before, NodeId after, std::uint64_t fresh_
 }
 
 void Writer::begin_call(CallKind kind, Name name, std::optional<NodeId> input, std::optional<NodeId> scope) {
-  state_->output.begin_call(
-      {kind, std::string(name.text()), state_->number_of(input), state_->number_of(scope)});
+  state_->output.begin_call({kind, name.text(), state_->number_of(input), state_->number_of(scope)});
 }
 
 void Writer::end_call(Status status, std::optional<NodeId> result, std::string_view reason) {
   const RunOutcome outcome = status == Status::failed    ? RunOutcome::failure
                              : status == Status::stopped ? RunOutcome::stopped
                                                          : RunOutcome::success;
-  state_->output.end_call({outcome, state_->number_of(result), std::string(reason)});
+  state_->output.end_call({outcome, state_->number_of(result), reason});
 }
 
 void Writer::count_call(Name name, bool failed) {

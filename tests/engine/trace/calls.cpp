@@ -55,6 +55,19 @@ TEST_CASE("a rule that fires in a condition is shown, counted and found") {
   CHECK(session.hoist({"trace", "verify", "t"}).out == "1 step verified\n");
 }
 
+TEST_CASE("a trace of the steps alone has no calls, and still verifies") {
+  const Session session(stepping_pack);
+  REQUIRE(
+      session
+          .hoist({"rewrite", "-p", "my.hoist", "-s", "step", "-e", "f(f(a))", "--trace", "t", "--steps-only"})
+          .succeeded());
+  CHECK(session.hoist({"trace", "show", "t", "--all"}).out ==
+        "step\n  step 1: inside at root\n    - f(f(a))\n    + f(f(b))\n");
+  CHECK(session.hoist({"trace", "verify", "t"}).out == "1 step verified\n");
+  CHECK(contains(session.hoist({"rewrite", "-s", "id", "-e", "a", "--steps-only"}).err,
+                 "--steps-only needs --trace"));
+}
+
 TEST_CASE("why-not explains a rule that lost to another inside a condition") {
   const Session session(
       "rule positive: sign(?n) => 1 where ?n > 0\nrule other: sign(?) => 0\n"

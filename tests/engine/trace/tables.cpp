@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <random>
@@ -25,6 +26,27 @@ NodeId encode_plainly(Nodes& nodes, const hoist::Term& term) {
   std::vector<NodeId> children;
   for (const hoist::Term& child : term.children()) children.push_back(encode_plainly(nodes, child));
   return nodes.add(nodes.add_form(hoist::trace::Codec<hoist::Term>::describe(term)), children);
+}
+
+TEST_CASE("the tries of whole choices add up as single ones do, when a choice takes another's place too") {
+  const hoist::test::TemporaryDirectory folder;
+  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same choices on every run
+  const auto any_name = [&] { return hoist::Name("r" + std::to_string(random() % 20)); };
+  std::vector<hoist::Name> names(6000);
+  std::ranges::generate(names, any_name);
+  std::map<std::string, std::uint64_t> expected;
+  hoist::trace::detail::Writer writer(folder.file("t"), false);
+  const NodeId input = writer.nodes().add(writer.nodes().add_form({.label = "a"}), {});
+  writer.start({}, input);
+  for (int round = 0; round < 30'000; ++round) {
+    const std::size_t first = random() % (round % 2 == 0 ? 3 : names.size() - 8);
+    if (round % 50 == 0) names[random() % 10] = any_name();
+    const std::span<const hoist::Name> rules = std::span(names).subspan(first, random() % 8);
+    writer.tried_each(rules);
+    for (const hoist::Name rule : rules) ++expected[std::string(rule.text())];
+  }
+  writer.finish(hoist::trace::RunOutcome::success, "", input);
+  CHECK(hoist::trace::read(folder.file("t")).ending.tried == expected);
 }
 
 TEST_CASE("equal chains have one id, in whatever order they come") {

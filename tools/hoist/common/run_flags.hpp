@@ -20,7 +20,7 @@ namespace hoist::cli {
 ///     if (!result) return report_failure(result);
 class RunFlags {
  public:
-  /// Adds `--trace`, `--timings`, `--fuel` and `--deadline`.
+  /// Adds `--trace`, `--timings`, `--steps-only`, `--fuel` and `--deadline`.
   void add_to(Command& command);
 
   /// The options for one run over a `P`. Opens the trace and starts the deadline's clock.
@@ -29,6 +29,7 @@ class RunFlags {
     RunOptions options = limits();
     if (!tracing()) return options;
     record.timings = timings_;
+    if (steps_only_) record.record_calls = {};
     recorder_ = std::make_unique<trace::Recorder<P>>(trace_, std::move(record));
     options.observers.push_back(recorder_.get());
     return options;
@@ -49,6 +50,7 @@ class RunFlags {
  private:
   std::string trace_;
   bool timings_ = false;
+  bool steps_only_ = false;
   bool cheap_steps_ = false;
   std::optional<std::uint64_t> fuel_;
   std::optional<double> deadline_seconds_;

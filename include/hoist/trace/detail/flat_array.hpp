@@ -8,6 +8,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <hoist/core/detail/inline.hpp>
+
 namespace hoist::trace::detail {
 
 /// A vector of plain values that grows by `realloc`. The system moves a large block without copying it, so
@@ -34,17 +36,18 @@ class FlatArray {
   const T& operator[](std::size_t index) const { return data_[index]; }
   T& back() { return data_[size_ - 1]; }
 
-  void push_back(T value) {
+  HOIST_INLINE void push_back(T value) {
     reserve(size_ + 1);
     data_[size_++] = value;
   }
   void pop_back() { --size_; }
+  void clear() { size_ = 0; }
   /// `values` must lie elsewhere.
-  void append(std::span<const T> values) {
+  HOIST_INLINE void append(std::span<const T> values) {
     reserve(size_ + values.size());
     for (const T& value : values) data_[size_++] = value;
   }
-  void resize(std::size_t size, T value = {}) {
+  HOIST_INLINE void resize(std::size_t size, T value = {}) {
     reserve(size);
     if (size > size_) std::fill(data_ + size_, data_ + size, value);
     size_ = size;
@@ -56,7 +59,7 @@ class FlatArray {
     std::swap(size_, other.size_);
     std::swap(capacity_, other.capacity_);
   }
-  void reserve(std::size_t size) {
+  HOIST_INLINE void reserve(std::size_t size) {
     if (size > capacity_) grow(std::max({size, 2 * capacity_, std::size_t{16}}));
   }
   [[gnu::noinline]] void grow(std::size_t capacity) {

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+
+#include <hoist/support/detail/large_vector.hpp>
 
 namespace hoist::trace::detail {
 
@@ -51,7 +52,7 @@ class IdTable {
   };
 
   void grow() {
-    std::vector<Slot> larger(std::max<std::size_t>(64, 2 * slots_.size()));
+    support::detail::LargeVector<Slot> larger(std::max<std::size_t>(64, 2 * slots_.size()));
     const std::size_t mask = larger.size() - 1;
     for (const Slot& slot : slots_) {
       if (slot.id == vacant) continue;
@@ -62,7 +63,7 @@ class IdTable {
     slots_.swap(larger);
   }
 
-  std::vector<Slot> slots_;
+  support::detail::LargeVector<Slot> slots_;
   std::size_t used_ = 0;
 };
 

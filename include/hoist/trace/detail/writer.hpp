@@ -33,6 +33,8 @@ class Writer {
   void enter(Name strategy);
   void leave();
   void tried(Name rule, std::uint64_t times);
+  /// Counts one try of each, in far less time than `tried` would take, if the same list comes often.
+  void tried_each(std::span<const Name> rules);
   /// Ends the time that counts for the next event. Writing is not counted.
   void pause_clock();
   /// Goes to the place of the next change, and gives the copy's node there, or `IdTable::vacant`. `reshaped`

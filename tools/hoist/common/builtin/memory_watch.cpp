@@ -59,6 +59,9 @@ class ExplainingRelay final : public Observer<Term> {
     next_.on_aside(rule, before, after);
   }
   void on_miss(Name rule, Path path, const Term& node) override { next_.on_miss(rule, path, node); }
+  void on_misses(std::span<const Name> rules, Path path, const Term& node) override {
+    next_.on_misses(rules, path, node);
+  }
   void on_enter(Name strategy, Path path) override { next_.on_enter(strategy, path); }
   void on_leave(Name strategy, Status status) override { next_.on_leave(strategy, status); }
   void on_undo(std::uint64_t count) override { next_.on_undo(count); }

@@ -19,6 +19,8 @@ constexpr std::uint64_t default_cheap_fuel = 10'000'000'000;
 void RunFlags::add_to(Command& command) {
   command.option("--trace", trace_, "Write every step to this file, for `hoist trace`").value_name("F");
   command.flag("--timings", timings_, "Record in the trace how long each step took");
+  command.flag("--steps-only", steps_only_,
+               "Leave out of the trace the calls that rules make, which is faster");
   command
       .option("--fuel", fuel_,
               "Stop after N rule applications and recursive calls (default: 10^8 or more; 10^7 with --trace)")
@@ -28,6 +30,7 @@ void RunFlags::add_to(Command& command) {
 
 RunOptions RunFlags::limits() const {
   if (timings_ && !tracing()) throw support::InputError("--timings needs --trace");
+  if (steps_only_ && !tracing()) throw support::InputError("--steps-only needs --trace");
   const std::uint64_t untraced_fuel = cheap_steps_ ? default_cheap_fuel : default_fuel;
   RunOptions options{.fuel = fuel_.value_or(tracing() ? default_traced_fuel : untraced_fuel),
                      .cancel = &cancel_flag()};
