@@ -24,6 +24,9 @@ struct Tensor {
   /// Empty, or the same values once more. It is filled if all are integers, since a double rounds those
   /// beyond 2^53. Those from 2^63 on are negative here, with the bits of a `uint64_t`.
   std::vector<std::int64_t> integers = {};
+  /// The position of the first value that was written as a fraction, or lies outside 64 bits, if a reader
+  /// has found one. Its double may not show that.
+  std::optional<std::size_t> first_non_integer = {};
 
   /// `[3][4]`, or `a scalar`.
   [[nodiscard]] std::string shape_text() const;

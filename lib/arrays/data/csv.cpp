@@ -225,6 +225,7 @@ class NumberTableReader {
     if (const auto integer = are_integers ? cell_integer(cell.text, delimiter_, *number) : std::nullopt) {
       table_.integers.push_back(*integer);
     } else {
+      if (!table_.first_non_integer) table_.first_non_integer = table_.values.size();
       table_.integers.clear();
     }
     table_.values.push_back(*number);

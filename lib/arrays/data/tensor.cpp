@@ -56,7 +56,7 @@ std::optional<std::size_t> first_misfit(const Tensor& tensor, array::Scalar scal
                             ? (value < 0) == (Limits::is_signed && tensor.integers[index] < 0)
                             : value == std::trunc(value) && value >= static_cast<double>(Limits::min()) &&
                                   value < std::ldexp(1.0, Limits::digits);
-      if (!fits) return index;
+      if (!fits || index == tensor.first_non_integer) return index;
     }
     return std::nullopt;
   });

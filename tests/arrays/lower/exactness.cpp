@@ -40,6 +40,14 @@ TEST_CASE("exactness: hoist run keeps integers exact, and hoist compile warns th
         "9007199254740995\n9223372036854775807\n");
 }
 
+TEST_CASE("exactness: a cell that only its double makes an integer is refused as one") {
+  for (const std::string cell : {"-9223372036854775809", "9007199254740992.5"}) {
+    CHECK(contains(run_on("fun (a : [N]int) => a", "1," + cell + "\n"), "but the parameter 'a' has type"));
+    CHECK(run_on("fun (a : [N]f64) => map(fun x => x - x, a)", "1," + cell + "\n") == "0\n0\n");
+  }
+  CHECK(run_on("fun (a : [N]int) => a", "-9223372036854775808\n") == "-9223372036854775808\n");
+}
+
 TEST_CASE("exactness: the C compiler fuses no product") {
   CHECK(run_on("fun (a : [2]f64) => let x = get(0, a) in let y = get(1, a) in sqrt(x * x - y * y)",
                "0.1,0.1\n") == "0\n");
