@@ -2,7 +2,6 @@
 // class. Each example says whether it came to the result that it shows.
 
 #include <algorithm>
-#include <iostream>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,6 +15,8 @@
 #include <hoist/match/matcher.hpp>
 #include <hoist/support/files.hpp>
 #include <hoist/trace/player.hpp>
+
+#include "report.hpp"
 
 using hoist::Term;
 using hoist::term::parse;
@@ -303,11 +304,5 @@ int main() {
                                                               {"Saturation", saturation_example()},
                                                               {"Recorder", recorder_example(path)},
                                                               {"Player", player_example(path)}};
-  int status = 0;
-  for (const auto& [name, holds] : outcomes) {
-    if (holds) continue;
-    std::cerr << "the example of " << name << " does not hold\n";
-    status = 1;
-  }
-  return status;
+  return report_examples(outcomes);
 }

@@ -31,6 +31,8 @@ class OutOfSteps : public std::runtime_error {
 /// Integers wrap at 64 bits, and `/` and `%` on them round towards zero. Reals are doubles, but a parameter
 /// of type `f32` is rounded to a float, as is all that is computed from it.
 /// Throws `support::InputError`, or `OutOfSteps`.
+///
+/// \snippet reference/tools.cpp evaluate
 [[nodiscard]] Term evaluate(const Term& program, const EvaluateOptions& options = {});
 
 }  // namespace hoist::array

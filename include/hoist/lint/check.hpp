@@ -43,6 +43,8 @@ struct CheckReport {
 
 /// Runs the tests of a loaded pack, and lints it. Throws `support::InputError` if one of its strategies
 /// cannot be built.
+///
+/// \snippet reference/tools.cpp check
 [[nodiscard]] CheckReport check(const Library& library, const Pack& pack, const CheckOptions& options = {});
 
 /// Takes out what `options` or a `# hoist: allow` comment silences, which is never an error. `check` does so

@@ -48,6 +48,8 @@ struct Measurement {
 
 /// A generated function, built with the system's C compiler (`$CC`, or else `cc`). Each run is a process of
 /// its own, so that a fault in it is only an error.
+///
+/// \snippet reference/tools.cpp Executable
 class Executable {
  public:
   /// Builds the function with these flags. Throws `support::InputError`, with the compiler's output, if it

@@ -104,6 +104,8 @@ struct Stopped : std::runtime_error {
 };
 
 /// Compiles an application. Throws `support::InputError`, with the place, at the first error; or `Stopped`.
+///
+/// \snippet reference/tools.cpp mote
 [[nodiscard]] Compilation compile(const Files& files, const Options& options = {});
 
 /// The totals, then a table of the arrays.

@@ -15,6 +15,8 @@
 namespace hoist::pack::rec {
 
 /// The rules and the terms of a REC file.
+///
+/// \snippet reference/tools.cpp Specification
 struct Specification {
   /// The rules. Run them with `rules.innermost()`.
   RuleSet rules;

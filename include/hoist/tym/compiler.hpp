@@ -1,9 +1,7 @@
-// Compiles typed Matlab to the source of an Octave oct-file:
-//
-//     tym::Program program = tym::read_program(support::read_source("f.tym"));
-//     program.tree = *tym::optimiser()(program.tree);
-//     tym::build_oct_file(tym::to_cpp(program), program.name + ".oct");
 #pragma once
+
+/// \file
+/// Compiles typed Matlab to the source of an Octave oct-file. `tym::Program` has an example.
 
 #include <atomic>
 #include <set>
@@ -24,6 +22,8 @@ enum class Export {
 };
 
 /// A file of typed Matlab that has been parsed and checked.
+///
+/// \snippet reference/tools.cpp tym
 struct Program {
   /// Its text.
   support::SourcePtr source;

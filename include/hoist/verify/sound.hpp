@@ -92,6 +92,8 @@ struct RuleVerdict {
 /// Tests each rule that `pack` itself defines: applies it to random closed terms, and evaluates them before
 /// and after. Then tests each clause of its analyses that have a claim. The same seed gives the same
 /// verdicts. Throws `support::InputError` for a bad `meaning` or `claim`.
+///
+/// \snippet reference/tools.cpp check_soundness
 [[nodiscard]] std::vector<RuleVerdict> check_soundness(const Library& library, const Pack& pack,
                                                        const SoundOptions& options = {});
 
