@@ -107,7 +107,7 @@ class Reducer {
     RulesInOrder fired;
     pack::detail::ConditionListener in_conditions{&fired};
     RunOptions watched = limits_;
-    watched.observers = {&fired};
+    watched.observers.assign(1, &fired);
     watched.state.emplace_back(in_conditions);
     const RewriteResult<Term> result = run(strategy, input, watched);
     if (!result || !goes_wrong_(input, *result)) return false;

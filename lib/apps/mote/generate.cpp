@@ -158,7 +158,7 @@ class CGenerator {
     helpers_.try_emplace(helper, loops::verbatim(fmt::format(rotation_source, ring.type.element)));
     const C elements = variables_.value(ring);
     const C head = variables_.head(ring);
-    const std::int64_t row = ring.type.row().count();
+    const std::int64_t row = ring.type.count() / ring.type.shape.front();
     const C shift = row == 1 ? head : loops::binary("*", head, loops::integer(row));
     return loops::block(
         {loops::evaluate(loops::call(helper, {elements, loops::integer(ring.type.count()), shift})),

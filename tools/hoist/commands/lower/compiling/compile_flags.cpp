@@ -72,7 +72,8 @@ std::optional<lower::Function> CompileFlags::lower(const std::string& name, int&
   (void)library.strategy(packs_.strategy);  // so that an error points into the text that the user wrote
   lower::LayoutOptions layout{.is_exact = is_exact, .run = {.cancel = &cancel_flag()}};
   if (placement_) layout.placement = library.strategy(*placement_);
-  const auto passes = passes_ ? std::optional(loops::passes(library, *passes_, vector_bits)) : std::nullopt;
+  std::optional<Strategy<loops::Node>> passes;
+  if (passes_) passes = loops::passes(library, *passes_, vector_bits);
   const std::string expression = then_lowered(packs_.strategy);
   term::SourceMap places;
   const Term program = input_.read(&places);
