@@ -46,20 +46,23 @@ class Row:
     build_seconds: float
 
 
-def measure(command: list[str], repeats: int) -> Timing:
-    """The fastest of several runs. GNU time reads the peak memory, which a fork of Python would inflate."""
-    timings = []
-    for _ in range(repeats):
-        with tempfile.TemporaryFile("w+") as output:
-            start = time.perf_counter()
-            done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stdin=subprocess.DEVNULL,
-                                  stdout=output, stderr=subprocess.PIPE, text=True, check=False)
-            seconds = time.perf_counter() - start
-            if done.returncode != 0:
-                sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
-            output.seek(0)
-            timings.append(Timing(seconds, int(done.stderr.split()[-1]) / 1024, output.read()))
-    return min(timings, key=lambda timing: timing.seconds)
+def measure(command: list[str]) -> Timing:
+    """GNU time reads the peak memory, which a fork of Python would inflate."""
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stdin=subprocess.DEVNULL,
+                              stdout=output, stderr=subprocess.PIPE, text=True, check=False)
+        seconds = time.perf_counter() - start
+        if done.returncode != 0:
+            sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
+        output.seek(0)
+        return Timing(seconds, int(done.stderr.split()[-1]) / 1024, output.read())
+
+
+def fastest(commands: list[list[str]], repeats: int) -> list[Timing]:
+    """The best run of each. They take turns, so that a busy spell of the machine falls on all alike."""
+    rounds = [[measure(command) for command in commands] for _ in range(repeats)]
+    return [min(timings, key=lambda timing: timing.seconds) for timings in zip(*rounds)]
 
 
 def shape_of(normal_forms: str) -> list[int]:
@@ -93,8 +96,8 @@ def run_as_pack(problem: Path, normal_forms: str, arguments: argparse.Namespace,
     (scratch / "p.hoist").write_text(translation.pack())
     (scratch / "p.term").write_text(f"[{', '.join(translation.terms)}]")
     strategy = "run" if translation.rules else "id"
-    pack = measure([arguments.hoist, "rewrite", "-p", str(scratch / "p.hoist"), "-s", strategy, str(scratch / "p.term")],
-                   arguments.repeats)
+    rewrite = [arguments.hoist, "rewrite", "-p", str(scratch / "p.hoist"), "-s", strategy, str(scratch / "p.term")]
+    [pack] = fastest([rewrite], arguments.repeats)
     if unfold(pack.output) != f"[{','.join(normal_forms.split())}]":
         sys.exit(f"{problem.name}: wrong normal form from the pack")
     return pack.seconds
@@ -106,10 +109,10 @@ def run_problem(problem: Path, digest: str | None, arguments: argparse.Namespace
     (scratch / "p.maude").write_bytes(subprocess.run(translator, capture_output=True, check=True).stdout)
 
     flags = ["-no-prelude", "-no-banner", "-no-advise", "-no-wrap", "-batch"]
-    maude = measure(["maude", *flags, str(scratch / "p.maude")], repeats)
-    interpreted = measure([hoist, "rec", str(problem)], repeats)
-    cold = measure([hoist, "rec", "--native", str(problem)], 1)
-    native = measure([hoist, "rec", "--native", str(problem)], repeats)
+    natively = [hoist, "rec", "--native", str(problem)]
+    cold = measure(natively)
+    maude, interpreted, native = fastest(
+        [["maude", *flags, str(scratch / "p.maude")], [hoist, "rec", str(problem)], natively], repeats)
 
     from_maude = " ".join(re.findall(r"^result \w+: (.*)$", maude.output, re.MULTILINE))
     checks = {
