@@ -62,7 +62,8 @@ def measure(command: list[str]) -> Timing:
 def fastest(commands: list[list[str]], repeats: int) -> list[Timing]:
     """The best run of each. They take turns, so that a busy spell of the machine falls on all alike."""
     rounds = [[measure(command) for command in commands] for _ in range(repeats)]
-    return [min(timings, key=lambda timing: timing.seconds) for timings in zip(*rounds)]
+    return [min((timings[turn] for timings in rounds), key=lambda timing: timing.seconds)
+            for turn in range(len(commands))]
 
 
 def shape_of(normal_forms: str) -> list[int]:

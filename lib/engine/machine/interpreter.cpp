@@ -33,8 +33,10 @@ template <std::size_t Count, class Visit>
 
 template <std::size_t Count>
 [[gnu::always_inline]] inline void store_operands(const Code& code, const Value* slots, Value* node) {
-  for_each_slot<Count>(code, &Instruction::operands,
-                       [=](std::size_t i, std::uint32_t slot) { store(node + i, slots[slot]); });
+  for_each_slot<Count>(
+      code, &Instruction::operands, [=](std::size_t i, std::uint32_t slot) __attribute__((always_inline)) {
+        store(node + i, slots[slot]);
+      });
 }
 
 /// Copies the operands to `to`, which may overlap the slots.
@@ -42,16 +44,22 @@ template <std::size_t Count>
 [[gnu::always_inline]] inline void copy_operands(const Code& code, const Value* slots, Value* to) {
   // NOLINTNEXTLINE(*-member-init): filled before it is read
   std::array<Value, Count == many ? native::most_arguments : Count + 1> values;
-  for_each_slot<Count>(code, &Instruction::operands,
-                       [&](std::size_t i, std::uint32_t slot) { values[i] = slots[slot]; });
-  for_each_slot<Count>(code, &Instruction::operands,
-                       [&](std::size_t i, std::uint32_t) { store(to + i, values[i]); });
+  for_each_slot<Count>(
+      code, &Instruction::operands, [&](std::size_t i, std::uint32_t slot) __attribute__((always_inline)) {
+        values[i] = slots[slot];
+      });
+  for_each_slot<Count>(
+      code, &Instruction::operands, [&](std::size_t i, std::uint32_t) __attribute__((always_inline)) {
+        store(to + i, values[i]);
+      });
 }
 
 template <std::size_t Count>
 [[gnu::always_inline]] inline void copy_children(const Code& code, const Value* node, Value* slots) {
-  for_each_slot<Count>(code, &Instruction::children,
-                       [=](std::size_t i, std::uint32_t slot) { store(slots + slot, node[i]); });
+  for_each_slot<Count>(
+      code, &Instruction::children, [=](std::size_t i, std::uint32_t slot) __attribute__((always_inline)) {
+        store(slots + slot, node[i]);
+      });
 }
 
 /// The case of a `select` for the subject's tag.
@@ -81,11 +89,12 @@ template <std::size_t Count>
   const Lookup::Key* const keys = code.lookup->keys.data();
   Value entry = 0;
   bool is_inside = true;
-  for_each_slot<std::min(Count, Lookup::most_keys)>(code, nullptr, [&](std::size_t i, std::uint32_t slot) {
-    const Value place = native::place_in_table(slots[slot], keys[i].first, keys[i].shift);
-    is_inside = is_inside && place < keys[i].size;
-    entry = entry * keys[i].size + place;
-  });
+  for_each_slot<std::min(Count, Lookup::most_keys)>(
+      code, nullptr, [&](std::size_t i, std::uint32_t slot) __attribute__((always_inline)) {
+        const Value place = native::place_in_table(slots[slot], keys[i].first, keys[i].shift);
+        is_inside = is_inside && place < keys[i].size;
+        entry = entry * keys[i].size + place;
+      });
   if (!is_inside) [[unlikely]]
     return false;
   result = code.lookup->entries[entry];
@@ -103,12 +112,15 @@ template <std::size_t Count>
 [[gnu::always_inline]] inline Value count_down(const Code& code, Value* slots) {
   Value laps = native::greatest_count;
   Value most = 0;
-  for_each_slot<Count>(code, &Instruction::operands, [&](std::size_t, std::uint32_t slot) {
-    native::bound_counts(code.value - slots[slot], laps, most);
-  });
+  for_each_slot<Count>(
+      code, &Instruction::operands, [&](std::size_t, std::uint32_t slot) __attribute__((always_inline)) {
+        native::bound_counts(code.value - slots[slot], laps, most);
+      });
   if (most > native::greatest_count) laps = 0;
-  for_each_slot<Count>(code, &Instruction::operands,
-                       [&](std::size_t, std::uint32_t slot) { slots[slot] += laps; });
+  for_each_slot<Count>(
+      code, &Instruction::operands, [&](std::size_t, std::uint32_t slot) __attribute__((always_inline)) {
+        slots[slot] += laps;
+      });
   slots[code.slot] = code.value - laps;
   return laps;
 }
