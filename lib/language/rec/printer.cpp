@@ -24,6 +24,7 @@ struct alignas(64) Opening {
 /// Gathers text in pieces. Once the reader wants no more, it drops them.
 class Pieces {
  public:
+  // NOLINTNEXTLINE(*-member-init): clearing the bytes would take longer than printing a short term
   explicit Pieces(const std::function<bool(std::string_view)>& write) : write_(write) {}
 
   [[nodiscard]] bool is_wanted() const { return is_wanted_; }
@@ -64,7 +65,7 @@ class Pieces {
 
   const std::function<bool(std::string_view)>& write_;
   bool is_wanted_ = true;
-  std::vector<char> bytes_ = std::vector<char>(piece_bytes + spare);
+  std::array<char, piece_bytes + spare> bytes_;
 };
 
 /// Shows a `Term` as a `NormalForm` shows itself.
