@@ -76,8 +76,7 @@ Code encode(const Instruction& instruction, const Tags& tags) {
   } else if (instruction.operation == Operation::add) {
     code.value = Tags::zero_of(instruction.tag);
   } else if (instruction.operation == Operation::open_hole || instruction.operation == Operation::extend) {
-    code.hole = native::make_value(native::hole_tag(tags.widths()[instruction.tag], instruction.hole),
-                                   instruction.hole);
+    code.hole = hole_reference(instruction, tags);
   }
   return code;
 }

@@ -166,6 +166,11 @@ class FunctionWriter {
     for (std::size_t i = 0; i < live.size(); ++i) out_.line("  ", slot(live[i]), " = roots[", i, "];");
   }
 
+  static std::string place_for_node(const Instruction& make) {
+    return make.operation == Operation::extend ? "heap[" + address_of(slot(make.result)) + "]"
+                                               : slot(make.result);
+  }
+
   void write_brief_make(const Instruction& make) {
     const Instruction& next = (&make)[1];
     std::string operands;
@@ -173,16 +178,12 @@ class FunctionWriter {
     const auto making = [&](const std::string& roots) {
       return "make(m, " + roots + ", " + std::to_string(make.tag) + operands + ");";
     };
-    if (make.operation == Operation::extend) {
-      write_keeping(make.live, "made = " + making(roots_after(make)));
-      out_.line("  heap[", address_of(slot(make.result)), "] = made;");
-      write_hole(make, address_of("made"));
-    } else if (next.operation == Operation::finish && next.operands[0] == make.result) {
-      out_.line("  ", slot(make.result), " = ", making("roots"));
-    } else {
-      write_keeping(make.live, "made = " + making(roots_after(make)));
-      out_.line("  ", slot(make.result), " = made;");
-    }
+    const bool extends = make.operation == Operation::extend;
+    if (!extends && next.operation == Operation::finish && next.operands[0] == make.result)
+      return out_.line("  ", slot(make.result), " = ", making("roots"));
+    write_keeping(make.live, "made = " + making(roots_after(make)));
+    out_.line("  ", place_for_node(make), " = made;");
+    if (extends) write_hole(make, address_of("made"));
   }
 
   void write_make(const Instruction& make) {
@@ -192,18 +193,13 @@ class FunctionWriter {
     out_.line("  }");
     for (std::size_t i = 0; i < make.operands.size(); ++i)
       out_.line("  (heap + m.top)[", i, "] = ", slot(make.operands[i]), ";");
-    const bool extends = make.operation == Operation::extend;
-    out_.line("  ", extends ? "heap[" + address_of(slot(make.result)) + "]" : slot(make.result),
-              " = make_value(", make.tag, ", m.top);");
-    if (extends) write_hole(make, "m.top");
+    out_.line("  ", place_for_node(make), " = make_value(", make.tag, ", m.top);");
+    if (make.operation == Operation::extend) write_hole(make, "m.top");
     out_.line("  m.top += ", make.operands.size(), ";");
   }
 
   void write_hole(const Instruction& opening, const std::string& node) {
-    out_.line("  ", slot(opening.result), " = ",
-              literal(native::make_value(native::hole_tag(tags_.widths()[opening.tag], opening.hole),
-                                         opening.hole)),
-              " + ", node, ";");
+    out_.line("  ", slot(opening.result), " = ", literal(hole_reference(opening, tags_)), " + ", node, ";");
   }
 
   void write_successor(const Instruction& make, const std::string& child) {

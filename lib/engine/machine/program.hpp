@@ -70,6 +70,11 @@ struct Instruction {
   std::vector<std::uint32_t> live = {};
 };
 
+/// The reference to the hole that an `open_hole` or an `extend` leaves, in a node at address 0.
+[[nodiscard]] inline Value hole_reference(const Instruction& opening, const Tags& tags) {
+  return native::make_value(native::hole_tag(tags.widths()[opening.tag], opening.hole), opening.hole);
+}
+
 /// A function's results, for some values of the arguments that it tests.
 struct Lookup {
   /// An argument's values in the table are `first`, and those that follow it downwards in steps of `1 <<

@@ -72,11 +72,9 @@ std::string_view reason_for_matcher(const matching::CompiledRule& rule) {
   return parts + rule.conditions.size() > most_parts || steps * ways > most_steps ? "it is very large" : "";
 }
 
-bool has_associative_operator(const matching::CompiledRule& rule) {
+bool has_operator(const matching::CompiledRule& rule, bool (*test)(const Laws&)) {
   bool found = false;
-  const auto look = [&](const Pattern& part) {
-    found = found || (part.laws != nullptr && part.laws->associative);
-  };
+  const auto look = [&](const Pattern& part) { found = found || (part.laws != nullptr && test(*part.laws)); };
   rule.left.for_each_part(look);
   for (const matching::CompiledCondition& condition : rule.conditions) {
     if (condition.pattern) condition.pattern->for_each_part(look);
@@ -100,7 +98,7 @@ std::optional<Obstacle> obstacle_of(const Rule& rule) {
     const matching::CompiledRule compiled(*variant, SIZE_MAX);
     if (const std::string_view reason = reason_for_matcher(compiled); !reason.empty())
       return Obstacle{std::string(reason)};
-    if (has_associative_operator(compiled))
+    if (has_operator(compiled, [](const Laws& laws) { return laws.associative; }))
       partial =
           Obstacle{.reason = "its associative operator may meet more than two operands", .is_partial = true};
   }

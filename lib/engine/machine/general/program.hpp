@@ -160,8 +160,8 @@ struct Program {
 
 /// Why the matcher has to apply the rule; empty if it need not.
 [[nodiscard]] std::string_view reason_for_matcher(const matching::CompiledRule& rule);
-/// If so, the matcher has to apply the rule wherever that operator has more than two operands.
-[[nodiscard]] bool has_associative_operator(const matching::CompiledRule& rule);
+/// Whether its left side or a condition's pattern has an operator with laws that pass the test.
+[[nodiscard]] bool has_operator(const matching::CompiledRule& rule, bool (*test)(const Laws&));
 /// Whether a call depends on its arguments alone and has no effects, so that the machine may make it.
 [[nodiscard]] bool is_self_contained(const Function& function);
 

@@ -20,11 +20,7 @@ class RuleWriter {
 
   void write(Label otherwise) {
     if (!candidate_.is_compiled) return hand_to_matcher(otherwise);
-    const auto note_order = [&](const Pattern& part) { has_orders_ = has_orders_ || part.laws != nullptr; };
-    rule_.left.for_each_part(note_order);
-    for (const matching::CompiledCondition& condition : rule_.conditions) {
-      if (condition.pattern) condition.pattern->for_each_part(note_order);
-    }
+    has_orders_ = has_operator(rule_, [](const Laws& /*laws*/) { return true; });
     has_orders_ ? write_in_any_order(otherwise) : write_left_side(otherwise);
     if (in_doubt_ == none) return;
     out_.place(in_doubt_);
