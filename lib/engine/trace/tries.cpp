@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <cstring>
 
+#include <hoist/trace/detail/id_table.hpp>
+
 namespace hoist::trace::detail {
 
 void Tries::add(Name rule, std::uint64_t times) {
   if (rule.empty()) return;
-  if (last_count_ == nullptr || last_count_->rule != rule)
-    last_count_ = &counts_.try_emplace(rule.key(), Count{rule}).first->second;
-  last_count_->times += times;
+  Count*& count =
+      last_counts_[(mix(0, reinterpret_cast<std::uintptr_t>(rule.key())) >> 32U) % last_counts_.size()];
+  if (count == nullptr || count->rule != rule)
+    count = &counts_.try_emplace(rule.key(), Count{rule}).first->second;
+  count->times += times;
 }
 
 void Tries::add_each(std::span<const Name> rules) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <span>
@@ -36,8 +37,8 @@ class Tries {
 
   std::unordered_map<const void*, Count> counts_;
   std::unordered_map<const Name*, Choice> choices_;
-  /// The entries that were used last.
-  Count* last_count_ = nullptr;
+  /// The entries that were used last. Rules that are written in C++ are counted in turn at each node.
+  std::array<Count*, 256> last_counts_{};
   std::pair<const Name* const, Choice>* last_choice_ = nullptr;
 };
 
